@@ -1,0 +1,79 @@
+"""Activation functions on arrays, within 1 ULP of their true values.
+
+>>> from actcli.core import elu, get, softmax
+>>> elu([-1, 2], alpha=0.5)
+array([-0.31606028,  2.        ])
+>>> get("elu:alpha=0.5").deriv([-1, 2])
+array([0.18393972, 1.        ])
+>>> softmax([1, 2], temperature=0.5)
+array([0.11920292, 0.88079708])
+
+Inputs are never changed. Errors are `ActError`, a kind of `ValueError`.
+"""
+
+from actcli.core.activation import Activation
+from actcli.core.catalogue import CATALOGUE, get
+from actcli.core.families.clipped import hard_sigmoid, hard_swish, hard_tanh, relu6, sparse_sigmoid
+from actcli.core.families.exponentials import celu, elu, exponential, selu, softplus, squareplus
+from actcli.core.families.gated import gelu, gelu_tanh, mish, quick_gelu, silu
+from actcli.core.families.rectifiers import (
+    identity,
+    leaky_relu,
+    prelu,
+    relu,
+    relu2,
+    rrelu,
+    sparse_plus,
+    threshold,
+)
+from actcli.core.families.shrinks import hard_shrink, soft_shrink, tanh_shrink
+from actcli.core.families.sigmoids import log_sigmoid, sigmoid, softsign, step, tanh
+from actcli.core.families.vectors import glu, hardmax, log_softmax, softmax, softmin, sparsemax
+from actcli.core.vector import VectorFunction
+from actcli.errors import ActError
+
+__all__ = [
+    "CATALOGUE",
+    "ActError",
+    "Activation",
+    "VectorFunction",
+    "celu",
+    "elu",
+    "exponential",
+    "gelu",
+    "gelu_tanh",
+    "get",
+    "glu",
+    "hard_shrink",
+    "hard_sigmoid",
+    "hard_swish",
+    "hard_tanh",
+    "hardmax",
+    "identity",
+    "leaky_relu",
+    "log_sigmoid",
+    "log_softmax",
+    "mish",
+    "prelu",
+    "quick_gelu",
+    "relu",
+    "relu2",
+    "relu6",
+    "rrelu",
+    "selu",
+    "sigmoid",
+    "silu",
+    "soft_shrink",
+    "softmax",
+    "softmin",
+    "softplus",
+    "softsign",
+    "sparse_plus",
+    "sparse_sigmoid",
+    "sparsemax",
+    "squareplus",
+    "step",
+    "tanh",
+    "tanh_shrink",
+    "threshold",
+]

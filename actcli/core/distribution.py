@@ -1,0 +1,126 @@
+"""The softmax distribution of each row of a matrix, and the figures that follow from it."""
+
+from collections.abc import Callable
+from functools import cached_property, reduce
+from operator import add
+
+import numpy as np
+
+from actcli.core.precision import BLOCK, Precision, blocks
+from actcli.core.wide import Array, Real, roughly, row_sum, where
+from actcli.errors import FunctionError
+
+
+def without_infinite_peaks(x: Array) -> tuple[Array, Array]:
+    """x and each row's maximum, after rewriting a row with one +inf as its limit: 0 there, −inf elsewhere.
+
+    The maximum is not finite in just those rows that have no softmax.
+    """
+    peak = x.max(axis=1, keepdims=True)
+    if (peak == np.inf).any():
+        infinite = x == np.inf
+        single = (peak == np.inf) & (infinite.sum(axis=1, keepdims=True) == 1)
+        x, peak = np.where(single, np.where(infinite, 0.0, -np.inf), x), np.where(single, 0.0, peak)
+    return x, peak
+
+
+def rank_one_jacobian(left: Real, right: Real, diagonal: Real, precision: Precision) -> Array:
+    """For each row, the matrix −left_i·right_j with its diagonal replaced."""
+    count, width = right.shape
+    result = np.empty((count, width, width), precision.format.storage)
+    for part in blocks(width, BLOCK // width):
+        result[:, part] = precision.round(-left[:, part, None] * right[:, None, :])
+    result[:, range(width), range(width)] = precision.round(diagonal)
+    return result
+
+
+class Distribution:
+    """softmax(x / temperature) for each row of x. The caller silences NumPy's warnings.
+
+    Long rows are worked through in parts, so that temporaries stay small.
+    """
+
+    def __init__(self, x: Array, precision: Precision, temperature: float = 1.0) -> None:
+        self._given = x
+        self._x, self._peak = without_infinite_peaks(x)
+        self._precision = precision
+        self._temperature = temperature
+        self._parts = list(blocks(x.shape[1], (1 if precision.wide else 4) * BLOCK))
+
+    def probabilities(self) -> Array:
+        scale = 1 / self._total
+        return self._joined(lambda index, _: self._weights[index] * scale)
+
+    def log_probabilities(self) -> Array:
+        return self._joined(lambda _, part: self.shifted(np.s_[:, part]) - self._log_total)
+
+    def log_probabilities_at(self, columns: Array) -> Array:
+        """The log-probabilities of some entries: `columns` has a row of positions for each vector."""
+        return self._precision.round(self.shifted(self._at(columns)) - self._log_total)
+
+    def probabilities_at(self, columns: Array) -> Array:
+        return self._precision.round(np.exp(self.shifted(self._at(columns))) / self._total)
+
+    def entropy(self) -> Array:
+        """In nats: ln(total) − Σ weight·shifted / total. Both terms are positive, and 0·∞ counts as 0."""
+
+        def terms(index: int, part: slice) -> Real:
+            weights = self._weights[index]
+            return where(weights > 0, weights * self.shifted(np.s_[:, part]), 0.0)
+
+        return self._precision.round(self._log_total - self._summed(terms) / self._total)[:, 0]
+
+    def logsumexp(self) -> Array:
+        """ln Σ e^(x/temperature)."""
+        peak = self._given.max(axis=1, keepdims=True)
+        scaled = where(peak == 0, 0.0, self._precision.lift(peak) / self._temperature)
+        return self._precision.round(where(np.isinf(peak), peak, scaled + self._log_total))[:, 0]
+
+    def jacobian(self, columns: Array | None = None, *, log: bool = False) -> Array:
+        """∂p_i/∂x_j, or ∂ln p_i/∂x_j, among the entries in `columns` or among all."""
+        if self._temperature == 0:
+            raise FunctionError("the Jacobian needs a temperature above 0.")
+        shifted = self.shifted(np.s_[:, :] if columns is None else self._at(columns))
+        p = np.exp(shifted) / self._total
+        complement = where(shifted < 0, 1 - p, self._rest / self._total)  # 1 − p cancels at the peak
+        left = (self._precision.lift(np.ones(p.shape)) if log else p) / self._temperature
+        return rank_one_jacobian(left, p, left * complement, self._precision)
+
+    def shifted(self, key: object) -> Real:
+        """(x − max) / temperature. Subtracting first is exact, and keeps close logits apart."""
+        x: Array = self._x[key]  # type: ignore[call-overload]
+        lift, temperature = self._precision.lift, self._temperature
+        if temperature == 0:
+            return lift(where(x == self._peak, 0.0, where(x < self._peak, -np.inf, np.nan)))
+        if temperature > 1:  # in halves, since the difference may overflow where the quotient does not
+            return (lift(x) / 2 - lift(self._peak) / 2) / (temperature / 2)
+        difference = lift(x) - lift(self._peak)
+        return difference if temperature == 1 else difference / temperature
+
+    @cached_property
+    def _weights(self) -> list[Real]:
+        return [np.exp(self.shifted(np.s_[:, part])) for part in self._parts]
+
+    @cached_property
+    def _total(self) -> Real:
+        return self._summed(lambda index, _: self._weights[index])
+
+    @cached_property
+    def _rest(self) -> Real:
+        """The total less one peak's weight of 1, summed apart so that it keeps its digits when tiny."""
+        below = self._summed(lambda i, part: where(self._x[:, part] == self._peak, 0.0, self._weights[i]))
+        return below + (row_sum(self._x == self._peak) - 1)
+
+    @cached_property
+    def _log_total(self) -> Real:
+        return where(np.isfinite(roughly(self._peak)), np.log1p(self._rest), np.nan)
+
+    def _at(self, columns: Array) -> tuple[Array, Array]:
+        return np.arange(len(self._x))[:, None], columns
+
+    def _summed(self, terms: Callable[[int, slice], Real]) -> Real:
+        return reduce(add, (row_sum(terms(*each)) for each in enumerate(self._parts)))
+
+    def _joined(self, values: Callable[[int, slice], Real]) -> Array:
+        pieces = [self._precision.round(values(*each)) for each in enumerate(self._parts)]
+        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=1)

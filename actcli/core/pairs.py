@@ -1,0 +1,169 @@
+"""Double-double arithmetic: a number is a pair of floats whose exact sum has about 32 digits.
+
+Only operations that IEEE 754 defines exactly are used, so every processor gives the same bits.
+A low part of None is zero, and saves work. Where a high part overflows, its low part is NaN; sums
+and the final rounding drop such low parts, so infinities behave as they do in plain arithmetic.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+Part = Any  # a float64 array or NumPy scalar
+Pair = tuple[Part, Part | None]
+
+ONE: Pair = (np.float64(1), None)
+_TOP_26_BITS = np.int64(-1 << 27)
+_HALF_OF_BIT_26 = np.int64(1 << 26)
+
+
+def from_ratio(numerator: int, denominator: int) -> tuple[float, float]:
+    hi = numerator / denominator
+    top, bottom = hi.as_integer_ratio()
+    return hi, (numerator * bottom - top * denominator) / (denominator * bottom)
+
+
+def head(a: Part) -> Part:
+    """The leading 26 bits. Masking, unlike the usual multiply by 2^27 + 1, cannot overflow."""
+    return (a.view(np.int64) & _TOP_26_BITS).view(np.float64)
+
+
+def finite_or_zero(lo: Part) -> Part:
+    finite = np.isfinite(lo)
+    return lo if finite.all() else np.where(finite, lo, 0.0)
+
+
+def ordered_sum(large: Part, small: Part) -> tuple[Part, Part]:
+    """The rounded sum and its exact error, given |large| ≥ |small|."""
+    total = large + small
+    error = large - total
+    error += small
+    return total, error
+
+
+def _exact_product(a: Part, b: Part) -> tuple[Part, Part]:
+    """Dekker's product. Rounding b's head leaves it a 26-bit tail, so each partial product is exact."""
+    a_head = head(a)
+    b_head = head(b.view(np.int64) + _HALF_OF_BIT_26)
+    a_tail, b_tail = a - a_head, b - b_head
+    product = a * b
+    error = a_head * b_head
+    error -= product
+    error += a_tail * b_head
+    error += a_head * b_tail
+    error += a_tail * b_tail
+    return product, error
+
+
+def _is_power_of_two(a: Pair) -> bool:
+    return a[1] is None and a[0].ndim == 0 and abs(math.frexp(a[0])[0]) == 0.5
+
+
+def scale(a: Pair, factor: Part) -> Pair:
+    """Multiply by signs or powers of two, which is exact."""
+    return a[0] * factor, None if a[1] is None else a[1] * factor
+
+
+def negative(a: Pair) -> Pair:
+    return scale(a, -1.0)
+
+
+def absolute(a: Pair) -> Pair:
+    return (np.abs(a[0]), None) if a[1] is None else scale(a, np.copysign(1.0, a[0]))
+
+
+def add(a: Pair, b: Pair) -> Pair:
+    total = a[0] + b[0]
+    b_share = total - a[0]
+    error = a[0] - (total - b_share)
+    error += b[0] - b_share
+    for lo in (a[1], b[1]):
+        if lo is not None:
+            error += lo
+    return ordered_sum(total, finite_or_zero(error))
+
+
+def subtract(a: Pair, b: Pair) -> Pair:
+    return add(a, negative(b))
+
+
+def multiply(a: Pair, b: Pair) -> Pair:
+    if a[0].ndim == 0:
+        a, b = b, a
+    if _is_power_of_two(b):
+        return scale(a, b[0])
+    product, error = _exact_product(a[0], b[0])
+    if a[1] is not None:
+        error += a[1] * b[0]
+    if b[1] is not None:
+        error += a[0] * b[1]
+    return product, error
+
+
+def divide(a: Pair, b: Pair) -> Pair:
+    if _is_power_of_two(b):
+        return a[0] / b[0], None if a[1] is None else a[1] / b[0]
+    quotient = a[0] / b[0]
+    product, error = multiply((quotient, None), b)
+    remainder = a[0] - product
+    remainder -= error
+    if a[1] is not None:
+        remainder += a[1]
+    remainder /= b[0]
+    return quotient, remainder
+
+
+def sqrt(a: Pair) -> Pair:
+    root = np.sqrt(a[0])
+    return root, subtract(a, _exact_product(root, root))[0] / (2 * root)
+
+
+def greater(a: Pair, b: Pair) -> Part:
+    exact = a[1] is None and b[1] is None
+    against_zero = any(lo is None and hi.ndim == 0 and hi == 0 for hi, lo in (a, b))
+    return a[0] > b[0] if exact or against_zero else subtract(a, b)[0] > 0
+
+
+def _select(mask: Part, a: Part | None, b: Part | None) -> Part:
+    a_bits, b_bits = (0 if part is None else part.view(np.int64) for part in (a, b))
+    return (((a_bits ^ b_bits) & mask) ^ b_bits).view(np.float64)
+
+
+def where(condition: Part, a: Pair, b: Pair) -> Pair:
+    """Choose by masking bits: np.where branches, and is five times slower when signs are random."""
+    mask = np.negative(condition, dtype=np.int64)
+    return _select(mask, a[0], b[0]), None if a[1] is None and b[1] is None else _select(mask, a[1], b[1])
+
+
+def index(a: Pair, key: Any) -> Pair:
+    return a[0][key], None if a[1] is None else a[1][key]
+
+
+def total(a: Pair) -> Pair:
+    """The sum along the last axis, kept as an axis of length 1, by adding halves."""
+    odd_ones = []
+    while (length := a[0].shape[-1]) > 1:
+        half = length // 2
+        if length % 2:
+            odd_ones.append(index(a, np.s_[..., -1:]))
+        a = add(index(a, np.s_[..., :half]), index(a, np.s_[..., half : 2 * half]))
+    for odd_one in odd_ones:
+        a = add(a, odd_one)
+    return a
+
+
+def nearest(a: Pair) -> Part:
+    """The nearest float64. A result that underflowed keeps its sign."""
+    return a[0] if a[1] is None else np.copysign(a[0] + finite_or_zero(a[1]), a[0])
+
+
+def nearest_odd(a: Pair) -> Part:
+    """Round to odd: an inexact result ends in a 1 bit, so a narrower format never sees a false tie."""
+    rounded = nearest(a)
+    if a[1] is None:
+        return rounded
+    error = finite_or_zero((a[0] - rounded) + a[1])
+    inexact = (error != 0) & (rounded != 0)
+    rounded_away = inexact & (np.signbit(error) != np.signbit(rounded))
+    return ((rounded.view(np.int64) - rounded_away) | inexact).view(np.float64)

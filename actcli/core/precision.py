@@ -1,0 +1,47 @@
+"""How a formula is run: in which arithmetic, on blocks of what size, and how its result is rounded."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.core import pairs
+from actcli.core.formats import FLOAT64, NumberFormat
+from actcli.core.wide import Array, Real, Wide, as_pair
+
+BLOCK = 16384  # values at a time: a formula's temporaries then stay in the processor's cache
+
+
+class Precision(NamedTuple):
+    format: NumberFormat
+    wide: bool
+
+    def lift(self, x: Array | float) -> Real:
+        """x in this precision's arithmetic."""
+        plain = np.asarray(x, np.float64)[()]
+        return Wide(plain) if self.wide else plain
+
+    def round(self, y: Real) -> Array:
+        rounding = pairs.nearest if self.format is FLOAT64 else pairs.nearest_odd
+        return self.format.round(rounding(as_pair(y)))
+
+
+EXACT = Precision(FLOAT64, wide=True)
+PLAIN = Precision(FLOAT64, wide=False)
+
+
+@cache
+def _keep_heap() -> None:
+    """Stop glibc from handing each block's temporaries back to the kernel, which triples the time.
+
+    It raises its thresholds to the size of the largest allocation freed so far.
+    """
+    np.empty(24 << 20, np.uint8)
+
+
+def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
+    size = max(size, 1)
+    if count > size:
+        _keep_heap()
+    return (slice(start, start + size) for start in range(0, count, size))

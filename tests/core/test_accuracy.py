@@ -1,0 +1,117 @@
+"""The accuracy promise, for every elementwise function, against mpmath."""
+
+import dataclasses
+import math
+
+import mpmath as mp
+import numpy as np
+import pytest
+
+from actcli.core import get, sigmoid
+from actcli.core.catalogue import ACTIVATIONS
+from actcli.core.formats import BFLOAT16, FLOAT16
+from tests import reference, samples
+
+OTHER_PARAMETERS = """
+    leaky_relu:-0.3 leaky_relu:0 prelu:2.7 elu:1e-3 elu:-999.9 rrelu:-0.3,0.7 threshold:-0.1,7.3 selu:-3.3,999
+    celu:1e-3 celu:0.7 celu:999 silu:1e-3 silu:1.7 silu:1e3 softplus:1e-3 softplus:777.7 squareplus:1e-3
+    squareplus:1e3 hard_sigmoid:5,0.2 hard_sigmoid:0.7,0.3 hard_sigmoid:999,-1e-3 hard_tanh:-0.1,700.3
+    soft_shrink:0.1 soft_shrink:999.9 hard_shrink:1e-3
+"""
+FUNCTIONS = [*ACTIVATIONS, *map(get, OTHER_PARAMETERS.split())]
+every_function = pytest.mark.parametrize("function", FUNCTIONS, ids=lambda function: function.label)
+
+
+def three_orders(function, x):
+    return function(x), function.deriv(x), function.deriv2(x)
+
+
+def test_every_function_has_a_reference():
+    assert {function.name for function in ACTIVATIONS} == set(reference.DEFINITIONS)
+    assert len(ACTIVATIONS) == 32
+
+
+@every_function
+@pytest.mark.parametrize(("dtype", "name"), [(np.float64, "f64"), (np.float32, "f32"), (np.float16, "f16")])
+def test_within_one_ulp(function, dtype, name, thorough):
+    x = samples.inputs(function, 20 * (100 if thorough else 1), dtype)
+    errors = samples.errors(function, x, three_orders(function, x), name)
+    order, worst = np.unravel_index(errors.argmax(), errors.shape)
+    assert errors.max() <= 1, f"order {order} at {x[worst]!r}"
+
+
+@pytest.mark.parametrize(
+    ("order", "textbook"),
+    [
+        (0, {"value": lambda x: 1 / (1 + np.exp(-x))}),
+        (1, {"slope": lambda x: sigmoid.value(x) * (1 - sigmoid.value(x))}),
+    ],
+)
+def test_the_measure_fails_textbook_formulas(order, textbook):
+    naive = dataclasses.replace(sigmoid, **textbook)
+    x = samples.inputs(naive, 20)
+    with np.errstate(all="ignore"):
+        results = [naive.value(x), naive.slope(x)]
+    assert samples.errors(naive, x, results, "f64")[order].max() > 1
+
+
+@every_function
+def test_infinities_give_the_limits(function):
+    for sign in (-1, 1):
+        with mp.workprec(12_000):
+            far, h = sign * mp.ldexp(1, 1200), mp.ldexp(1, -200)
+            below, at, above = (reference.true_value(function, far + k * h, 12_000) for k in (-1, 0, 1))
+            limits = at, (above - below) / (2 * h), (above - 2 * at + below) / h**2
+        for got, true in zip(three_orders(function, sign * math.inf), limits, strict=True):
+            assert reference.ulp_error(got, true) <= 0.5
+
+
+@every_function
+def test_nan_stays_nan_and_spares_its_neighbours(function):
+    mixed = three_orders(function, [0.3, math.nan, math.inf, -2.0])
+    for got, alone in zip(mixed, three_orders(function, [0.3, -2.0]), strict=True):
+        assert math.isnan(got[1])
+        assert got[[0, 3]].tolist() == alone.tolist()
+
+
+@every_function
+def test_declared_joins_are_the_reference_corners(function):
+    declared = function.joins(*function.settings.values())
+    assert sorted(declared) == pytest.approx(sorted(map(float, reference.corners(function))), rel=1e-15)
+
+
+@pytest.mark.parametrize("function", ACTIVATIONS, ids=lambda function: function.label)
+@pytest.mark.parametrize("number_format", [FLOAT16, BFLOAT16], ids=["f16", "bf16"])
+def test_16_bit_values_are_correctly_rounded(function, number_format, thorough):
+    x = number_format.every_finite()
+    if not thorough:
+        near_ties = x[(abs(x) < 1e-39) | ((abs(x) > 370) & (abs(x) < 390)) | (abs(abs(x) - 2054) < 5)]
+        x = np.concatenate([np.random.default_rng(1).choice(x, 200), near_ties])
+    got = function.evaluate(x, 0, number_format)
+    for each, result in zip(x.tolist(), got.tolist(), strict=True):
+        # |x| − 1 can be a tie that only the e^(−2|x|) of tanh settles.
+        bits = 700 + (3 * int(min(abs(each), 4200)) if function.name == "tanh_shrink" else 0)
+        with mp.workprec(bits):
+            true = reference.true_value(function, each, bits)
+            assert result == reference.correctly_rounded(true, number_format.name), each
+
+
+@pytest.mark.parametrize("name", ["gelu", "gelu_tanh", "quick_gelu", "silu", "mish"])
+def test_an_underflow_keeps_its_sign(name):
+    for result in three_orders(get(name), [-800.0, -1e300]):
+        assert result.tolist() == [0, 0]
+        assert np.signbit(result).all()
+
+
+def test_the_same_bits_without_vector_instructions(shell, tmp_path):
+    (tmp_path / "digest.py").write_text(
+        "import hashlib, numpy as np\n"
+        "from actcli.core import CATALOGUE\n"
+        "x = (np.arange(40_000) * 0.6180339887 % 1 - 0.5) * np.tile([1e-3, 8, 80, 1600], 10_000)\n"
+        "x = x.reshape(-1, 20)\n"
+        "print([hashlib.md5(f(x).tobytes() + f.deriv(x).tobytes()).hexdigest() for f in CATALOGUE])\n"
+    )
+    features = " ".join(np.show_config("dicts")["SIMD Extensions"].get("found", []))
+    usual = shell("python digest.py")
+    assert usual.status == 0
+    assert shell(f"NPY_DISABLE_CPU_FEATURES='{features}' python digest.py").out == usual.out
