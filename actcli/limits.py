@@ -12,7 +12,10 @@ class Limit(NamedTuple):
 
     def check(self, size: int) -> None:
         if size > self.most:
-            raise LimitError(f"past the limit of {self.most:,} {self.unit}. {self.fix}")
+            raise self.error()
+
+    def error(self) -> LimitError:
+        return LimitError(f"past the limit of {self.most:,} {self.unit}. {self.fix}")
 
 
 VECTOR = Limit(100_000_000, "values in one vector or line", "Split it into shorter ones.")

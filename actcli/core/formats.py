@@ -20,7 +20,8 @@ class NumberFormat(NamedTuple):
         """The gap between this format's numbers at the size of each x."""
         smallest_normal = 2.0 ** (1 - self.max_exponent)
         exponent = np.frexp(np.maximum(np.abs(x, dtype=np.float64), smallest_normal))[1]
-        return np.ldexp(1.0, exponent - self.precision)
+        gap: Array = np.ldexp(1.0, exponent - self.precision)
+        return gap
 
     def round(self, x: Array) -> Array:
         """The nearest numbers of this format, ties to even, rounded once."""
@@ -33,12 +34,13 @@ class NumberFormat(NamedTuple):
 
     def to_bits(self, x: Array) -> Array:
         stored = np.ascontiguousarray(x, self.storage)
-        patterns = stored.view(f"u{stored.itemsize}") >> 8 * stored.itemsize - self.bits
+        patterns: Array = stored.view(f"u{stored.itemsize}") >> 8 * stored.itemsize - self.bits
         return patterns.astype(f"<u{self.bits // 8}", copy=False)
 
     def from_bits(self, patterns: Array) -> Array:
         size = np.dtype(self.storage).itemsize
-        return (patterns.astype(f"u{size}") << 8 * size - self.bits).view(self.storage)
+        widened: Array = patterns.astype(f"u{size}") << 8 * size - self.bits
+        return widened.view(self.storage)
 
     def every_finite(self) -> Array:
         """All finite numbers of a 16-bit format in rising order, −0 before +0."""

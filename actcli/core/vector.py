@@ -27,6 +27,7 @@ class VectorFunction(Function):
     value: Formula
     jacobian: Formula
     undefined: Callable[[Array], Array] = lambda x: np.zeros(len(x), bool)  # the rows that give NaN
+    padding: float | None = None  # an entry that, added to a vector, changes none of its other results
 
     def __call__(self, x: "ArrayLike", axis: int = -1, **parameters: float) -> Array:
         """f of each vector.

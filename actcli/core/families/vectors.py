@@ -22,6 +22,7 @@ softmax = VectorFunction(
     value=lambda x, precision, t: Distribution(x, precision, t).probabilities(),
     jacobian=lambda x, precision, t: Distribution(x, precision, t).jacobian(),
     undefined=lambda x: ~np.isfinite(without_infinite_peaks(x)[1][:, 0]),
+    padding=-np.inf,
     notes=Notes(
         strengths="Turns any scores into probabilities that sum to 1, and ignores a common shift.",
         weaknesses="Overflows unless the maximum is subtracted first; no probability is exactly 0.",
@@ -40,6 +41,7 @@ log_softmax = VectorFunction(
     value=lambda x, precision, t: Distribution(x, precision, t).log_probabilities(),
     jacobian=lambda x, precision, t: Distribution(x, precision, t).jacobian(log=True),
     undefined=softmax.undefined,
+    padding=-np.inf,
     notes=Notes(
         strengths="Stays finite and accurate where the probability underflows.",
         weaknesses="Its outputs are not probabilities until they are exponentiated.",
@@ -57,6 +59,7 @@ softmin = VectorFunction(
     value=lambda x, precision, t: softmax.value(-x, precision, t),
     jacobian=lambda x, precision, t: -softmax.jacobian(-x, precision, t),
     undefined=lambda x: softmax.undefined(-x),
+    padding=np.inf,
     notes=Notes(
         strengths="Gives the most weight to the smallest entry, as costs and distances need.",
         weaknesses="Overflows unless the minimum is subtracted first.",
@@ -95,6 +98,7 @@ sparsemax = VectorFunction(
     value=lambda x, precision: precision.round(ramp(_above_threshold(x, precision))),
     jacobian=_sparsemax_jacobian,
     undefined=softmax.undefined,
+    padding=-np.inf,
     notes=Notes(
         strengths="The nearest probability vector to x, with exact zeros.",
         weaknesses="Entries outside the support get no gradient.",
@@ -110,7 +114,8 @@ hardmax = VectorFunction(
     latex=r"1\ \mathrm{at\ the\ first\ maximum}",
     value=lambda x, _: np.arange(x.shape[1]) == x.argmax(axis=1, keepdims=True),
     jacobian=lambda x, _: np.zeros((*x.shape, x.shape[1])),
-    undefined=lambda x: np.isnan(x).any(axis=1),
+    undefined=lambda x: np.isnan(x.max(axis=1)),
+    padding=-np.inf,
     notes=Notes(
         strengths="Gives the decision itself, as a one-hot vector.",
         weaknesses="Its Jacobian is 0, so gradients cannot train it.",

@@ -1,0 +1,1 @@
+"""Questions about functions: grids, curves, properties, sampling filters, kernel checks, lookup tables."""

@@ -1,0 +1,20 @@
+"""Evenly spaced points, each the float nearest its exact decimal value."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from actcli import limits
+from actcli.core.wide import Array
+
+
+def grid(start: Fraction, stop: Fraction, step: Fraction) -> Array:
+    """From start to the last point not past stop. Adding steps in floating point would miss 0 and 0.3."""
+    count = (stop - start) // step + 1
+    limits.GRID.check(count)
+    unit = math.lcm(start.denominator, step.denominator)
+    first, stride = int(start * unit), int(step * unit)
+    if max(abs(first), abs(first + count * stride), unit) < 2**53:  # exact operands, so one rounding
+        return (first + stride * np.arange(count)) / unit
+    return np.fromiter(((first + stride * i) / unit for i in range(count)), np.float64, count)

@@ -1,0 +1,53 @@
+"""The values of --range, --ylim, --step and -n, as exact decimals."""
+
+from decimal import Decimal
+from fractions import Fraction
+from math import isfinite
+
+from actcli.analysis.grid import grid
+from actcli.cli.options import at_most_one
+from actcli.errors import ActError, InputError, quoted
+from actcli.read.numerals import parse_number, to_ascii
+from actcli.rows import Array
+
+
+def _exact(text: str, option: str) -> Fraction:
+    text = to_ascii(text).strip()
+    try:
+        value = parse_number(text)
+    except InputError:
+        value = float("nan")
+    if not isfinite(value) or len(text) > 400:
+        raise ActError(f"{option} needs finite numbers, and {quoted(text)} is not one.")
+    return Fraction(value if value == 0 or "x" in text.lower() else Decimal(text))
+
+
+def _ends(text: str, option: str) -> tuple[Fraction, Fraction]:
+    parts = to_ascii(text).split(":")
+    if len(parts) != 2:
+        raise ActError(f"{option} must be A:B, such as -5:5, not {quoted(text)}.")
+    start, stop = (_exact(part, option) for part in parts)
+    if start > stop:
+        raise ActError(f"{option} {text} runs backward. Put the smaller number first.")
+    return start, stop
+
+
+def span_of(text: str, option: str = "--range") -> tuple[float, float]:
+    """A range that can be drawn."""
+    low, high = map(float, _ends(text, option))
+    size = max(abs(low), abs(high))
+    if not (1e-280 <= size <= 1e300 and high - low > size * 1e-13):
+        raise ActError(f"{option} {text} is too narrow or too wide. Give two different ends within ±1e300.")
+    return low, high
+
+
+def grid_of(text: str, step: str | None, count: int | None, default_count: int) -> Array:
+    at_most_one({"--step": step, "-n": count})
+    start, stop = _ends(text, "--range")
+    if step is not None:
+        if (stride := _exact(step, "--step")) <= 0:
+            raise ActError(f"--step must be above 0, not {step}.")
+        return grid(start, stop, stride)
+    if count == 1 or start == stop:
+        return grid(start, start, Fraction(1))
+    return grid(start, stop, (stop - start) / ((count or default_count) - 1))

@@ -1,0 +1,134 @@
+"""A fully connected network with backpropagation, on the catalogue's own formulas in plain precision."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli import limits
+from actcli.core import log_softmax, prelu, sigmoid, softplus
+from actcli.core.activation import Activation
+from actcli.core.precision import PLAIN
+from actcli.core.wide import Array
+from actcli.errors import ActError, quoted
+from actcli.lab.digits import CLASSES, PIXELS
+
+Loss = Callable[[Array, Array], tuple[float, Array]]  # logits, answers → mean loss and its gradient
+
+_VARIANCES: dict[str, Callable[[int, int], float]] = {
+    "lecun": lambda fan_in, _: 1 / fan_in,
+    "xavier": lambda fan_in, fan_out: 2 / (fan_in + fan_out),
+    "he": lambda fan_in, _: 2 / fan_in,
+}
+
+
+def _finite(text: str) -> float | None:
+    try:
+        return value if math.isfinite(value := float(text)) else None
+    except ValueError:
+        return None
+
+
+def _deviation(text: str) -> float | None:
+    name, _, size = text.partition(":")
+    deviation = _finite(size) if name.lower() == "normal" else None
+    return deviation if deviation is not None and deviation >= 0 else None
+
+
+def weight_deviation(init: str, fan_in: int, fan_out: int) -> float:
+    if init.lower() in _VARIANCES:
+        return math.sqrt(_VARIANCES[init.lower()](fan_in, fan_out))
+    if (deviation := _deviation(init)) is None:
+        raise ActError(f"unknown --init {quoted(init)}. Use lecun, xavier, he or normal:STD.")
+    return deviation
+
+
+def initial_biases(bias: str, count: int, rng: np.random.Generator) -> Array:
+    if (deviation := _deviation(bias)) is not None:
+        return rng.normal(0, deviation, count)
+    if (value := _finite(bias)) is None:
+        raise ActError(f"--bias must be a finite number or normal:STD, not {quoted(bias)}.")
+    return np.full(count, value)
+
+
+class Design(NamedTuple):
+    depth: int  # hidden layers
+    width: int
+    init: str
+    bias: str
+
+    def sizes(self) -> list[int]:
+        limits.LAYERS.check(self.depth)
+        sizes = [PIXELS, *[self.width] * self.depth, CLASSES]
+        limits.WEIGHTS.check(sum(fan_in * fan_out for fan_in, fan_out in pairwise(sizes)))
+        return sizes
+
+
+def softmax_loss(logits: Array, answers: Array) -> tuple[float, Array]:
+    logs = log_softmax.value(logits, PLAIN, 1.0)
+    return -float((logs * answers).sum()) / len(logits), (np.exp(logs) - answers) / len(logits)
+
+
+def sigmoid_loss(logits: Array, answers: Array) -> tuple[float, Array]:
+    """Cross-entropy of a sigmoid on each output."""
+    losses = softplus.value(logits, 1.0) - answers * logits
+    return float(losses.sum()) / len(logits), (sigmoid.value(logits) - answers) / len(logits)
+
+
+class Parameters:
+    """Every learned number in one flat array, which optimisers update, with a view for each layer."""
+
+    def __init__(self, sizes: Sequence[int], learns_alpha: bool) -> None:
+        shapes = list(pairwise(sizes))
+        lengths = [*(fan_in * fan_out for fan_in, fan_out in shapes), *sizes[1:]]
+        self.flat = np.zeros(sum(lengths) + (len(sizes) - 2) * learns_alpha)
+        *parts, self.alphas = np.split(self.flat, np.cumsum(lengths))
+        self.weights = [part.reshape(shape) for part, shape in zip(parts, shapes, strict=False)]
+        self.biases = parts[len(shapes) :]
+
+
+class Network:
+    """The caller silences NumPy's warnings: overflow is one of the things that the experiments show."""
+
+    def __init__(self, function: Activation, design: Design, rng: np.random.Generator) -> None:
+        self._function, self._settings = function, tuple(function.settings.values())
+        learns_alpha = function.name == prelu.name
+        self.parameters, self.gradient = (Parameters(design.sizes(), learns_alpha) for _ in range(2))
+        for weights, biases in zip(self.parameters.weights, self.parameters.biases, strict=True):
+            weights[:] = rng.normal(0, weight_deviation(design.init, *weights.shape), weights.shape)
+            biases[:] = initial_biases(design.bias, len(biases), rng)
+        self.parameters.alphas[:] = function.settings.get("alpha", 0)
+
+    def _settings_of(self, layer: int) -> Sequence[float]:
+        return (self.parameters.alphas[layer],) if self.parameters.alphas.size else self._settings
+
+    def slope(self, layer: int, z: Array) -> Array:
+        slope: Array = self._function.slope(z, *self._settings_of(layer))
+        return slope
+
+    def forward(self, images: Array) -> tuple[list[Array], list[Array]]:
+        """Each layer's input, and each layer's weighted sums; the last of those are the logits."""
+        inputs: list[Array] = []
+        sums: list[Array] = []
+        for layer, (weights, biases) in enumerate(
+            zip(self.parameters.weights, self.parameters.biases, strict=True)
+        ):
+            inputs.append(self._function.value(sums[-1], *self._settings_of(layer - 1)) if layer else images)
+            sums.append(inputs[-1] @ weights + biases)
+        return inputs, sums
+
+    def backpropagate(self, images: Array, answers: Array, loss: Loss) -> float:
+        """Fill `gradient` with that of the mean loss, and return the loss."""
+        inputs, sums = self.forward(images)
+        mean_loss, delta = loss(sums[-1], answers)
+        for layer in reversed(range(len(sums))):
+            np.matmul(inputs[layer].T, delta, out=self.gradient.weights[layer])
+            delta.sum(axis=0, out=self.gradient.biases[layer])
+            if layer:
+                delta = delta @ self.parameters.weights[layer].T
+                if self.gradient.alphas.size:
+                    self.gradient.alphas[layer - 1] = (delta * np.minimum(sums[layer - 1], 0)).sum()
+                delta *= self.slope(layer - 1, sums[layer - 1])
+        return mean_loss

@@ -1,0 +1,109 @@
+"""Training on the digits, to see units die and networks converge."""
+
+from collections.abc import Callable
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.core.activation import Activation
+from actcli.core.wide import Array
+from actcli.lab.digits import TRAINING_SIZE, digits
+from actcli.lab.network import Design, Network, softmax_loss
+
+DEAD_SLOPE = 1e-8
+GOOD_ACCURACY = 0.9
+
+Direction = Callable[[Array], Array]  # from each gradient in turn, the step to take per unit of rate
+
+
+def _adagrad(size: int) -> Direction:
+    squares = np.zeros(size)
+
+    def direction(gradient: Array) -> Array:
+        squares[:] += gradient * gradient
+        step: Array = gradient / (np.sqrt(squares) + 1e-10)
+        return step
+
+    return direction
+
+
+def _adam(size: int) -> Direction:
+    (mean, square), steps = np.zeros((2, size)), count(1)
+
+    def direction(gradient: Array) -> Array:
+        taken = next(steps)
+        mean[:] += 0.1 * (gradient - mean)
+        square[:] += 0.001 * (gradient * gradient - square)
+        step: Array = mean / (1 - 0.9**taken) / (np.sqrt(square / (1 - 0.999**taken)) + 1e-8)
+        return step
+
+    return direction
+
+
+OPTIMIZERS: dict[str, Callable[[int], Direction]] = {
+    "sgd": lambda _: lambda gradient: gradient,
+    "adagrad": _adagrad,
+    "adam": _adam,
+}
+
+
+class Schedule(NamedTuple):
+    optimizer: str
+    rate: float
+    epochs: int
+    batch: int
+
+
+class Run(NamedTuple):
+    """A run that diverged has NaN for its figures."""
+
+    losses: Array  # the mean over each epoch
+    accuracy: float = np.nan
+    dead: float = np.nan
+    alpha: float = np.nan  # the mean over the layers, where it is learned
+    epochs_to_good: float = np.inf
+
+
+@np.errstate(all="ignore")
+def train(
+    function: Activation,
+    design: Design,
+    schedule: Schedule,
+    seed: int,
+    on_epoch: Callable[[], None] = lambda: None,
+) -> Run:
+    rng = np.random.default_rng(seed)
+    network = Network(function, design, rng)
+    direction = OPTIMIZERS[schedule.optimizer](len(network.parameters.flat))
+    (images, answers), test = digits()
+    losses, accuracies = np.full(schedule.epochs, np.nan), []
+    for epoch in range(schedule.epochs):
+        total = 0.0
+        # Whole batches only: ending each epoch on a noisy step from a few leftovers costs accuracy.
+        batches = rng.permutation(TRAINING_SIZE)[: TRAINING_SIZE - TRAINING_SIZE % schedule.batch]
+        for batch in batches.reshape(-1, schedule.batch):
+            total += schedule.batch * network.backpropagate(images[batch], answers[batch], softmax_loss)
+            network.parameters.flat -= schedule.rate * direction(network.gradient.flat)
+        logits = network.forward(test.images)[1][-1]
+        if not (np.isfinite(total) and np.isfinite(logits).all()):
+            return Run(losses)
+        losses[epoch] = total / len(batches)
+        accuracies.append(float((logits.argmax(axis=1) == test.answers.argmax(axis=1)).mean()))
+        on_epoch()
+    hidden = network.forward(images)[1][:-1]
+    dead = [(abs(network.slope(layer, z)) < DEAD_SLOPE).all(axis=0) for layer, z in enumerate(hidden)]
+    alphas = network.parameters.alphas
+    good = next((epoch for epoch, accuracy in enumerate(accuracies, 1) if accuracy >= GOOD_ACCURACY), np.inf)
+    return Run(
+        losses, accuracies[-1], float(np.mean(dead)), float(alphas.mean()) if alphas.size else np.nan, good
+    )
+
+
+def median_run(runs: list[Run]) -> Run:
+    """The median of each figure over the runs that stayed finite; diverged, if most did not."""
+    finite = [run for run in runs if np.isfinite(run.accuracy)]
+    if 2 * len(finite) <= len(runs):
+        return Run(np.median([run.losses for run in runs], axis=0))
+    losses, *figures = (np.median(figure, axis=0) for figure in zip(*finite, strict=True))
+    return Run(losses, *map(float, figures))

@@ -1,0 +1,1 @@
+"""Results as Reports and Charts: which columns, which words, which curves."""

@@ -1,0 +1,111 @@
+"""Charts of functions."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.analysis.curves import curve
+from actcli.core.activation import Activation
+from actcli.core.catalogue import AnyFunction
+from actcli.core.vector import VectorFunction
+from actcli.errors import ActError
+from actcli.present.listing import settings_text
+from actcli.present.words import primed
+from actcli.report import Chart, Dot, Panel, Series, Span
+from actcli.rows import Array
+
+LARGEST_DRAWN = 1e300  # matplotlib's margins overflow not far above this
+_OTHER_LOGITS = (1.0, -1.0)
+
+
+class View(NamedTuple):
+    x_span: Span = (-5.0, 5.0)
+    y_span: Span | None = None
+    log_y: bool = False
+
+
+def drawable(y: Array, log_y: bool = False) -> Array:
+    shown = (y > 0) & (y < 1e200) if log_y else abs(y) < LARGEST_DRAWN
+    return np.where(shown, y, np.nan)
+
+
+def function_chart(
+    functions: Sequence[AnyFunction], orders: Sequence[int], view: View, grid: bool = False, title: str = ""
+) -> Chart:
+    if grid or len(functions) == 1:
+        return Chart([_own_panel(each, orders, view, small=len(functions) > 1) for each in functions], title)
+    if vector := next((each for each in functions if isinstance(each, VectorFunction)), None):
+        raise ActError(f"{vector.name} has curves of its own. Plot it alone, or add --grid.")
+    series = [
+        _series(function, order, view, primed(function, order), colour)
+        for colour, function in enumerate(functions)
+        for order in orders
+        if isinstance(function, Activation)
+    ]
+    return Chart([_panel(series, view)], title)
+
+
+def _panel(
+    series: Sequence[Series], view: View, title: str = "", latex: str = "", x_label: str = "x"
+) -> Panel:
+    return Panel(
+        series, title, latex, x_label, x_span=view.x_span, y_span=view.y_span, log_y=view.log_y, origin=True
+    )
+
+
+def _own_panel(function: AnyFunction, orders: Sequence[int], view: View, small: bool) -> Panel:
+    if isinstance(function, VectorFunction):
+        return _vector_panel(function, orders, view)
+    series = [
+        _series(function, order, view, "f" + "'" * order if small else primed(function, order), 0)
+        for order in orders
+    ]
+    if small:
+        return _panel(series, view, function.label, function.latex, x_label="")
+    latex = rf"{_upright(function.name)}(x) = {function.latex}"
+    if function.parameters:
+        latex += rf",\ \ \ {_upright(settings_text(function, short=True))}"
+    return _panel(series, view, function.label, latex)
+
+
+def _upright(text: str) -> str:
+    for name, symbol in (
+        ("alpha", r"\alpha"),
+        ("beta", r"\beta"),
+        ("theta", r"\theta"),
+        ("lambd", r"\lambda"),
+    ):
+        text = text.replace(name, symbol)
+    return r"\mathrm{%s}" % text.replace("_", r"\_").replace(" ", r"\ ")  # noqa: UP031 (braces abound)
+
+
+def _series(function: Activation, order: int, view: View, label: str, colour: int) -> Series:
+    x, y, jumps = curve(function, order, *view.x_span)
+    dots = [
+        Dot(jump.x, height, closed=height == jump.at)
+        for jump in jumps
+        for height in sorted({jump.left, jump.at, jump.right})
+        if np.isfinite(drawable(np.array(height), view.log_y))
+    ]
+    return Series(label, x, drawable(y, view.log_y), colour, dash=order, dots=dots)
+
+
+def _vector_panel(function: VectorFunction, orders: Sequence[int], view: View) -> Panel:
+    """Each output as the first entry moves. For glu that entry is the gate of a value of 1."""
+    gate = function.name == "glu"
+    x = np.linspace(*view.x_span, 1001)
+    ones = np.ones_like(x)
+    vectors = np.column_stack([ones, x] if gate else [x, *(logit * ones for logit in _OTHER_LOGITS)])
+    names = ["output"] if gate else ["output for x", *(f"for {logit:g}" for logit in _OTHER_LOGITS)]
+    series = []
+    for order in orders:
+        outputs = function.evaluate(vectors, order)
+        for colour, name in enumerate(names):
+            y = drawable(outputs[:, colour, int(gate)] if order else outputs[:, colour], view.log_y)
+            with np.errstate(invalid="ignore"):
+                changes = np.pad(abs(np.diff(y)), 1)
+                y[1:][changes[1:-1] > 0.1 + 10 * np.maximum(changes[:-2], changes[2:])] = np.nan  # a jump
+            series.append(Series(f"slope of {name}" if order else name, x, y, colour, dash=order))
+    fixed = "1, x" if gate else ", ".join(["x", *(f"{logit:g}" for logit in _OTHER_LOGITS)])
+    return _panel(series, view, f"{function.label} of ({fixed})")

@@ -1,0 +1,1 @@
+"""Arguments, text, pasted arrays and binary files, turned into blocks of numbers with their labels."""

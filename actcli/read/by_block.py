@@ -1,0 +1,153 @@
+"""The fast route through a table: a whole block at once.
+
+It gives what `by_row` would give, or None for anything irregular or wrong, which that route then judges.
+"""
+
+import csv
+import re
+from itertools import chain
+
+import numpy as np
+
+from actcli.errors import InputError
+from actcli.read import commas
+from actcli.read.cells import COMMENT_MARK, SPACE
+from actcli.read.layout import Layout
+from actcli.read.numerals import NUMBER, parse_many, to_ascii
+from actcli.rows import Array, Rows
+
+_NEWLINE, _COMMA = b"\n,"
+
+
+def read_by_block(text: str, layout: Layout) -> Rows | None:
+    try:
+        if layout.picked is not None or '"' in text:
+            return _from_grid(text, layout)
+        return _from_numbers(text, layout)
+    except (InputError, csv.Error):
+        return None
+
+
+def _from_numbers(text: str, layout: Layout) -> Rows | None:
+    delimiter = layout.delimiter
+    if "#" in text:
+        text = re.sub(rf"{COMMENT_MARK}.*", "", text)
+    text = text.replace("−", "-")
+    if not text.isascii():
+        if delimiter in "，、；" and "," not in text:
+            text, delimiter = text.replace(delimiter, ";"), ";"
+        if not delimiter.isascii() or re.search("[，、；]", text) or not (text := to_ascii(text)).isascii():
+            return None
+    if delimiter != ",":
+        text = commas.with_points(text, layout.mark, layout.delimiter)
+    elif layout.loose and commas.pads_with_zero(text):
+        return None
+    elif layout.mark == ",":
+        commas.with_points(text.replace(",", SPACE), layout.mark, delimiter)
+    rows = _parsed(text.encode(), delimiter, layout)
+    if rows is None or (layout.fixed and rows.width != layout.width):
+        return None
+    lone_numbers = layout.loose and layout.delimiter in ";\t" and layout.width > 1 and 1 in rows.lengths
+    return None if lone_numbers else rows
+
+
+def _parsed(data: bytes, delimiter: str, layout: Layout) -> Rows | None:
+    one_column = layout.width == 1 and delimiter == SPACE and b" " not in data
+    if (
+        one_column
+        and (values := parse_many(data[:-1].replace(b"\n", b","), layout.number_format)) is not None
+    ):
+        return Rows(values[:, None])
+    joined, widths = split_at_spaces(data) if delimiter == SPACE else _split_at(data, delimiter, layout.width)
+    values = parse_many(joined, layout.number_format)
+    return Rows.of(values, widths) if values is not None and len(values) == widths.sum() else None
+
+
+def split_at_spaces(data: bytes) -> tuple[bytes, Array]:
+    """The words of some lines between commas, and how many words each line that is not blank has."""
+    code = np.frombuffer(data, np.uint8)
+    gap = (code == ord(SPACE)) | (code == _NEWLINE) | (code == ord("\t"))
+    ends = np.flatnonzero(gap[1:] > gap[:-1]) + 1
+    joined = code.copy()
+    joined[ends] = _COMMA
+    widths = np.diff(np.searchsorted(ends, np.flatnonzero(code == _NEWLINE), "right"), prepend=0)
+    return joined[: ends[-1] if len(ends) else 0].tobytes(), widths[widths > 0]
+
+
+def _split_at(data: bytes, delimiter: str, width: int) -> tuple[bytes, Array]:
+    code = np.frombuffer(data, np.uint8)
+    ends = np.flatnonzero((code == ord(delimiter)) | (code == _NEWLINE))
+    last_in_line = code[ends] == _NEWLINE
+    line_ends = np.flatnonzero(last_in_line)
+    widths = np.diff(line_ends, prepend=-1)
+    joined = code.copy()
+    joined[ends] = _COMMA
+    empty = np.diff(ends, prepend=-1) == 1
+    if empty.any():  # harmless only as a whole row, or past the first row's width
+        empties = np.add.reduceat(empty, line_ends - widths + 1)
+        position = np.arange(len(ends)) - np.repeat(line_ends - widths + 1, widths)
+        blank = empties == widths
+        harmless = empty & np.repeat(blank | (widths - empties == width), widths)
+        harmless &= np.repeat(blank, widths) | (position >= width)
+        joined[ends[harmless]] = ord(SPACE)
+        widths = (widths - empties)[~blank]
+        ends = ends[~harmless]
+    return joined[: ends[-1] if len(ends) else 0].tobytes(), widths
+
+
+def _from_grid(text: str, layout: Layout) -> Rows | None:
+    """A block with quotes or with columns of text, whose rows all have the first row's width."""
+    if "#" in text and re.search(r"(?:^|\s)#", text):
+        return None
+    if layout.spaces_group and not text.isascii():
+        text = commas.without_thousands_spaces(text)
+    grid = _grid(text, layout)
+    if grid is None:
+        return None
+    cells = grid if layout.picked is None else grid[:, layout.picked]
+    joined = "\n".join(cells.ravel().tolist()).replace("−", "-")
+    if not joined.isascii():
+        return None
+    if layout.loose and "," in joined and not all('"' in line for line in text.splitlines()):
+        return None
+    joined = commas.with_points(joined, layout.mark, layout.delimiter)
+    values = parse_many(joined.encode().replace(b"\n", b","), layout.number_format)
+    if values is None or len(values) != cells.size:
+        return None
+    labels = tuple(list(map(str.strip, grid[:, column].tolist())) for column in layout.text)
+    for column, texts in zip(layout.text, labels, strict=True):
+        if column in layout.wordy and _may_hold_number(texts):
+            return None
+    return Rows(values.reshape(cells.shape), None, labels)
+
+
+def _may_hold_number(texts: list[str]) -> bool:
+    lines = to_ascii("\n".join(["", *texts, ""]).replace(",", ".")).lower()
+    return bool(re.search(rf"\n(?=[-+.0-9in])(?:{NUMBER}\n|[+-]?0x)", lines.replace("\n\n", "\n")))
+
+
+def _grid(text: str, layout: Layout) -> Array | None:
+    delimiter, width = layout.delimiter, layout.width
+    if '"' in text:
+        if delimiter == SPACE and ("\t" in text or not text.isascii()):
+            return None
+        lines = text[:-1].split("\n")
+        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+        one_line_each = len(rows) == len(lines) and text.count('"') % 2 == 0
+        rows = list(filter(None, rows))
+        if not one_line_each or set(map(len, rows)) != {width}:
+            return None
+        if layout.loose and delimiter == "," and commas.pads_with_zero(text):
+            return None
+        return np.array(list(chain.from_iterable(rows)), object).reshape(-1, width)
+    if "\n\n" in text or text[0] == "\n":
+        text = re.sub(r"\n\n+", "\n", text).lstrip("\n")
+    # A NUL cell ends each row, so that one flat split can be checked for every row's width.
+    marked = text.replace("\n", f"{delimiter}\0{delimiter}")
+    cells = marked.split() if delimiter == SPACE else marked.split(delimiter)[:-1]
+    stride = cells.index("\0") + 1 if cells else 0
+    ends = cells[stride - 1 :: stride] if stride > width else []
+    if not ends or len(ends) * stride != len(cells) or not len(ends) == ends.count("\0") == text.count("\n"):
+        return None
+    grid = np.array(cells, object).reshape(-1, stride)
+    return None if any(grid[:, width:-1].ravel().tolist()) else grid[:, :width]

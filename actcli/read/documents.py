@@ -1,0 +1,103 @@
+"""JSON text to Python objects: one document, or one to a line."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any, NamedTuple
+
+import orjson
+
+from actcli import limits
+from actcli.errors import InputError, quoted
+from actcli.read.chunks import Chunk
+from actcli.read.numerals import parse_number
+
+
+class Documents(NamedTuple):
+    items: list[Any]
+    chunk: Chunk  # where they came from
+
+    def lines(self) -> list[int]:
+        """The line of each item, where each has its own."""
+        lines = [
+            number for number, text in enumerate(self.chunk.text.split("\n"), self.chunk.line) if text.strip()
+        ]
+        return lines if len(lines) == len(self.items) else lines[:1] * len(self.items)
+
+
+def documents(chunks: Iterator[Chunk]) -> Iterator[Documents]:
+    first = next(chunks)
+    top = first.text.lstrip().partition("\n")[0]
+    try:
+        items = _parsed(Chunk(first.line, top + "\n"), by_line=True)
+    except InputError:  # the first line is no whole document, so these are not JSON Lines
+        whole = Chunk(first.line, "".join(chunk.text for chunk in chain([first], chunks)))
+        yield Documents(_parsed(whole, by_line=False), whole)
+        return
+    yield Documents(items if len(top) + 1 == len(first.text) else _parsed(first, by_line=True), first)
+    for chunk in chunks:
+        if not chunk.text.isspace():
+            yield Documents(_parsed(chunk, by_line=True), chunk)
+
+
+def _parsed(chunk: Chunk, by_line: bool) -> list[Any]:
+    try:
+        items = list(map(orjson.loads, filter(None, chunk.text.split("\n")) if by_line else [chunk.text]))
+        if not _may_repeat_a_key(items, chunk.text):
+            return items
+    except orjson.JSONDecodeError:
+        pass
+    return _parsed_leniently(chunk)
+
+
+def _may_repeat_a_key(items: list[Any], text: str) -> bool:
+    """orjson keeps the last of two equal keys, which in a flat object would drop a number unseen."""
+    objects = items[0] if len(items) == 1 and isinstance(items[0], list) else items
+    if set(map(type, objects)) != {dict} or {dict, list} & set(map(type, objects[0].values())):
+        return False
+    return sum(map(len, objects)) != text.count(":")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(unique := dict(pairs)) < len(pairs):
+        raise InputError(
+            f"the key {quoted(Counter(key for key, _ in pairs).most_common(1)[0][0])} is there twice."
+        )
+    return unique
+
+
+def _as_json(python: str) -> str:
+    """A printed dict, with its strings and its scalars spelled as JSON spells them."""
+    words = {"inf": "Infinity", "nan": "NaN", "None": "null", "True": "true", "False": "false"}
+
+    def respell(match: re.Match[str]) -> str:
+        if match["single"] is not None:
+            return json.dumps(match["single"].replace("\\'", "'"), ensure_ascii=False)
+        word = match["scalar"] or match[0]
+        return re.sub("^(-?)inf$", r"\1Infinity", words.get(word, word))
+
+    tokens = (
+        r""""(?:[^"\\\n]|\\.)*+"|'(?P<single>(?:[^'\\\n]|\\.)*+)'|np\.\w+\((?P<scalar>[^()]*)\)|\b[A-Za-z]+"""
+    )
+    return re.sub(tokens, respell, python)
+
+
+def _parsed_leniently(chunk: Chunk) -> list[Any]:
+    """The standard library also reads NaN and Infinity, which Python's own json.dump writes."""
+    text = _as_json(chunk.text) if re.match(r"[\s\[]*\{\s*'", chunk.text) else chunk.text
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=parse_number, parse_int=parse_number)
+    items, end, visible = [], 0, re.compile(r"\S")
+    while start := visible.search(text, end):
+        try:
+            item, end = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            place = Chunk(chunk.line, text).place(min(error.pos, len(text) - 1))
+            raise InputError(f"{place}: this is not valid JSON ({error.msg.lower()}).") from None
+        except InputError as error:
+            raise InputError(f"{Chunk(chunk.line, text).place(start.start())}: {error}") from None
+        except RecursionError:
+            raise limits.NESTING.error() from None
+        items.append(item)
+    return items

@@ -1,0 +1,128 @@
+"""The spellings of a number: one at a time with a reason for each refusal, or many at once."""
+
+import math
+import re
+import struct
+
+import numpy as np
+import orjson
+
+from actcli.core.formats import NumberFormat
+from actcli.errors import InputError, quoted
+from actcli.rows import Array
+
+# Not NFKC, which would turn 10² into 102.
+TO_ASCII = {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)} | str.maketrans(
+    {"−": "-", "–": "-", "、": ",", "∞": "inf", "\ufeff": "", "\u200b": ""}
+)
+
+NUMBER = r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf(?:inity)?|nan)"
+_HEX_FLOAT = r"[+-]?0x(?:[0-9a-f]+(?:\.[0-9a-f]*)?|\.[0-9a-f]+)p[+-]?[0-9]+"
+_SPELLING = re.compile(f"({NUMBER})|({_HEX_FLOAT})|(0x[0-9a-f]+)", re.IGNORECASE | re.ASCII)
+_MISSING = {"na", "n/a", "#n/a", "<na>", "none", "null", "nil", "-", "--", "?"}
+_PIECE = 1 << 19  # bytes parsed at a time, so that one huge line needs no huge list
+
+
+def to_ascii(text: str) -> str:
+    return text if text.isascii() else text.translate(TO_ASCII)
+
+
+def is_number(token: str) -> bool:
+    return bool(_SPELLING.fullmatch(to_ascii(token)))
+
+
+def is_missing(token: str) -> bool:
+    return token.lower() in _MISSING
+
+
+def parse_number(token: str, number_format: NumberFormat | None = None) -> float:
+    text = to_ascii(token)
+    spelling = _SPELLING.fullmatch(text)
+    if spelling is None:
+        raise InputError(_why_not(token))
+    if spelling[3]:
+        return _bit_pattern(text, number_format)
+    try:
+        value = float(text) if spelling[1] else float.fromhex(text)
+    except OverflowError:
+        value = math.inf
+    if math.isinf(value) and "inf" not in text.lower():
+        raise InputError(f"{quoted(token)} is too large for float64. Write inf if you mean infinity.")
+    return value
+
+
+def _why_not(token: str) -> str:
+    if not token:
+        return "a cell is empty. Write nan for a missing value, or leave its column out with --columns."
+    if is_missing(token):
+        return f"{quoted(token)} is a missing value. Write nan, or leave its column out with --columns."
+    if any("\udc80" <= character <= "\udcff" for character in token):
+        return "these bytes do not decode. Name the file's encoding with --encoding."
+    if "..." in token or "…" in token:
+        return "values are missing where the printout was shortened by '...'. Save the array with np.save."
+    return f"{quoted(token)} is not a number."
+
+
+def _bit_pattern(text: str, number_format: NumberFormat | None) -> float:
+    if number_format is None:
+        raise InputError(f"{quoted(text)} is a bit pattern. Name its format with --dtype.")
+    if int(text, 16) >> number_format.bits:
+        raise InputError(
+            f"{quoted(text)} has more than the {number_format.bits} bits of {number_format.name}."
+        )
+    return float(number_format.from_bits(np.array([int(text, 16)], np.uint64))[0])
+
+
+def parse_many(joined: bytes, number_format: NumberFormat | None = None) -> Array | None:
+    """Numbers between commas, as `parse_number` reads them; or None, to leave the verdict to it."""
+    pieces, start = [], 0
+    while start <= len(joined):
+        stop = joined.find(b",", start + _PIECE)
+        piece = joined[start : stop if stop >= 0 else None]
+        start += len(piece) + 1
+        try:
+            pieces.append(_parse_piece(piece, number_format))
+        except (ValueError, OverflowError):
+            return None
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+
+
+def _parse_piece(piece: bytes, number_format: NumberFormat | None) -> Array:
+    if b"_" in piece:
+        raise ValueError("Python allows 1_000, and we do not")
+    if number_format and b"x" in piece:
+        return _by_int(piece, number_format)
+    try:
+        return _by_json(piece)
+    except (ValueError, struct.error):
+        return _by_float(piece)
+
+
+def _by_json(piece: bytes) -> Array:
+    """Seven times faster than float(), for the spellings that JSON has."""
+    items = orjson.loads(b"[%b]" % piece)
+    if not items or b"u" in piece or b"s" in piece:  # true and false would pack as 1 and 0
+        raise ValueError("not numbers")
+    values = np.frombuffer(struct.Struct(f"{len(items)}d").pack(*items))
+    if b"-" in piece and not values.all() and re.search(rb"-0(?![.0-9eE])", piece):
+        raise ValueError("JSON reads -0 as the integer 0, which has no sign")
+    return values
+
+
+def _by_float(piece: bytes) -> Array:
+    tokens = piece.split(b",")
+    values = np.fromiter(map(float, tokens), np.float64, len(tokens))
+    infinite = np.count_nonzero(np.isinf(values))
+    if infinite and infinite != np.count_nonzero(np.frombuffer(piece, np.uint8) | 32 == ord("f")):
+        raise OverflowError
+    return values
+
+
+def _by_int(piece: bytes, number_format: NumberFormat) -> Array:
+    tokens = piece.split(b",")
+    patterns = np.array([int(token, 16) for token in tokens], np.uint64)
+    signed = b"-" in piece or b"+" in piece
+    if signed or piece.count(b"x") != len(tokens) or int(patterns.max()) >> number_format.bits:
+        raise ValueError("not bit patterns")
+    with np.errstate(invalid="ignore"):
+        return number_format.from_bits(patterns).astype(np.float64)

@@ -1,0 +1,54 @@
+"""Two inputs read side by side, value for value, whatever the sizes of their blocks."""
+
+from collections.abc import Iterator
+
+from actcli.errors import InputError, counted
+from actcli.rows import Array, Numbers, OnProgress
+
+_STEP = 1 << 14
+
+
+def flat_pieces(numbers: Numbers, on_progress: OnProgress = lambda _: None) -> Iterator[Array]:
+    if numbers.array is None or numbers.array.ndim > 1:
+        yield from (rows.values.reshape(-1) for rows in numbers.blocks)
+        return
+    flat = numbers.array.reshape(-1)  # a stream of values, which unlike a vector has no limit
+    for start in range(0, len(flat), _STEP):
+        on_progress(start / len(flat))
+        yield flat[start : start + _STEP]
+
+
+def refuse_other_shape(inputs: Numbers, outputs: Numbers) -> None:
+    """A flat dump of a matrix is fine; its transpose is not."""
+    if inputs.array is None or outputs.array is None:
+        return
+    if inputs.array.size != outputs.array.size:
+        raise _unequal(inputs.array.size, outputs.array.size)
+    shapes = inputs.array.squeeze().shape, outputs.array.squeeze().shape
+    if shapes[0] != shapes[1] and min(map(len, shapes)) > 1:
+        raise InputError(f"-i has the shape {inputs.array.shape}, but --got has {outputs.array.shape}.")
+
+
+def in_step(inputs: Iterator[Array], outputs: Iterator[Array]) -> Iterator[tuple[Array, Array]]:
+    """Pieces of equal length, cut along their first axis."""
+    inputs, outputs = filter(len, inputs), filter(len, outputs)
+    x, y, done = next(inputs, None), next(outputs, None), 0
+    while x is not None and y is not None:
+        size = min(len(x), len(y), _STEP)
+        yield x[:size], y[:size]
+        done += size
+        x = x[size:] if size < len(x) else next(inputs, None)
+        y = y[size:] if size < len(y) else next(outputs, None)
+    if x is not None or y is not None:
+        raise _unequal(
+            *(
+                done + (0 if left is None else len(left) + sum(map(len, rest)))
+                for left, rest in ((x, inputs), (y, outputs))
+            )
+        )
+
+
+def _unequal(inputs: int, outputs: int) -> InputError:
+    return InputError(
+        f"-i has {counted(inputs, 'value')}, but --got has {outputs:,}. Their lengths must be equal."
+    )

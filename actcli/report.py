@@ -1,0 +1,86 @@
+"""Reports and charts as plain data. Every output format writes the same Report and draws the same Chart."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+Column = Any  # an array, or a sequence of numbers, text and None
+Span = tuple[float, float]
+
+MOST_VIEW_ROWS = 1000  # past this a table view shows only its ends
+END_ROWS = 10
+
+
+class Dot(NamedTuple):
+    """One end of a jump: closed where the function takes that value."""
+
+    x: float
+    y: float
+    closed: bool
+
+
+class Series(NamedTuple):
+    label: str
+    x: Column
+    y: Column  # NaN leaves a gap
+    colour: int | None = 0  # None for a grey guide line, such as a contour
+    dash: int = 0
+    dots: Sequence[Dot] = ()
+    kind: str = "line"  # or "bars", or "points"
+
+
+class Panel(NamedTuple):
+    series: Sequence[Series]
+    title: str = ""
+    latex: str = ""  # typeset under the title; never users' text
+    x_label: str = ""
+    y_label: str = ""
+    x_span: Span | None = None
+    y_span: Span | None = None
+    log_y: bool = False
+    log_x: bool = False  # on both sides of 0
+    small: bool = False  # a sketch beside other things
+    origin: bool = False  # draw the axes through (0, 0)
+    whole_x: bool = False  # x counts things, so ticks are whole numbers
+    categories: Sequence[str] = ()  # names for x = 0, 1, 2, …
+
+
+class Chart(NamedTuple):
+    panels: Sequence[Panel]
+    title: str = ""
+
+
+class Report(NamedTuple):
+    columns: Mapping[str, Column]
+    title: str = ""
+    summary: Sequence[str] = ()
+    view: Sequence[Any] = ()  # Reports and Charts that people see in place of the columns
+    bars: Column | None = None  # for each row, a fraction to draw beside it
+    in_full: Collection[str] = ()  # columns of inputs, which --digits never shortens
+    headings: bool = True
+    digits: int | None = None  # where a view needs other than the usual number
+    omitted: int = 0  # rows already left out, after the first END_ROWS
+
+    @property
+    def height(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+
+def columns_of(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Number repeated names, so that none is lost as the key of an object."""
+    given = list(names)
+    taken = set(given)
+    if len(taken) == len(given):
+        return given
+    counts: dict[str, int] = {}
+    for position, name in enumerate(given):
+        counts[name] = counts.get(name, 0) + 1
+        if counts[name] > 1:
+            while f"{name} ({counts[name]})" in taken:
+                counts[name] += 1
+            given[position] = f"{name} ({counts[name]})"
+    return given

@@ -1,0 +1,138 @@
+"""Numbers on their way from a reader to a writer: a stream of blocks of rows, with labels."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Array = np.ndarray[Any, np.dtype[Any]]
+Shape = tuple[int, ...]
+OnProgress = Callable[[float], None]  # told what fraction of the work is done
+
+RAGGED = -1  # the last entry of a shape whose rows differ in length
+BLOCK_VALUES = 1 << 16  # how many values of a large array are read or written at a time
+
+
+class Rows(NamedTuple):
+    values: Array  # a matrix; or flat, when the rows differ in length
+    widths: Array | None = None  # those lengths
+    labels: tuple[Sequence[str], ...] = ()  # each column of text
+
+    @classmethod
+    def of(cls, flat: Array, widths: Array, labels: tuple[Sequence[str], ...] = ()) -> "Rows":
+        if len(widths) and (widths != widths[0]).any():
+            return cls(flat, widths, labels)
+        return cls(flat.reshape(len(widths), widths[0] if len(widths) else 0), None, labels)
+
+    @classmethod
+    def joined(cls, blocks: Sequence["Rows"]) -> "Rows":
+        if len(blocks) == 1:
+            return blocks[0]
+        labels = tuple(list(chain(*parts)) for parts in zip(*(rows.labels for rows in blocks), strict=True))
+        flat = np.concatenate([rows.values.reshape(-1) for rows in blocks])
+        if len({rows.width for rows in blocks}) == 1 and blocks[0].width > 0:
+            return cls(flat.reshape(-1, blocks[0].width), None, labels)
+        return cls.of(flat, np.concatenate([rows.lengths for rows in blocks]), labels)
+
+    @property
+    def height(self) -> int:
+        return len(self.values if self.widths is None else self.widths)
+
+    @property
+    def width(self) -> int:
+        return RAGGED if self.widths is not None else int(self.values.shape[1])
+
+    @property
+    def lengths(self) -> Array:
+        return np.full(self.height, self.width) if self.widths is None else self.widths
+
+    def cut(self, start: int, stop: int) -> "Rows":
+        labels = tuple(column[start:stop] for column in self.labels)
+        if self.widths is None:
+            return Rows(self.values[start:stop], None, labels)
+        first, last = self.widths[:start].sum(), self.widths[:stop].sum()
+        return Rows.of(self.values[first:last], self.widths[start:stop], labels)
+
+    def matrices(self, padding: float | None = None) -> Iterator[tuple[Array, Array]]:
+        """The rows grouped by length, as (their positions, a matrix). Padding makes for far fewer groups."""
+        if self.widths is None:
+            yield np.arange(self.height), self.values
+            return
+        starts = np.cumsum(self.widths) - self.widths
+        sizes = self.widths if padding is None else 1 << np.frexp(self.widths - 1)[1]
+        for size in set(sizes.tolist()):
+            positions = np.flatnonzero(sizes == size)
+            widths = self.widths[positions, None]
+            columns = np.arange(widths.max())
+            matrix = self.values.take(starts[positions, None] + columns, mode="clip")
+            yield positions, matrix if padding is None else np.where(columns < widths, matrix, padding)
+
+    def map_vectors(self, compute: Callable[[Array], Array], padding: float | None = None) -> "Rows":
+        """Apply a function from a matrix of vectors to a vector, or a matrix, for each."""
+        if self.widths is None:
+            result = compute(self.values)
+            if result.ndim == 2:
+                return Rows(result, None, self.labels)
+            return Rows(result.reshape(math.prod(result.shape[:2]), result.shape[2]))
+        results = [(positions, compute(matrix)) for positions, matrix in self.matrices(padding)]
+        sizes, lines = self.widths.copy(), np.ones_like(self.widths)
+        for positions, result in results if padding is None else ():
+            sizes[positions], lines[positions] = result[0].size, result[0].size // result.shape[-1]
+        starts, flat = np.cumsum(sizes) - sizes, np.empty(sizes.sum(), results[0][1].dtype)
+        for positions, result in results:
+            columns = np.arange(result[0].size)
+            inside = columns < sizes[positions, None]
+            flat[(starts[positions, None] + columns)[inside]] = result.reshape(inside.shape)[inside]
+        return Rows.of(flat, np.repeat(sizes // lines, lines))
+
+
+class Numbers(NamedTuple):
+    blocks: Iterator[Rows]  # never empty, and can be read once
+    names: Sequence[str] | None = None  # of the columns of numbers
+    label_names: tuple[str, ...] = ()  # of the columns of text
+    shape: Shape | None = None  # of each array in the input; None for lines of text
+    array: Array | None = None  # the whole input, where any part can be had without reading the rest
+
+    def peek(self) -> tuple[Rows, "Numbers"]:
+        first = next(self.blocks)
+        return first, self._replace(blocks=chain([first], self.blocks))
+
+    def whole_shape(self, height: int, width: int) -> Shape:
+        """The shape of all the rows as one array."""
+        if self.shape is None:
+            return (height * width,) if width != RAGGED and 1 in (height, width) else (height, width)
+        each = (*self.shape[:-1], width) if self.shape else ()
+        rows_in_each = math.prod(each[:-1])
+        return each if height == rows_in_each else (height // rows_in_each, *each)
+
+
+def as_floats(values: Array) -> Array:
+    """The same numbers as float32 or float64. Files may hold integers and narrower floats."""
+    return (
+        values
+        if values.dtype.char in "fd"
+        else values.astype(np.float32 if values.itemsize < 4 else np.float64)
+    )
+
+
+def array_numbers(array: Array, on_progress: OnProgress = lambda _: None) -> Numbers:
+    """The vectors along an array's last axis, copying no more than a block at a time."""
+
+    def blocks() -> Iterator[Rows]:
+        height = math.prod(array.shape[:-1])
+        step = max(BLOCK_VALUES // max((*array.shape[-1:], 1)), 1) if array.size else max(height, 1)
+        for start in range(0, max(height, 1), step):
+            on_progress(start / max(height, 1))
+            yield Rows(array_rows(array, start, min(start + step, height)))
+
+    return Numbers(blocks(), shape=array.shape, array=array)
+
+
+def array_rows(array: Array, start: int, stop: int) -> Array:
+    """Some vectors of the last axis, counting through the leading axes in C order."""
+    array = np.atleast_2d(array)
+    if array.ndim == 2 or array.flags.c_contiguous:
+        return array.reshape(math.prod(array.shape[:-1]), array.shape[-1])[start:stop]
+    return array[np.unravel_index(np.arange(start, stop), array.shape[:-1])]

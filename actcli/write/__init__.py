@@ -1,0 +1,1 @@
+"""Numbers, Reports and Charts, turned into text, files and pictures."""

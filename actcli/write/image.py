@@ -1,0 +1,198 @@
+"""A Chart as PNG, SVG or PDF. The same chart gives the same bytes, and needs no display."""
+
+import io
+import logging
+import math
+import os
+import warnings
+from typing import Any
+
+import numpy as np
+
+from actcli.report import Chart, Panel, Series
+from actcli.write.palette import STYLES, Style
+from actcli.write.text import decodable, visible
+
+os.environ.pop("MPLBACKEND", None)  # a notebook's setting makes the import fail, and we need no backend
+logging.getLogger("matplotlib").setLevel(logging.ERROR)
+
+import matplotlib as mpl  # noqa: E402
+from matplotlib.axes import Axes  # noqa: E402
+from matplotlib.figure import Figure  # noqa: E402
+from matplotlib.font_manager import fontManager  # noqa: E402
+from matplotlib.ticker import MaxNLocator  # noqa: E402
+
+_DPI = 150
+_DASHES = (
+    "-",
+    (0, (4, 2)),
+    (0, (1, 1.6)),
+    (0, (5, 1.6, 1, 1.6)),
+    (0, (9, 2.5)),
+    (0, (4, 1.5, 1, 1.5, 1, 1.5)),
+)
+_MARKERS = ("", "s", "^", "D", "v", "P", "X")  # for series past the end of the colours or dashes
+_WIDER_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "Arial Unicode MS")
+_UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def render(chart: Chart, kind: str, style_name: str = "light", size: tuple[int, int] | None = None) -> bytes:
+    style = STYLES[style_name]
+    count = len(chart.panels)
+    across = count if count <= 3 else 2 if count == 4 else min(math.ceil(math.sqrt(count)), 4)
+    down = math.ceil(count / across)
+    inches = (
+        (8, 5)
+        if count == 1
+        else (max(3.3 * across, 9), 4.5 if down == 1 else (3 if down < 4 else 2.3) * down)
+    )
+    width, height = size or (round(inches[0] * _DPI), round(inches[1] * _DPI))
+    dpi = max(min(width / inches[0], height / inches[1]), 20)  # text keeps its share of the picture
+
+    picture = io.BytesIO()
+    with mpl.rc_context(), warnings.catch_warnings(action="ignore"):
+        mpl.rcParams.update(_settings(style, 12 if count == 1 else 10))
+        figure = Figure(((width + 1e-6) / dpi, (height + 1e-6) / dpi), dpi, layout="constrained")
+        for position, panel in enumerate(chart.panels, 1):
+            _draw_panel(figure.add_subplot(down, across, position), panel, style)
+        if chart.title:
+            figure.suptitle(_literal(chart.title), fontsize="x-large", fontweight="bold", wrap=True)
+        _add_legend(figure)
+        figure.savefig(picture, format=kind, metadata=_UNDATED[kind])
+    return picture.getvalue()
+
+
+def _settings(style: Style, font_size: int) -> dict[Any, Any]:
+    """matplotlib's own defaults, whatever the user's matplotlibrc says, then ours."""
+    installed = {font.name for font in fontManager.ttflist}
+    inked = ("text.color", "axes.labelcolor", "xtick.color", "ytick.color", "axes.edgecolor")
+    return {
+        **{key: mpl.rcParamsDefault[key] for key in mpl.rcParamsDefault if key != "backend"},
+        **dict.fromkeys(inked, style.ink),
+        **dict.fromkeys(("figure.facecolor", "axes.facecolor"), style.paper),
+        **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon"), False),
+        "font.family": ["DejaVu Sans", *(name for name in _WIDER_FONTS if name in installed)],
+        "font.size": font_size,
+        "grid.color": style.faint,
+        "axes.axisbelow": True,
+        "figure.constrained_layout.w_pad": 0.12,
+        "figure.constrained_layout.h_pad": 0.1,
+        "svg.hashsalt": "act",
+        "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    }
+
+
+def _literal(text: str) -> str:
+    return visible(text).replace("$", r"\$")
+
+
+def _draw_panel(axes: Axes, panel: Panel, style: Style) -> None:
+    if panel.log_y:
+        axes.set_yscale("log", nonpositive="mask")
+    if panel.log_x:
+        axes.set_xscale("symlog")
+        axes.locator_params(axis="x", numticks=9)
+    if panel.log_y and not any(np.isfinite(each.y).any() for each in panel.series):
+        axes.set_ylim(0.1, 10)
+        axes.text(0.5, 0.5, "no positive values to draw", ha="center", transform=axes.transAxes)
+    bars = [each for each in panel.series if each.kind == "bars"]
+    for position, series in enumerate(bars):
+        thickness = 0.8 / len(bars)
+        x = np.asarray(series.x) + (position - (len(bars) - 1) / 2) * thickness
+        colour = style.colours[(series.colour or 0) % len(style.colours)]
+        axes.bar(x, series.y, thickness, color=colour, label=series.label)
+    curves = [each for each in panel.series if each.kind != "bars"]
+    for series, look in zip(curves, _looks(curves, style), strict=True):
+        _draw_series(axes, series, look, style)
+
+    formula = f"${panel.latex}$" if panel.latex else ""
+    if panel.title or formula:
+        name, small = _literal(panel.title), mpl.rcParams["font.size"] < 12
+        title = "\n".join(filter(None, [name, formula])) if small else formula or name
+        axes.set_title(title, y=1, pad=6 if small else 14, fontsize="medium" if small else "x-large")
+    axes.set(xlabel=_literal(panel.x_label), ylabel=_literal(panel.y_label))
+    axes.grid(axis="y" if bars else "both")
+    if panel.x_span:
+        axes.set_xlim(panel.x_span)
+    if panel.y_span:
+        axes.set_ylim(panel.y_span)
+    if panel.origin:
+        _draw_axes_through_origin(axes, style)
+    if panel.whole_x:
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    if panel.categories:
+        names = [_literal(decodable(name))[:24] for name in panel.categories]
+        slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+        axes.set_xticks(range(len(names)), names, **(slant if max(map(len, names)) * len(names) > 64 else {}))
+
+
+def _looks(curves: list[Series], style: Style) -> list[dict[str, Any]]:
+    """A colour for each function and a dash for each derivative; in one ink, dashes must do both."""
+    if len(style.colours) > 1:
+        kinds = [(each.dash, (each.colour or 0) // len(style.colours)) for each in curves]
+    else:
+        jumping = {each.colour for each in curves if each.dots and each.dash == 0}
+        ranked = sorted(range(len(curves)), key=lambda i: (curves[i].dash, curves[i].colour in jumping))
+        kinds = [divmod(ranked.index(i), len(_DASHES))[::-1] for i in range(len(curves))]
+    return [
+        {
+            "color": style.colours[(each.colour or 0) % len(style.colours)],
+            "linestyle": _DASHES[dash % len(_DASHES)],
+            "linewidth": 1.7 if dash else 2.2,
+            "marker": _MARKERS[marker % len(_MARKERS)],
+            "zorder": 3 if dash else 4,
+        }
+        for each, (dash, marker) in zip(curves, kinds, strict=True)
+    ]
+
+
+def _draw_series(axes: Axes, series: Series, look: dict[str, Any], style: Style) -> None:
+    if series.colour is None:
+        axes.plot(series.x, series.y, color=style.ink, alpha=0.3, linewidth=0.7, scalex=False, scaley=False)
+    elif series.kind == "points":
+        axes.plot(series.x, series.y, ".", color=look["color"], markersize=4, label=series.label)
+    else:
+        axes.plot(
+            series.x,
+            series.y,
+            label=series.label,
+            markevery=0.1,
+            markersize=5,
+            solid_joinstyle="miter",
+            **look,
+        )
+    for x, y, closed in series.dots:
+        fill = look["color"] if closed else style.paper
+        axes.plot(x, y, "o", color=look["color"], mfc=fill, markersize=6.5, mew=1.5, zorder=5 + closed)
+
+
+def _draw_axes_through_origin(axes: Axes, style: Style) -> None:
+    """The lines pass through the origin, while their numbers stay at the edge, clear of every curve."""
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    axes.tick_params(length=0, pad=6)
+    if left <= 0 <= right:
+        axes.spines["left"].set_visible(False)
+        axes.axvline(0, color=style.ink, linewidth=0.8, zorder=2, clip_on=False)
+    if bottom <= 0 <= top:
+        axes.spines["bottom"].set_visible(False)
+        axes.axhline(0, color=style.ink, linewidth=0.8, zorder=2, clip_on=False)
+
+
+def _add_legend(figure: Figure) -> None:
+    """One legend for all panels, below them, where it can cover nothing."""
+    entries = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    if len(entries) > 1:
+        fitting = int(figure.get_figwidth() * 9.5 / (max(map(len, entries)) + 7))
+        lines = math.ceil(len(entries) / max(fitting, 1))
+        labels = list(map(_literal, entries))
+        figure.legend(
+            entries.values(),
+            labels,
+            loc="outside lower center",
+            ncols=math.ceil(len(entries) / lines),
+            handlelength=2.6,
+        )

@@ -1,0 +1,76 @@
+"""A stream of numbers as plain lines, CSV or JSON."""
+
+from collections.abc import Sequence
+from typing import BinaryIO
+
+from actcli.errors import InputError
+from actcli.report import distinct
+from actcli.rows import RAGGED, Numbers, Rows
+from actcli.write.notation import Notation
+from actcli.write.text import csv_cells, json_strings
+
+
+def write_plain(numbers: Numbers, stream: BinaryIO, notation: Notation) -> None:
+    for rows in numbers.blocks:
+        stream.writelines(notation.lines(rows, " "))
+        stream.flush()
+
+
+def write_delimited(numbers: Numbers, stream: BinaryIO, notation: Notation, delimiter: str) -> None:
+    first, numbers = numbers.peek()  # an error in the first rows comes before any output
+    if numbers.names or numbers.label_names:
+        names = numbers.names or [f"column {position + 1}" for position in range(first.width)]
+        write_rows(
+            [[name] for name in csv_cells([*numbers.label_names, *names], delimiter)], stream, delimiter
+        )
+    for rows in numbers.blocks:
+        if rows.labels:
+            labels = [csv_cells(column, delimiter) for column in rows.labels]
+            write_rows([*labels, notation.row_texts(rows, delimiter)], stream, delimiter)
+        else:
+            stream.writelines(notation.lines(rows, delimiter))
+        stream.flush()
+
+
+def write_rows(columns: Sequence[Sequence[str]], stream: BinaryIO, delimiter: str) -> None:
+    stream.write("\n".join([*map(delimiter.join, zip(*columns, strict=True)), ""]).encode())
+
+
+def json_objects(keys: Sequence[str], columns: Sequence[Sequence[str]]) -> list[str]:
+    """An object for each row, from columns that are already JSON text."""
+    fields = ",".join(key.replace("%", "%%") + ":%s" for key in json_strings(distinct(keys)))
+    return list(map(f"{{{fields}}}".__mod__, zip(*columns, strict=True)))
+
+
+def write_json(numbers: Numbers, stream: BinaryIO, notation: Notation) -> None:
+    notation = notation._replace(in_json=True)
+    rows = Rows.joined(list(numbers.blocks))
+    shape = numbers.whole_shape(rows.height, rows.width)
+    if rows.width == RAGGED and numbers.shape and len(numbers.shape) > 1 and numbers.shape[-1] != RAGGED:
+        raise InputError("these matrices differ in size, so they are no one JSON array. Use --format plain.")
+    if rows.labels and rows.width == 1:
+        keys = list(map(" ".join, zip(*rows.labels, strict=True)))
+        pairs = zip(json_strings(distinct(keys)), notation.each(rows.values[:, 0]), strict=True)
+        text = "{" + ",".join(map(":".join, pairs)) + "}"
+    elif numbers.names and rows.values.size and (rows.width > 1 or rows.height == 1):
+        cells = notation.each(rows.values.reshape(-1))
+        columns = [*map(json_strings, rows.labels), *(cells[i :: rows.width] for i in range(rows.width))]
+        text = _nested(json_objects([*numbers.label_names, *numbers.names], columns), shape[:-1])
+    elif len(shape) < 2:
+        flat = Rows(rows.values.reshape(1, -1))
+        stream.write(b"[" * len(shape))
+        for piece in notation.lines(flat, ","):
+            stream.write(piece.removesuffix(b"\n"))
+        text = "]" * len(shape)
+    else:
+        text = _nested([f"[{row}]" for row in notation.row_texts(rows, ",")], shape[:-1])
+    stream.writelines([text.encode(), b"\n"])
+
+
+def _nested(items: list[str], shape: Sequence[int]) -> str:
+    if 0 in shape:
+        shape = shape[: shape.index(0)]
+        return "[]" if not shape else "[" + ",".join([_nested([], (*shape[1:], 0))] * shape[0]) + "]"
+    for length in reversed(shape):
+        items = ["[" + ",".join(items[at : at + length]) + "]" for at in range(0, len(items), length)]
+    return items[0]
