@@ -55,6 +55,7 @@ class Report(NamedTuple):
     summary: Sequence[str] = ()
     view: Sequence[Any] = ()  # Reports and Charts that people see in place of the columns
     bars: Column | None = None  # for each row, a fraction to draw beside it
+    bars_heading: str = ""  # what they show, unless it is the last column
     in_full: Collection[str] = ()  # columns of inputs, which --digits never shortens
     headings: bool = True
     digits: int | None = None  # where a view needs other than the usual number

@@ -13,6 +13,7 @@ from actcli import __version__
 from actcli.cli import progress
 from actcli.cli.streams import tell
 from actcli.core.catalogue import find
+from actcli.core.precision import keep_heap
 from actcli.errors import ActError
 
 # Each module has a `command`: a function, or a Typer of subcommands. Only the one asked for is loaded.
@@ -110,6 +111,7 @@ def _message(error: Exception) -> str:
 
 
 def run(arguments: Sequence[str], name: str) -> int:
+    keep_heap()
     try:
         with progress.watching():
             status = _invoke(arguments, name)

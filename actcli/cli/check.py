@@ -94,7 +94,8 @@ def _with_truth(
         )
     job, vectors = Job(function, 0, FLOAT64), rounded(as_vectors(given, None).numbers, number_format)
     stacked = (
-        np.column_stack([rows.values.reshape(-1), job(rows).values.reshape(-1)]) for rows in vectors.blocks
+        np.column_stack([rows.values.reshape(-1), job.apply(rows).values.reshape(-1)])
+        for rows in vectors.blocks
     )
     for both, y in in_step(stacked, flat_pieces(got)):
         yield both[:, 0], number_format.round(y).astype(np.float64), both[:, 1]

@@ -11,7 +11,7 @@ from actcli.present.cards import comparison, difference_chart
 
 def command(
     names: o.Functions,
-    span: o.Range = "-5:5",
+    span: o.Range = o.DEFAULT_RANGE,
     timed: Annotated[bool, o.option("--time", help="Measure each function's cost per value.")] = False,
     alpha: o.Alpha = None,
     path: o.Destination = None,

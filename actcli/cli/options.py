@@ -10,6 +10,8 @@ from actcli.core.catalogue import CATALOGUE, AnyFunction, get
 from actcli.core.formats import NumberFormat, format_named
 from actcli.errors import ActError
 
+DEFAULT_RANGE = "-5:5"
+
 
 def _complete(incomplete: str) -> list[str]:
     return [function.name for function in CATALOGUE if function.name.startswith(incomplete)]

@@ -20,7 +20,7 @@ def command(
     deriv: o.Deriv = False,
     deriv2: o.Deriv2 = False,
     alpha: o.Alpha = None,
-    span: o.Range = "-5:5",
+    span: o.Range = o.DEFAULT_RANGE,
     y_span: Annotated[str | None, o.option("--ylim", metavar="A:B", help="The range of y.")] = None,
     log_y: Annotated[
         bool, o.option("--log-y", help="A log scale, which shows positive values only.")
@@ -56,7 +56,9 @@ def command(
     if path is not None and not path.lower().endswith(tuple(f".{suffix}" for suffix in PICTURES)):
         raise ActError(f"cannot tell the format of {path!r} from its suffix. Use .png, .svg or .pdf.")
     functions = o.functions_named(names or [function.name for function in ACTIVATIONS], alpha)
-    view = View(span_of(span), None if y_span is None else span_of(y_span, "--ylim"), log_y)
+    view = View(
+        span_of(span), None if y_span is None else span_of(y_span, "--ylim"), log_y, span == o.DEFAULT_RANGE
+    )
     if log_y and view.y_span and not 0 < view.y_span[0] < view.y_span[1] <= 1e200:
         raise ActError("with --log-y, both ends of --ylim must be above 0, and at most 1e200.")
     output, pixels = Output(path, None, files=PICTURES), _pixels(size)

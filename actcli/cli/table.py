@@ -16,12 +16,10 @@ from actcli.present.words import primed
 from actcli.report import Report
 from actcli.rows import Array, array_numbers
 
-_DEFAULT_RANGE = "-5:5"
-
 
 def command(
     names: o.Functions,
-    span: o.Range = _DEFAULT_RANGE,
+    span: o.Range = o.DEFAULT_RANGE,
     step: Annotated[str | None, o.option("--step", metavar="S", help="The distance between points.")] = None,
     count: Annotated[
         int | None,
@@ -49,7 +47,7 @@ def command(
     """
     functions = o.activations_named(names, alpha)
     o.at_most_one(
-        {"--all": every, "--range": span != _DEFAULT_RANGE, "--step": step, "-n": count} if every else {}
+        {"--all": every, "--range": span != o.DEFAULT_RANGE, "--step": step, "-n": count} if every else {}
     )
     if (dtype or "").lower() == "q15":
         o.at_most_one({"--dtype q15": True, "--all": every, "--hex": bit_patterns, "--format": format_name})

@@ -32,7 +32,7 @@ PLAIN = Precision(FLOAT64, wide=False)
 
 
 @cache
-def _keep_heap() -> None:
+def keep_heap() -> None:
     """Stop glibc from handing each block's temporaries back to the kernel, which triples the time.
 
     It raises its thresholds to the size of the largest allocation freed so far.
@@ -43,5 +43,5 @@ def _keep_heap() -> None:
 def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
     size = max(size, 1)
     if count > size:
-        _keep_heap()
+        keep_heap()
     return (slice(start, start + size) for start in range(0, count, size))

@@ -33,12 +33,13 @@ def _verdict(gradients: Array, blocked: bool) -> str:
         return f"no gradient reaches layer 1, as {cause}"
     if len(gradients) == 1:
         return "one layer has no depth for the gradient to cross"
-    if last == 0 or first > 3 * last:
+    marked = min(3.0 ** min(len(gradients) - 1, 3), 10)  # threefold from layer to layer, or tenfold in all
+    if last == 0 or first > marked * last:
         ratio = first / last if last else math.inf
         return f"the gradient explodes: layer 1 gets {times(ratio)} that of layer {len(gradients)}"
-    if last > 3 * first:
+    if last > marked * first:
         return f"the gradient vanishes: layer {len(gradients)} gets {times(last / first)} that of layer 1"
-    return f"the gradient is balanced: layer 1 gets {times(first / last)} that of layer {len(gradients)}"
+    return f"the gradient holds up: layer 1 gets {times(first / last)} that of layer {len(gradients)}"
 
 
 def _bars_panel(heights: Mapping[str, Array], title: str, y_label: str) -> Panel:
@@ -118,25 +119,9 @@ def gradients_result(runs: Mapping[str, Speeds], neurons: bool, settings: str) -
 
 def _neurons_panel(label: str, speeds: Array) -> Panel:
     depth, width = speeds.shape
-    series = [
-        Series(
-            "",
-            layer + 1 + np.linspace(-0.4, 0.4, width + 2)[1:-1],
-            drawable(row, log_y=True),
-            layer,
-            kind="points",
-        )
-        for layer, row in enumerate(speeds)
-    ]
-    return Panel(
-        series,
-        f"Each {label} neuron at the start",
-        x_label="hidden layer",
-        y_label="speed",
-        x_span=(0.5, depth + 0.5),
-        log_y=True,
-        whole_x=True,
-    )
+    x = np.arange(1, depth + 1)[:, None] + np.linspace(-0.45, 0.45, width + 2)[1:-1]
+    panel = _bars_panel({label: speeds.reshape(-1)}, f"Each {label} neuron at the start", "speed")
+    return panel._replace(series=[panel.series[0]._replace(x=x.reshape(-1), label="")])
 
 
 def _curves_panel(label: str, speeds: Array) -> Panel:

@@ -127,10 +127,15 @@ def zigzag_result(label: str, raw: Descent, centred: Descent, settings: str) -> 
         if arrived
         else f"{_described(centred)}."
     )
-    summary = [f"{settings}; bars show path_ratio.", verdict]
+    summary = [f"{settings}.", verdict]
     bars = [ratio / (max(ratios) or 1) for ratio in ratios]
     report = Report(
-        columns_of(rows), "Descent with inputs that are not zero-centred", summary, bars=bars, digits=3
+        columns_of(rows),
+        "Descent with inputs that are not zero-centred",
+        summary,
+        bars=bars,
+        bars_heading="path_ratio",
+        digits=3,
     )
     return report, Chart(
         [_path_panel(name, each, colour) for colour, (name, each) in enumerate(descents.items())]

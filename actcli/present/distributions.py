@@ -57,7 +57,8 @@ def distribution_view(
     if stages:
         counts = [f"{name} keeps {np.count_nonzero(rows > -np.inf):,}" for name, rows in stages]
         summary.append(f"Of {len(x):,} entries, {', then '.join(counts)}.")
-    return Report(columns, summary=summary, bars=columns["after" if stages else "prob"], in_full=["logit"])
+    drawn = "after" if stages else "prob"
+    return Report(columns, summary=summary, bars=columns[drawn], bars_heading=drawn * log, in_full=["logit"])
 
 
 def distribution_chart(x: Array, names: Sequence[str] | None, sampler: Sampler, count: int | None) -> Chart:

@@ -51,7 +51,9 @@ def ranking_report(batch: Batch, count: int) -> Report:
     figures, height = batch.measured(measure)
     if height == 1:
         del figures["row"]
-    view = Report(batch.with_labels(figures, "id"), bars=figures["prob"], in_full=["logit"])
+    view = Report(
+        batch.with_labels(figures, "id"), bars=figures["prob"], bars_heading="prob", in_full=["logit"]
+    )
     return Report(batch.with_labels(figures, "id", always=True), view=[view], in_full=["logit"])
 
 
@@ -60,7 +62,7 @@ def statistics_report(batch: Batch) -> Report:
         return {"row": rows} | logits.statistics(batch.sampler.filtered(x), batch.sampler.temperature)
 
     figures, _ = batch.measured(measure, pad=True)
-    return Report(figures, view=[Report(batch.with_labels(figures, "argmax"), bars=figures["max_prob"])])
+    return Report(figures, view=[Report(batch.with_labels(figures, "argmax"))])
 
 
 def batch_view(batch: Batch) -> Report:
@@ -68,7 +70,10 @@ def batch_view(batch: Batch) -> Report:
     view: Report = statistics_report(batch).view[0]
     columns = {name: column for name, column in view.columns.items() if name not in ("logsumexp", "kept")}
     return view._replace(
-        columns=columns, summary=["--row I ranks one row's entries; --format plain prints every value."]
+        columns=columns,
+        bars=columns["max_prob"],
+        bars_heading="max_prob",
+        summary=["--row I ranks one row's entries; --format plain prints every value."],
     )
 
 
@@ -105,4 +110,4 @@ def loss_report(batch: Batch, targets: Array) -> Report:
         f"perplexity {number(perplexity, 6)}."
     )
     shown = batch.with_labels(figures, "target") if len(losses) <= MOST_VIEW_ROWS else figures
-    return Report(figures, summary=[summary], view=[Report(shown, bars=figures["prob"])])
+    return Report(figures, summary=[summary], view=[Report(shown, bars=figures["prob"], bars_heading="prob")])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.analysis.curves import curve
+from actcli.analysis.curves import curve, joins_of
 from actcli.core.activation import Activation
 from actcli.core.catalogue import AnyFunction
 from actcli.core.vector import VectorFunction
@@ -23,6 +23,12 @@ class View(NamedTuple):
     x_span: Span = (-5.0, 5.0)
     y_span: Span | None = None
     log_y: bool = False
+    stretches: bool = True  # x may reach further, to take in a corner such as relu6's
+
+    def around(self, functions: Sequence[AnyFunction]) -> "View":
+        joins = [x * 1.25 for each in functions if isinstance(each, Activation) for x in joins_of(each)]
+        ends = [*self.x_span, *(x for x in joins if self.stretches and abs(x) < LARGEST_DRAWN)]
+        return self._replace(x_span=(min(ends), max(ends)))
 
 
 def drawable(y: Array, log_y: bool = False) -> Array:
@@ -34,9 +40,13 @@ def function_chart(
     functions: Sequence[AnyFunction], orders: Sequence[int], view: View, grid: bool = False, title: str = ""
 ) -> Chart:
     if grid or len(functions) == 1:
-        return Chart([_own_panel(each, orders, view, small=len(functions) > 1) for each in functions], title)
+        return Chart(
+            [_own_panel(each, orders, view.around([each]), small=len(functions) > 1) for each in functions],
+            title,
+        )
     if vector := next((each for each in functions if isinstance(each, VectorFunction)), None):
         raise ActError(f"{vector.name} has curves of its own. Plot it alone, or add --grid.")
+    view = view.around(functions)
     series = [
         _series(function, order, view, primed(function, order), colour)
         for colour, function in enumerate(functions)
@@ -82,6 +92,9 @@ def _upright(text: str) -> str:
 
 def _series(function: Activation, order: int, view: View, label: str, colour: int) -> Series:
     x, y, jumps = curve(function, order, *view.x_span)
+    if view.log_y:  # a point just beside a corner at height 0 would stretch the scale over 100 decades
+        for join in joins_of(function):
+            y[abs(x - join) < (x[-1] - x[0]) * 1e-9] = np.nan
     dots = [
         Dot(jump.x, height, closed=height == jump.at)
         for jump in jumps
@@ -97,15 +110,14 @@ def _vector_panel(function: VectorFunction, orders: Sequence[int], view: View) -
     x = np.linspace(*view.x_span, 1001)
     ones = np.ones_like(x)
     vectors = np.column_stack([ones, x] if gate else [x, *(logit * ones for logit in _OTHER_LOGITS)])
-    names = ["output"] if gate else ["output for x", *(f"for {logit:g}" for logit in _OTHER_LOGITS)]
     series = []
     for order in orders:
         outputs = function.evaluate(vectors, order)
-        for colour, name in enumerate(names):
+        for colour in range(outputs.shape[1]):
             y = drawable(outputs[:, colour, int(gate)] if order else outputs[:, colour], view.log_y)
             with np.errstate(invalid="ignore"):
                 changes = np.pad(abs(np.diff(y)), 1)
                 y[1:][changes[1:-1] > 0.1 + 10 * np.maximum(changes[:-2], changes[2:])] = np.nan  # a jump
-            series.append(Series(f"slope of {name}" if order else name, x, y, colour, dash=order))
+            series.append(Series(f"{'slope' if order else 'output'} {colour + 1}", x, y, colour, dash=order))
     fixed = "1, x" if gate else ", ".join(["x", *(f"{logit:g}" for logit in _OTHER_LOGITS)])
     return _panel(series, view, f"{function.label} of ({fixed})")

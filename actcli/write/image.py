@@ -4,6 +4,7 @@ import io
 import logging
 import math
 import os
+import re
 import warnings
 from typing import Any
 
@@ -23,6 +24,7 @@ from matplotlib.font_manager import fontManager  # noqa: E402
 from matplotlib.ticker import MaxNLocator  # noqa: E402
 
 _DPI = 150
+_FONT_SIZE = 12
 _DASHES = (
     "-",
     (0, (4, 2)),
@@ -44,14 +46,14 @@ def render(chart: Chart, kind: str, style_name: str = "light", size: tuple[int, 
     inches = (
         (8, 5)
         if count == 1
-        else (max(3.3 * across, 9), 4.5 if down == 1 else (3 if down < 4 else 2.3) * down)
+        else (max(3.3 * across, 9), 4.5 if down == 1 else (3 if down < 4 else 2.4) * down)
     )
     width, height = size or (round(inches[0] * _DPI), round(inches[1] * _DPI))
     dpi = max(min(width / inches[0], height / inches[1]), 20)  # text keeps its share of the picture
 
     picture = io.BytesIO()
     with mpl.rc_context(), warnings.catch_warnings(action="ignore"):
-        mpl.rcParams.update(_settings(style, 12 if count == 1 else 10))
+        mpl.rcParams.update(_settings(style, _FONT_SIZE if count == 1 else 10))
         figure = Figure(((width + 1e-6) / dpi, (height + 1e-6) / dpi), dpi, layout="constrained")
         for position, panel in enumerate(chart.panels, 1):
             _draw_panel(figure.add_subplot(down, across, position), panel, style)
@@ -77,6 +79,7 @@ def _settings(style: Style, font_size: int) -> dict[Any, Any]:
         "axes.axisbelow": True,
         "figure.constrained_layout.w_pad": 0.12,
         "figure.constrained_layout.h_pad": 0.1,
+        "axes.formatter.min_exponent": 3,
         "svg.hashsalt": "act",
         "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     }
@@ -87,30 +90,16 @@ def _literal(text: str) -> str:
 
 
 def _draw_panel(axes: Axes, panel: Panel, style: Style) -> None:
-    if panel.log_y:
-        axes.set_yscale("log", nonpositive="mask")
-    if panel.log_x:
-        axes.set_xscale("symlog")
-        axes.locator_params(axis="x", numticks=9)
-    if panel.log_y and not any(np.isfinite(each.y).any() for each in panel.series):
-        axes.set_ylim(0.1, 10)
-        axes.text(0.5, 0.5, "no positive values to draw", ha="center", transform=axes.transAxes)
+    _set_scales(axes, panel)
     bars = [each for each in panel.series if each.kind == "bars"]
     for position, series in enumerate(bars):
-        thickness = 0.8 / len(bars)
-        x = np.asarray(series.x) + (position - (len(bars) - 1) / 2) * thickness
+        thickness = 0.8 * np.diff(series.x).min(initial=1) / len(bars)
+        x = series.x + (position - (len(bars) - 1) / 2) * thickness
         colour = style.colours[(series.colour or 0) % len(style.colours)]
         axes.bar(x, series.y, thickness, color=colour, label=series.label)
     curves = [each for each in panel.series if each.kind != "bars"]
     for series, look in zip(curves, _looks(curves, style), strict=True):
         _draw_series(axes, series, look, style)
-
-    formula = f"${panel.latex}$" if panel.latex else ""
-    if panel.title or formula:
-        name, small = _literal(panel.title), mpl.rcParams["font.size"] < 12
-        title = "\n".join(filter(None, [name, formula])) if small else formula or name
-        axes.set_title(title, y=1, pad=6 if small else 14, fontsize="medium" if small else "x-large")
-    axes.set(xlabel=_literal(panel.x_label), ylabel=_literal(panel.y_label))
     axes.grid(axis="y" if bars else "both")
     if panel.x_span:
         axes.set_xlim(panel.x_span)
@@ -118,10 +107,32 @@ def _draw_panel(axes: Axes, panel: Panel, style: Style) -> None:
         axes.set_ylim(panel.y_span)
     if panel.origin:
         _draw_axes_through_origin(axes, style)
+    _add_words(axes, panel)
+
+
+def _set_scales(axes: Axes, panel: Panel) -> None:
+    if panel.log_x:
+        axes.set_xscale("symlog")
+        axes.locator_params(axis="x", numticks=9)
     if panel.whole_x:
-        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    if panel.log_y:
+        axes.set_yscale("log")
+        if not any(np.isfinite(each.y).any() for each in panel.series):
+            axes.set_ylim(0.1, 10)
+            axes.text(0.5, 0.5, "no positive values to draw", ha="center", transform=axes.transAxes)
+
+
+def _add_words(axes: Axes, panel: Panel) -> None:
+    name, formula = _literal(panel.title), f"${panel.latex}$" if panel.latex else ""
+    if mpl.rcParams["font.size"] < _FONT_SIZE:  # one panel of several
+        axes.set_title("\n".join(filter(None, [name, formula])), y=1, va="bottom", fontsize=11)
+    elif formula or name:
+        glyphs = len(re.sub(r"\\[a-z]+|[{}^\\ $]", "", formula) or name)
+        axes.set_title(formula or name, y=1, va="bottom", fontsize=min(17, 750 / glyphs))
+    axes.set(xlabel=_literal(panel.x_label), ylabel=_literal(panel.y_label))
     if panel.categories:
-        names = [_literal(decodable(name))[:24] for name in panel.categories]
+        names = [_literal(decodable(name)[:24]) for name in panel.categories]
         slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
         axes.set_xticks(range(len(names)), names, **(slant if max(map(len, names)) * len(names) > 64 else {}))
 
@@ -169,7 +180,7 @@ def _draw_series(axes: Axes, series: Series, look: dict[str, Any], style: Style)
 def _draw_axes_through_origin(axes: Axes, style: Style) -> None:
     """The lines pass through the origin, while their numbers stay at the edge, clear of every curve."""
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
-    axes.tick_params(length=0, pad=6)
+    axes.tick_params(which="both", length=0, pad=6)
     if left <= 0 <= right:
         axes.spines["left"].set_visible(False)
         axes.axvline(0, color=style.ink, linewidth=0.8, zorder=2, clip_on=False)

@@ -27,6 +27,7 @@ class _Column(NamedTuple):
     heading: str
     cells: list[str]
     wraps: bool  # text may wrap; a number is never cut
+    style: str = ""
 
     @property
     def width(self) -> int:
@@ -94,7 +95,7 @@ def _tables(report: Report, screen: Screen, notation: Notation) -> Iterator[Tabl
     spare = screen.console.width - sum(column.width + _GAP for column in groups[-1])
     if report.bars is not None and spare >= _BAR_WIDTHS[0] and not elided:
         bars = [_bar(fraction, min(spare, _BAR_WIDTHS[-1]), screen) for fraction in report.bars]
-        groups[-1] += [_Column("", bars, wraps=True)] * any(bars)
+        groups[-1] += [_Column(report.bars_heading, bars, wraps=True, style="cyan")] * any(bars)
     for group in groups:
         yield _table(group, report, screen)
     if elided:
@@ -151,8 +152,7 @@ def _table(columns: list[_Column], report: Report, screen: Screen) -> Table:
         width=sum(widths) + _GAP * (len(widths) - 1),
     )
     for position, (column, width) in enumerate(zip(columns, widths, strict=True)):
-        is_bars = report.bars is not None and position > 0 and not column.heading
-        style = "cyan" if is_bars else "bold" if position == 0 and not report.headings else ""
+        style = "bold" if position == 0 and not report.headings else column.style
         table.add_column(Text(column.heading), width=width, overflow="fold", style=style)
     indents = [0 if column.wraps else column.width for column in columns]
     for row in zip(*(column.cells for column in columns), strict=True):

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from rich.columns import Columns
 from rich.console import Group
+from rich.table import Table
 from rich.text import Text
 from uniplot import plot_to_string
 
@@ -17,92 +18,110 @@ from actcli.write.terminal import Screen
 _MARKS = "*o+x#~%=@&"
 _ASCII_FRAME = str.maketrans("┌┐└┘─│", "++++-|")
 _WIDEST = 110
-_SMALL_WIDTH, _SMALL_HEIGHT = 38, 7
+_SMALL_WIDTH, _SMALL_HEIGHT = 38, 9
 
 
 def draw(chart: Chart, screen: Screen) -> None:
-    console = screen.console
+    console, panels = screen.console, chart.panels
     if chart.title:
         console.print(screen.text(chart.title, "bold"))
-    if len(chart.panels) == 1:
-        height = 9 if chart.panels[0].small else max(min(console.height - 8, 17), 5) - 1 | 1
-        console.print(_panel(chart.panels[0], screen, min(console.width, _WIDEST), height))
-        return
-    across = max(min((console.width + 2) // (_SMALL_WIDTH + 2), len(chart.panels)), 1)
+    across = max(min((console.width + 2) // (_SMALL_WIDTH + 2), len(panels)), 1)
     width = min((console.width + 2) // across - 2, _WIDEST)
-    console.print(
-        Columns(
-            [_panel(panel, screen, width, _SMALL_HEIGHT) for panel in chart.panels],
-            padding=(0, 1),
-            width=width,
-        )
-    )
+    height = _SMALL_HEIGHT if len(panels) > 1 or panels[0].small else max(min(console.height - 8, 17), 5)
+    grid = Table.grid(padding=(1, 2))
+    for start in range(0, len(panels), across):
+        grid.add_row(*(_panel(panel, screen, width, height) for panel in panels[start : start + across]))
+    console.print(grid)
 
 
-def _span(values: Sequence[Array], given: Span | None) -> Span:
-    every = np.concatenate(values)
-    finite = every[np.isfinite(every)]
+class _Axis(NamedTuple):
+    """We label the axes ourselves: uniplot rounds a tick at 0.75 to 0.8, and spells 1e300 out."""
+
+    low: float
+    high: float
+    ticks: dict[float, str]
+
+    def fraction(self, values: Array | float) -> Array:
+        return np.divide(np.subtract(values, self.low), self.high - self.low)
+
+    def cells(self, count: int, dots: int) -> dict[int, str]:
+        """Each tick's label by the cell that it falls in, where a cell is so many dots long."""
+        places = {
+            round(float(self.fraction(at)) * (count * dots - 1)): text for at, text in self.ticks.items()
+        }
+        return {place // dots: text for place, text in places.items()}
+
+
+def _axis(values: Sequence[Array], given: Span | None, most_ticks: int, log: bool = False) -> _Axis:
+    finite = np.concatenate([each[np.isfinite(each)] for each in values])
     low, high = given or ((float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0))
-    margin = max(abs(low), 1.0) if high - low <= abs(high) * 1e-14 else 0
-    return low - margin, high + margin
-
-
-def _unit(span: Span) -> tuple[float, float, str]:
-    """An offset and a power of ten that keep an axis's labels short, and the words that say so."""
-    low, high = span
-    offset = low if high - low < abs(low) * 1e-3 else 0.0
-    exponent = max(math.floor(math.log10(max(abs(low - offset), abs(high - offset)))), -307)
-    exponent = 0 if -3 <= exponent <= 4 else exponent
-    words = (f" from {offset!r}" if offset else "") + (f" in units of 1e{exponent}" if exponent else "")
-    return offset, 10.0**exponent, words
+    if high - low <= max(abs(high) * 1e-14, 1e-300):
+        low, high = low - max(abs(low), 1), high + max(abs(low), 1)
+    least = (high - low) / most_ticks
+    exponent = math.floor(math.log10(least))
+    multiples = (1, 2, 5, 10) if log else (1, 2, 2.5, 5, 10)
+    step = next(size for multiple in multiples if (size := multiple * 10.0**exponent) >= least)
+    step = max(step, 1) if log and high - low > 1.5 else step
+    slack = 1e-9 if given else 0.3  # stretch to a round number that is nearly reached
+    ticks = [k * step for k in range(math.ceil(low / step - slack), math.floor(high / step + slack) + 1)]
+    digits = max(math.floor(math.log10(max(abs(low), abs(high)))) - exponent + 2, 4)
+    labels = {
+        at: (f"1e{at:g}" if step >= 1 else f"{10**at:.3g}") if log else f"{at:.{digits}g}" for at in ticks
+    }
+    return _Axis(min(low, *ticks, high), max(high, *ticks, low), labels)
 
 
 def _panel(panel: Panel, screen: Screen, width: int, height: int) -> Group:
     series = [each for each in panel.series if each.colour is not None]
     with np.errstate(all="ignore"):
         scale = np.log10 if panel.log_y else np.array
-        xs = [np.asarray(each.x, np.float64) for each in series]
-        ys = [scale(np.asarray(each.y, np.float64)) for each in series]
-        x_span = _span(xs, panel.x_span)
-        y_span = _span(ys, panel.y_span and (float(scale(panel.y_span[0])), float(scale(panel.y_span[1]))))
-        (x_offset, x_unit, x_words), (y_offset, y_unit, y_words) = _unit(x_span), _unit(y_span)
-        ys = [np.where((y >= y_span[0]) & (y <= y_span[1]), (y - y_offset) / y_unit, np.nan) for y in ys]
+        xs, ys = [np.asarray(each.x) for each in series], [scale(each.y) for each in series]
+        y_span = panel.y_span and (float(scale(panel.y_span[0])), float(scale(panel.y_span[1])))
+        x_axis = _axis(xs, panel.x_span, max(width // 14, 2))
+        y_axis = _axis(ys, y_span, 4 + 2 * panel.log_y, panel.log_y)
+        heights = [np.where((y >= y_axis.low) & (y <= y_axis.high), y_axis.fraction(y), np.nan) for y in ys]
+    width = max(width - 3 - max(map(len, y_axis.ticks.values()), default=0), 10)
+
     # Where colour cannot tell curves apart, marks must.
-    dotted = screen.has_unicode and (
-        len(series) == 1 or (screen.has_colour and len(series) <= len(TERMINAL_COLOURS))
-    )
+    by_colour = screen.has_colour and len(series) <= len(TERMINAL_COLOURS)
+    dotted = screen.has_unicode and (len(series) == 1 or by_colour)
     colours = [TERMINAL_COLOURS[i % len(TERMINAL_COLOURS)] for i in range(len(series))]
-    marks = [_MARKS[i % len(_MARKS)] for i in range(len(series))]
-    drawn = [i for i in reversed(range(len(series))) if np.isfinite(ys[i]).any()]  # the first ends on top
+    marks = ["⣿" if dotted else _MARKS[i % len(_MARKS)] for i in range(len(series))]
+    drawn = [i for i in reversed(range(len(series))) if np.isfinite(heights[i]).any()]  # the first on top
     picture = plot_to_string(
-        [ys[i] for i in drawn] or [[-1e9]],
-        [(xs[i] - x_offset) / x_unit for i in drawn] or [[-1e9]],
-        x_min=(x_span[0] - x_offset) / x_unit,
-        x_max=(x_span[1] - x_offset) / x_unit,
-        y_min=(y_span[0] - y_offset) / y_unit,
-        y_max=(y_span[1] - y_offset) / y_unit,
+        [heights[i] for i in drawn] or [[-1]],
+        [x_axis.fraction(xs[i]) for i in drawn] or [[-1]],
+        **{"x_min": 0, "x_max": 1, "y_min": 0, "y_max": 1, "x_labels": False, "y_labels": False},
+        x_gridlines=[],  # they would hide a step
+        y_gridlines=[],
         lines=[series[i].kind == "line" for i in drawn],
         color=[colours[i] for i in drawn] if screen.has_colour and drawn else False,
         character_set="braille" if dotted else "ascii",
         force_ascii_characters=[marks[i] for i in drawn] or [" "],
-        x_gridlines=[],  # they would hide a step
-        y_gridlines=[],
-        width=max(width, 20),
-        line_length_hard_cap=max(width, 20),
+        width=width,
         height=height,
     )
-    if not screen.has_unicode:
-        picture = picture.translate(_ASCII_FRAME)
-    y_name = ("log10 of " if panel.log_y else "") + (panel.y_label or "y")
-    axes = [f"{panel.x_label or 'x'}{x_words}"] * bool(x_words or panel.y_label)
-    axes += [f"{y_name}{y_words}"] * bool(y_words or panel.log_y or panel.y_label)
+    lines = (picture if screen.has_unicode else picture.translate(_ASCII_FRAME)).split("\n")
+    for row, label in y_axis.cells(height, 4 if dotted else 1).items():
+        lines[height - row] += f" {label}"
+    lines.append(_ruler(x_axis.cells(width, 2 if dotted else 1), width + 2))
+    caption = f"{panel.y_label} against {panel.x_label}" if panel.y_label else ""
     parts = [
-        Text.from_ansi(picture, no_wrap=True),
-        _legend(series, ["⣿"] * len(series) if dotted else marks, colours, screen),
+        screen.text(panel.title, "bold"),
+        Text.from_ansi("\n".join(lines), no_wrap=True),
+        _legend(series, marks, colours, screen),
+        screen.text(caption, "dim"),
     ]
-    if axes:
-        parts.append(screen.text(" against ".join(reversed(axes)), "dim"))
-    return Group(*[screen.text(panel.title, "bold")] * bool(panel.title), *filter(None, parts))
+    return Group(*filter(None, parts))
+
+
+def _ruler(labels: dict[int, str], width: int) -> str:
+    line = ""
+    for cell, label in labels.items():
+        start = max(min(cell + 1 - len(label) // 2, width - len(label)), 0)
+        if start > len(line) or not line:
+            line = line.ljust(start) + label
+    return line
 
 
 def _legend(series: Sequence[Series], marks: Sequence[str], colours: Sequence[str], screen: Screen) -> Text:

@@ -1,0 +1,95 @@
+"""act beside the scripts that it replaces."""
+
+import json
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+from safetensors.numpy import save_file
+
+from tests.benchmarks.timing import peak_megabytes, print_header, print_row, run, side_by_side, spelled
+
+SCRIPTS = {
+    "polars": """
+import polars as pl
+x = pl.col("x")
+rows = pl.scan_csv("lines.txt", has_header=False, schema={"x": pl.Float64})
+rows.select(1 / (1 + (-x).exp())).sink_csv("out.txt", include_header=False)
+""",
+    "loadtxt": """
+import numpy as np
+from scipy.special import expit
+np.savetxt("out.txt", expit(np.loadtxt("lines.txt")))
+""",
+    "batch": """
+import numpy as np
+from scipy.special import softmax
+np.save("out.npy", softmax(np.load("batch.npy"), axis=-1))
+""",
+    "pyplot": """
+import matplotlib.pyplot as plt
+import numpy as np
+x = np.linspace(-5, 5, 1001)
+y = 1 / (1 + np.exp(-x))
+plt.figure(figsize=(8, 5), dpi=150)
+plt.plot(x, y, label="sigmoid")
+plt.plot(x, y * (1 - y), "--", label="sigmoid'")
+plt.title("sigmoid")
+plt.grid()
+plt.legend()
+plt.savefig("out.png")
+""",
+    "sampling": """
+import json
+import torch
+from safetensors.torch import load_file
+tokens = {index: token for token, index in json.load(open("vocab.json")).items()}
+p, ids = (load_file("model.safetensors")["logits"][0, -1].double() / 0.7).softmax(-1).sort(descending=True)
+p = p * (p.cumsum(0) - p < 0.9)
+for share, index in zip((p / p.sum())[:10].tolist(), ids[:10].tolist()):
+    print(tokens[index], share)
+""",
+}
+
+EVAL, SOFTMAX = "act eval relu -3 2", "echo 1000 1001 | act softmax"
+LINES = "act eval sigmoid -i lines.txt > out.txt"
+SAMPLING = (
+    "act softmax -i model.safetensors:logits --row -1 --labels vocab.json -T 0.7 --top-p 0.9 --format table"
+)
+
+# The work, our command, the peer's name and command, and how many rounds to time.
+RACES = [
+    (f"`{EVAL}`", EVAL, "SciPy one-liner", "python -c 'from scipy.special import expit; print(expit([-3, 2]))'", 30),
+    (f"`{SOFTMAX}`", SOFTMAX, "SciPy one-liner", "python -c 'from scipy.special import softmax; print(softmax([1000, 1001]))'", 30),
+    (f"`{EVAL}`", EVAL, "`import numpy`", "python -c 'import numpy'", 30),
+    (f"`{SOFTMAX}`", SOFTMAX, "`import numpy`", "python -c 'import numpy'", 30),
+    ("sigmoid of 5 million lines", LINES, "mawk", """mawk '{printf "%.17g\\n", 1/(1+exp(-$1))}' lines.txt > out.txt""", 5),
+    ("sigmoid of 5 million lines", LINES, "polars", "python run_polars.py", 7),
+    ("sigmoid of 5 million lines", LINES, "`loadtxt`, SciPy, `savetxt`", "python run_loadtxt.py", 2),
+    ("softmax of 1000 × 50257 float32 .npy", "act softmax -i batch.npy -o out.npy", "SciPy script", "python run_batch.py", 9),
+    ("`act plot sigmoid --deriv` to PNG", "act plot sigmoid --deriv -o out.png", "pyplot script", "python run_pyplot.py", 11),
+    ("top-p of one row of logits, with labels", SAMPLING, "PyTorch script", "python run_sampling.py", 5),
+]  # fmt: skip
+
+
+def make_inputs():
+    rng = np.random.default_rng(0)
+    for name, script in SCRIPTS.items():
+        Path(f"run_{name}.py").write_text(script)
+    Path("lines.txt").write_text("".join(f"{x!r}\n" for x in rng.normal(0, 3, 5_000_000).tolist()))
+    np.save("batch.npy", rng.standard_normal((1000, 50257), np.float32) * 3)
+    save_file({"logits": rng.normal(-50, 4, (1, 16, 50257)).astype(ml_dtypes.bfloat16)}, "model.safetensors")
+    Path("vocab.json").write_text(json.dumps({f"Ġword{index}": index for index in range(50257)}))
+
+
+def main(only):
+    make_inputs()
+    print_header("work", "peer", "act", "peer's time", "act is faster by")
+    for work, ours, peer, theirs, rounds in RACES:
+        if only in work + peer:
+            our_time, their_time = side_by_side([ours, theirs], rounds)
+            print_row(work, peer, spelled(our_time), spelled(their_time), f"{their_time / our_time:.2f}×")
+    if only in "memory":
+        run("for copy in $(seq 10); do cat lines.txt; done > more.txt")
+        peaks = [peak_megabytes(f"act eval sigmoid -i {name}.txt > /dev/null") for name in ("lines", "more")]
+        print("\nPeak memory: {:.0f} MB for 5 million lines, {:.0f} MB for 50 million.".format(*peaks))
