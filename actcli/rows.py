@@ -3,16 +3,21 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-Array = np.ndarray[Any, np.dtype[Any]]
+from actcli.core.formats import BFLOAT16
+from actcli.core.wide import Array as Array
+
 Shape = tuple[int, ...]
 OnProgress = Callable[[float], None]  # told what fraction of the work is done
 
 RAGGED = -1  # the last entry of a shape whose rows differ in length
-BLOCK_VALUES = 1 << 16  # how many values of a large array are read or written at a time
+BLOCK_VALUES = 1 << 16  # how many values become text at a time; an array is read in several times this
+
+# NumPy has no bfloat16, and importing ml_dtypes costs more than most commands take. Blocks get float32.
+STORED_BFLOAT16 = np.dtype([("bfloat16", "<u2")])
 
 
 class Rows(NamedTuple):
@@ -122,7 +127,7 @@ def array_numbers(array: Array, on_progress: OnProgress = lambda _: None) -> Num
 
     def blocks() -> Iterator[Rows]:
         height = math.prod(array.shape[:-1])
-        step = max(BLOCK_VALUES // max((*array.shape[-1:], 1)), 1) if array.size else max(height, 1)
+        step = max(6 * BLOCK_VALUES // max((*array.shape[-1:], 1)), 1) if array.size else max(height, 1)
         for start in range(0, max(height, 1), step):
             on_progress(start / max(height, 1))
             yield Rows(array_rows(array, start, min(start + step, height)))
@@ -134,5 +139,9 @@ def array_rows(array: Array, start: int, stop: int) -> Array:
     """Some vectors of the last axis, counting through the leading axes in C order."""
     array = np.atleast_2d(array)
     if array.ndim == 2 or array.flags.c_contiguous:
-        return array.reshape(math.prod(array.shape[:-1]), array.shape[-1])[start:stop]
-    return array[np.unravel_index(np.arange(start, stop), array.shape[:-1])]
+        return unpacked(array.reshape(math.prod(array.shape[:-1]), array.shape[-1])[start:stop])
+    return unpacked(array[np.unravel_index(np.arange(start, stop), array.shape[:-1])])
+
+
+def unpacked(stored: Array) -> Array:
+    return BFLOAT16.from_bits(stored["bfloat16"]) if stored.dtype == STORED_BFLOAT16 else stored

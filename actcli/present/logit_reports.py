@@ -9,6 +9,7 @@ import numpy as np
 from actcli.analysis import logits
 from actcli.analysis.logits import IGNORED_TARGET, Figures, Measure
 from actcli.analysis.sampling import Sampler
+from actcli.core.precision import BLOCK, blocks
 from actcli.errors import InputError, counted
 from actcli.present.words import number
 from actcli.report import MOST_VIEW_ROWS, Column, Report
@@ -26,7 +27,8 @@ class Batch(NamedTuple):
         for rows in self.numbers.blocks:
             if not rows.values.size:
                 raise InputError("the array is empty, so there is nothing to report.")
-            parts += [measure(x, start + at) for at, x in rows.matrices(-np.inf if pad else None)]
+            for at, x in rows.matrices(-np.inf if pad else None):
+                parts += [measure(x[some], start + at[some]) for some in blocks(len(x), BLOCK // x.shape[1])]
             start += rows.height
         figures = {name: np.concatenate([part[name].reshape(-1) for part in parts]) for name in parts[0]}
         order = np.argsort(figures["row"], kind="stable")

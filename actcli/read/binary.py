@@ -14,12 +14,11 @@ import orjson
 from actcli import limits
 from actcli.core.formats import BFLOAT16, NumberFormat, format_of
 from actcli.errors import ActError, InputError, listed, nearest, quoted
-from actcli.rows import Array, Shape
+from actcli.rows import STORED_BFLOAT16, Array, Shape
 
 Buffer = mmap.mmap | bytes
 
 _MAP_FROM = 1 << 24  # a smaller member of an archive is read whole, which also verifies its checksum
-_SAFETENSORS_TYPES = {"BF16": "bfloat16", "F8_E4M3": "float8_e4m3fn", "F8_E5M2": "float8_e5m2"}
 
 
 def kind_of(start: bytes, suffix: str) -> str | None:
@@ -49,7 +48,7 @@ def read_array(kind: str, data: Buffer, key: str | None, number_format: NumberFo
 
 
 def _view(data: Buffer, offset: int, dtype: np.dtype[Any], shape: Shape, fortran: bool = False) -> Array:
-    if dtype.kind not in "biuf" and not dtype.name.startswith(("bfloat16", "float8")):
+    if dtype.kind not in "biuf" and dtype != STORED_BFLOAT16:
         what = "Python objects, which only a pickle can load" if dtype.hasobject else f"{dtype} values"
         raise InputError(f"the array holds {what}. Save it as real numbers, such as with astype('float32').")
     limits.NESTING.check(len(shape))
@@ -114,12 +113,6 @@ def _npz(data: Buffer, key: str | None) -> Array:
     return _npy(data, member.header_offset + 30 + name_length + extra_length)
 
 
-def _ml_dtype(name: str) -> np.dtype[Any]:
-    import ml_dtypes
-
-    return np.dtype(getattr(ml_dtypes, name))  # type: ignore[no-any-return]
-
-
 def _safetensors(data: Buffer, key: str | None) -> Array:
     """The format is a length, a JSON header of that length, then the tensors' bytes."""
     (length,) = struct.unpack_from("<Q", data)
@@ -127,8 +120,8 @@ def _safetensors(data: Buffer, key: str | None) -> Array:
     header.pop("__metadata__", None)
     tensor = header[_choose(header, key)]
     name, (start, stop) = tensor["dtype"], tensor["data_offsets"]
-    if name in _SAFETENSORS_TYPES:
-        dtype = _ml_dtype(_SAFETENSORS_TYPES[name])
+    if name == "BF16":
+        dtype = STORED_BFLOAT16
     elif name == "BOOL" or (name[0] in "FIU" and name[1:] in ("8", "16", "32", "64")):
         dtype = np.dtype("?" if name == "BOOL" else f"<{name[0].lower()}{int(name[1:]) // 8}")
     else:
@@ -141,7 +134,7 @@ def _safetensors(data: Buffer, key: str | None) -> Array:
 def _raw(data: Buffer, number_format: NumberFormat | None) -> Array:
     if number_format is None:
         raise InputError("a raw .bin file does not say what it holds. Name its format with --dtype.")
-    dtype = _ml_dtype("bfloat16") if number_format is BFLOAT16 else np.dtype(f"<f{number_format.bits // 8}")
+    dtype = STORED_BFLOAT16 if number_format is BFLOAT16 else np.dtype(f"<f{number_format.bits // 8}")
     count, spare = divmod(len(data), dtype.itemsize)
     if spare:
         raise InputError(
@@ -151,4 +144,6 @@ def _raw(data: Buffer, number_format: NumberFormat | None) -> Array:
 
 
 def stored_format(array: Array | None) -> NumberFormat | None:
-    return None if array is None else format_of(array.dtype)
+    if array is None:
+        return None
+    return BFLOAT16 if array.dtype == STORED_BFLOAT16 else format_of(array.dtype)

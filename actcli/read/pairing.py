@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from actcli.errors import InputError, counted
-from actcli.rows import Array, Numbers, OnProgress
+from actcli.rows import Array, Numbers, OnProgress, unpacked
 
 _STEP = 1 << 14
 
@@ -15,7 +15,7 @@ def flat_pieces(numbers: Numbers, on_progress: OnProgress = lambda _: None) -> I
     flat = numbers.array.reshape(-1)  # a stream of values, which unlike a vector has no limit
     for start in range(0, len(flat), _STEP):
         on_progress(start / len(flat))
-        yield flat[start : start + _STEP]
+        yield unpacked(flat[start : start + _STEP])
 
 
 def refuse_other_shape(inputs: Numbers, outputs: Numbers) -> None:

@@ -1,7 +1,9 @@
 """Numbers as binary files that NumPy alone reads back."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from queue import Queue
+from threading import Thread
 from typing import BinaryIO
 
 import numpy as np
@@ -20,7 +22,7 @@ def write_npy(numbers: Numbers, stream: BinaryIO, bits_of: NumberFormat | None) 
     rank = len(numbers.shape or ()) + 2
     stream.write(_header(dtype, numbers.whole_shape(first.height, first.width), rank))
     height = 0
-    for rows in numbers.blocks:
+    for rows in _made_ahead(numbers.blocks) if first.values.size > 1000 else numbers.blocks:
         if rows.width == RAGGED or rows.width != first.width:
             raise InputError("the rows differ in length, so they are no one .npy array. Write .txt or .json.")
         stream.write(_stored(rows.values, bits_of).reshape(-1).data)
@@ -28,6 +30,25 @@ def write_npy(numbers: Numbers, stream: BinaryIO, bits_of: NumberFormat | None) 
     if height != first.height:
         stream.seek(0)
         stream.write(_header(dtype, numbers.whole_shape(height, first.width), rank))
+
+
+def _made_ahead(blocks: Iterator[Rows]) -> Iterator[Rows]:
+    """Compute the next blocks on a second core while this one writes; both release the GIL."""
+    ready: Queue[Rows | Exception | None] = Queue(3)
+
+    def make() -> None:
+        try:
+            for rows in blocks:
+                ready.put(rows)
+            ready.put(None)
+        except Exception as error:
+            ready.put(error)
+
+    Thread(target=make, daemon=True).start()
+    while (item := ready.get()) is not None:
+        if isinstance(item, Exception):
+            raise item
+        yield item
 
 
 def _header(dtype: str, shape: Shape, rank: int) -> bytes:
