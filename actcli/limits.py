@@ -18,7 +18,7 @@ class Limit(NamedTuple):
         return LimitError(f"past the limit of {self.most:,} {self.unit}. {self.fix}")
 
 
-VECTOR = Limit(100_000_000, "values in one vector or line", "Split it into shorter ones.")
+VECTOR = Limit(100_000_000, "values in one vector, line or pasted array", "Split it into shorter ones.")
 GRID = Limit(10_000_000, "grid points", "Use a larger --step or a smaller -n.")
 NESTING = Limit(32, "levels of nesting", "Flatten the input.")
 JACOBIAN = Limit(4096, "entries in a vector for a full Jacobian", "Use act softmax --deriv --show N.")

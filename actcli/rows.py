@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from actcli import limits
 from actcli.core.formats import BFLOAT16
 from actcli.core.wide import Array as Array
 
@@ -138,6 +139,7 @@ def array_numbers(array: Array, on_progress: OnProgress = lambda _: None) -> Num
 def array_rows(array: Array, start: int, stop: int) -> Array:
     """Some vectors of the last axis, counting through the leading axes in C order."""
     array = np.atleast_2d(array)
+    limits.VECTOR.check(array.shape[-1])
     if array.ndim == 2 or array.flags.c_contiguous:
         return unpacked(array.reshape(math.prod(array.shape[:-1]), array.shape[-1])[start:stop])
     return unpacked(array[np.unravel_index(np.arange(start, stop), array.shape[:-1])])

@@ -11,7 +11,7 @@ from actcli.core.formats import NumberFormat
 from actcli.errors import InputError
 from actcli.read import commas
 from actcli.read.by_block import split_at_spaces
-from actcli.read.chunks import Chunk, codes
+from actcli.read.chunks import Chunk, as_one, codes
 from actcli.read.numerals import parse_many, parse_number, to_ascii
 from actcli.read.opening import NO_NUMBERS
 from actcli.read.printed import bare
@@ -32,7 +32,8 @@ def read_brackets(chunks: Iterator[Chunk], number_format: NumberFormat | None) -
 
 def _arrays(chunks: Iterator[Chunk], number_format: NumberFormat | None) -> Iterator[tuple[Rows, Shape]]:
     first_shape = None
-    for chunk in _balanced(chunks):
+    for start in chunks:
+        chunk = as_one(_until_balanced(chain([start], chunks)))
         text = chunk.text if chunk.text.isascii() else re.sub(r"[^\S\n]", " ", to_ascii(chunk.text))
         chunk = Chunk(chunk.line, bare(Chunk(chunk.line, text)))
         if chunk.text.isspace():
@@ -49,22 +50,18 @@ def _arrays(chunks: Iterator[Chunk], number_format: NumberFormat | None) -> Iter
         yield Rows.of(values, widths), shape
 
 
-def _balanced(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
-    """Join chunks until every bracket that opened has closed."""
-    parts: list[Chunk] = []
+def _until_balanced(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    """The chunks up to one at whose end every bracket that opened has closed."""
     depth = 0
     for chunk in chunks:
-        parts.append(chunk)
+        yield chunk
         text = re.sub(r"#.*", "", chunk.text) if "#" in chunk.text else chunk.text
         code = codes(text)
         for mark, step in zip("[(<])>", (1, 1, 1, -1, -1, -1), strict=True):
             depth += step * int(np.count_nonzero(code == ord(mark))) if mark in text else 0
         limits.NESTING.check(depth - 2)  # a call and a wrapper may be open too
         if depth <= 0:
-            yield Chunk(parts[0].line, "".join(part.text for part in parts))
-            parts, depth = [], 0
-    if parts:
-        yield Chunk(parts[0].line, "".join(part.text for part in parts))
+            return
 
 
 def _values(chunk: Chunk, data: bytes, number_format: NumberFormat | None) -> Array:
@@ -98,7 +95,7 @@ class _Skeleton:
     def structure(self) -> tuple[Array, Shape]:
         """The length of every innermost row, and the shape of the first array."""
         self._check_commas()
-        numbers_so_far = np.cumsum(self._symbols == _NUMBER, dtype=np.int64)
+        numbers_so_far = np.cumsum(self._symbols == _NUMBER, dtype=np.int32)
         brackets = np.flatnonzero((self._symbols == _OPEN) | (self._symbols == _CLOSE))
         if not len(brackets):
             return np.ones(numbers_so_far[-1], np.intp), ()

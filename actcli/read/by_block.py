@@ -40,7 +40,7 @@ def _from_numbers(text: str, layout: Layout) -> Rows | None:
             return None
     if delimiter != ",":
         text = commas.with_points(text, layout.mark, layout.delimiter)
-    elif layout.loose and commas.pads_with_zero(text):
+    elif layout.loose and commas.may_read_two_ways(text):
         return None
     elif layout.mark == ",":
         commas.with_points(text.replace(",", SPACE), layout.mark, delimiter)

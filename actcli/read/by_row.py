@@ -39,8 +39,9 @@ def read_by_row(chunk: Chunk, layout: Layout) -> Rows:
         for column, texts in zip(layout.text, labels, strict=True):
             if column in layout.wordy and is_number(cells[column].replace(",", ".")):
                 raise record.fault(
-                    f"{quoted(cells[column])} is a number, but the first row has text in this column. "
-                    "Mend that row, or name the columns of numbers with --columns.",
+                    f"{quoted(cells[column])} is a number, but the first row has "
+                    f"{quoted(layout.wordy[column])} in this column. Mend that row, or name "
+                    "the columns of numbers with --columns.",
                     column,
                 )
             texts.append(cells[column])

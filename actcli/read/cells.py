@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from actcli.errors import InputError
 from actcli.read.chunks import Chunk
-from actcli.read.numerals import to_ascii
+from actcli.read.numerals import SPREADSHEET_ERROR, to_ascii
 
 SPACE = " "  # as a delimiter: any run of white space
 DELIMITERS = "\t;,；，、"  # in order of precedence
 
 # A spreadsheet's error values and a first column named # are no comments.
-COMMENT_MARK = r"#(?![,;]|N/A|DIV/0|[A-Z]+[!?]|NV\b)"
+COMMENT_MARK = rf"#(?![,;]|{SPREADSHEET_ERROR})"
 
 
 class Record(NamedTuple):

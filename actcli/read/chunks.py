@@ -52,6 +52,16 @@ def _count_values(text: str) -> int:
     return int(np.count_nonzero(inside[1:] > inside[:-1]))
 
 
+def as_one(chunks: Iterable[Chunk]) -> Chunk:
+    """One array or document that spans chunks. Like one line, it must be held whole, and has that limit."""
+    parts, values = [], 0
+    for chunk in chunks:
+        parts.append(chunk)
+        if len(parts) > 1:
+            limits.VECTOR.check(values := values + _count_values(chunk.text))
+    return Chunk(parts[0].line, "".join(part.text for part in parts))
+
+
 def line_chunks(pieces: Iterable[bytes], encoding: str | None = None) -> Iterator[Chunk]:
     line, unfinished, values, length = 1, [""], 0, 0
     for text in decoded(iter(pieces), encoding):

@@ -48,6 +48,12 @@ def pads_with_zero(text: str) -> bool:
     return bool(re.search(r",0(?<=\d,0)\d", text))
 
 
+def may_read_two_ways(text: str) -> bool:
+    """A quick test of many comma-separated rows: if it fails, `refuse_two_readings` passes each."""
+    spaced = (SPACE in text or "\t" in text) and re.search(r",(?:[ \t]+\S|(?<=[ \t],))", text)
+    return pads_with_zero(text) or bool(spaced and re.search(r",\d", text))
+
+
 def refuse_two_readings(text: str, delimiter: str) -> None:
     """Raise if a row of loosely separated numbers could be divided in another way."""
     spaces = _NO_BREAK + (r"|(?<![\d.,])\d{1,3} \d{3}(?!\d)" if delimiter in ";\t" else "")

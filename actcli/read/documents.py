@@ -11,7 +11,7 @@ import orjson
 
 from actcli import limits
 from actcli.errors import InputError, quoted
-from actcli.read.chunks import Chunk
+from actcli.read.chunks import Chunk, as_one
 from actcli.read.numerals import parse_number
 
 
@@ -33,7 +33,7 @@ def documents(chunks: Iterator[Chunk]) -> Iterator[Documents]:
     try:
         items = _parsed(Chunk(first.line, top + "\n"), by_line=True)
     except InputError:  # the first line is no whole document, so these are not JSON Lines
-        whole = Chunk(first.line, "".join(chunk.text for chunk in chain([first], chunks)))
+        whole = as_one(chain([first], chunks))
         yield Documents(_parsed(whole, by_line=False), whole)
         return
     yield Documents(items if len(top) + 1 == len(first.text) else _parsed(first, by_line=True), first)

@@ -1,6 +1,7 @@
 """A table's layout, decided once from its header and first row."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,9 @@ from actcli.errors import counted
 from actcli.read import commas
 from actcli.read.cells import SPACE, split_exactly, split_loosely
 from actcli.read.numerals import is_number
-from actcli.read.opening import Line, looks_numeric
+from actcli.read.opening import Line, is_label
 from actcli.read.options import ReadOptions
 from actcli.rows import Array
-
-_DATE_OR_TIME = r"\d+([-/.])\w+\1\d+(?:[ T].*)?|\d{4}-\d\d|\d+:\d\d.*"
 
 
 class Layout(NamedTuple):
@@ -27,7 +26,7 @@ class Layout(NamedTuple):
     spaces_group: bool = False  # a no-break space inside a number marks thousands
     picked: Array | None = None  # the columns of numbers, unless all are
     text: tuple[int, ...] = ()  # the columns of labels
-    wordy: tuple[int, ...] = ()  # those of them in which a number would be a contradiction
+    wordy: Mapping[int, str] = {}  # those in which a number would contradict the first row, and its text
     names: list[str] | None = None
     label_names: tuple[str, ...] = ()
 
@@ -84,7 +83,7 @@ def _columns(header: Line | None, first: Line, delimiter: str, options: ReadOpti
     cells = (cells + [""] * width)[:width]
 
     indexed = bool(names and width > 1 and names[0] in ("", "#", "Unnamed: 0"))
-    words = [column for column, cell in enumerate(cells) if _is_label(cell) and not (indexed and column == 0)]
+    words = [column for column, cell in enumerate(cells) if is_label(cell) and not (indexed and column == 0)]
     labels = [0] * indexed + words
     picked = options.picked(names, width) or sorted(set(range(width)) - set(labels))
     if not picked:
@@ -101,14 +100,10 @@ def _columns(header: Line | None, first: Line, delimiter: str, options: ReadOpti
         spaces_group=options.decimal_comma,
         picked=None if picked == list(range(width)) else np.array(picked),
         text=text,
-        wordy=() if options.columns else tuple(words),
+        wordy={} if options.columns else {column: cells[column] for column in words},
         names=[names[column] for column in picked] if names else None,
         label_names=tuple(names[column] if names else "" for column in text),
     )
-
-
-def _is_label(cell: str) -> bool:
-    return bool(cell) and (not looks_numeric(cell) or bool(re.fullmatch(_DATE_OR_TIME, cell)))
 
 
 def _names(header: Line, first: Line, cells: list[str], delimiter: str, options: ReadOptions) -> list[str]:
@@ -124,8 +119,11 @@ def _names(header: Line, first: Line, cells: list[str], delimiter: str, options:
     if len(names) == len(cells) - 1:
         if len(names) == 1 and delimiter == "," and options.delimiter is None:
             commas.refuse_one_number(first.record, under_one_name=True)
-        delimited = header.delimiter == delimiter != SPACE
-        if not is_number(cells[0]) or (cells[0].isdecimal() and (delimited or cells[0] == "0" or '"' in row)):
+        # Words above spaced numbers may be a title, and then the first number is no index.
+        indexed = (
+            header.delimiter == delimiter != SPACE or '"' in row or (delimiter != SPACE and cells[0] == "0")
+        )
+        if not is_number(cells[0]) or (cells[0].isdecimal() and indexed):
             names = ["", *names]
     if len(names) < len(cells):
         raise first.record.fault(

@@ -19,7 +19,8 @@ TO_ASCII = {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)} | str.maketr
 NUMBER = r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf(?:inity)?|nan)"
 _HEX_FLOAT = r"[+-]?0x(?:[0-9a-f]+(?:\.[0-9a-f]*)?|\.[0-9a-f]+)p[+-]?[0-9]+"
 _SPELLING = re.compile(f"({NUMBER})|({_HEX_FLOAT})|(0x[0-9a-f]+)", re.IGNORECASE | re.ASCII)
-_MISSING = {"na", "n/a", "#n/a", "<na>", "none", "null", "nil", "-", "--", "?"}
+SPREADSHEET_ERROR = r"N/A|DIV/0!|[A-Z]+[!?]|NV\b"  # after a #
+_MISSING = {"na", "n/a", "<na>", "none", "null", "nil", "-", "--", "?"}
 _PIECE = 1 << 19  # bytes parsed at a time, so that one huge line needs no huge list
 
 
@@ -32,7 +33,9 @@ def is_number(token: str) -> bool:
 
 
 def is_missing(token: str) -> bool:
-    return token.lower() in _MISSING
+    return token.lower() in _MISSING or (
+        token[:1] == "#" and bool(re.fullmatch(SPREADSHEET_ERROR, token[1:]))
+    )
 
 
 def parse_number(token: str, number_format: NumberFormat | None = None) -> float:
@@ -58,6 +61,8 @@ def _why_not(token: str) -> str:
         return f"{quoted(token)} is a missing value. Write nan, or leave its column out with --columns."
     if any("\udc80" <= character <= "\udcff" for character in token):
         return "these bytes do not decode. Name the file's encoding with --encoding."
+    if re.search(r"\d\s\d{3}", token):
+        return f"{quoted(token)} may hold thousands marks. --decimal-comma reads no-break spaces as such."
     if "..." in token or "…" in token:
         return "values are missing where the printout was shortened by '...'. Save the array with np.save."
     return f"{quoted(token)} is not a number."

@@ -1,7 +1,7 @@
 """JSON objects: {"label": number}, or records of which `:KEY` chooses a field."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice, tee
 from operator import itemgetter
 from typing import Any
 
@@ -11,7 +11,7 @@ from actcli import limits
 from actcli.errors import InputError, listed, quoted
 from actcli.read.chunks import Chunk
 from actcli.read.documents import Documents, documents
-from actcli.read.numerals import is_number
+from actcli.read.opening import is_label
 from actcli.read.options import ReadOptions
 from actcli.rows import RAGGED, Array, Numbers, Rows, Shape
 
@@ -28,6 +28,12 @@ def read_objects(chunks: Iterator[Chunk], key: str | None, options: ReadOptions)
         first = _chosen(batch.items[:1], key)[0]
     if isinstance(first, dict):
         names, label_names = _fields(first, options)
+        if label_names and not options.columns and isinstance(batch.items[0], dict) and key is None:
+            batches, ahead = tee(batches)
+            if sum(len(each.items) for each in islice(ahead, 1 if len(batch.items) > 1 else 2)) == 1:
+                raise InputError(
+                    f"{quoted(label_names[0])} holds text. Name the fields of numbers with --columns."
+                )
         every = None if options.columns else first.keys()
         blocks = _blocks(batches, key, lambda items: _record_rows(items, names, label_names, every))
         return Numbers(blocks, names, label_names)
@@ -79,7 +85,7 @@ def _field(items: list[Any], name: str) -> list[Any]:
 
 
 def _is_label(value: Any) -> bool:
-    return isinstance(value, str) and not is_number(value.replace(",", "."))
+    return isinstance(value, str) and (not value or is_label(value))
 
 
 def _fields(first: dict[str, Any], options: ReadOptions) -> tuple[list[str], tuple[str, ...]]:

@@ -39,6 +39,15 @@ def looks_numeric(cell: str) -> bool:
     return is_number(cell) or is_missing(cell) or bool(re.match(r"[^\w\s]*\d|\w\.\d+$", to_ascii(cell)))
 
 
+def is_label(cell: str) -> bool:
+    """Text that cannot be a mistyped number: words, a date, a time, or the likes of "3D printer"."""
+    wordy = (
+        not is_missing(cell) and len(re.findall(r"[^\W\d]", cell)) > 2 and not re.match(r"\W*\d*\.\d", cell)
+    )
+    dated = re.fullmatch(r"\d+([-/.])\d\d?\1\d{1,4}(?:[ T].*)?|\d{4}-\d\d|\d+:\d\d.*", cell)
+    return bool(cell) and not is_number(cell) and bool(wordy or dated or not looks_numeric(cell))
+
+
 def describe(record: Record, options: ReadOptions) -> Line:
     delimiter = delimiter_of(without_comment(record.text[:_GLANCE], SPACE), options.decimal_comma)
     delimiter = options.delimiter or delimiter
@@ -72,7 +81,10 @@ def header_and_first_row(records: Iterator[Record], options: ReadOptions) -> tup
         return header, _needed(next(lines, None), header)
     above = header = stray = first = None
     for line in islice(lines, _MOST_TITLE_LINES):
-        if line.kind is Kind.WORDS:
+        line = _divided_like(header, line, options)
+        if line.kind is Kind.WORDS and line.record.text.rstrip().endswith(("=", ":")):
+            above, header, stray = None, None, None  # "ans =" or "Scores:" is a title, never a header
+        elif line.kind is Kind.WORDS:
             above, header, stray = stray or header, line, None
         elif line.kind is Kind.MIXED and not _is_labelled_row(line, header, copy(lines), options):
             stray = stray or line
@@ -85,6 +97,14 @@ def header_and_first_row(records: Iterator[Record], options: ReadOptions) -> tup
     if header is None and _is_pandas_header(first, copy(lines), options):
         return first, next(lines)
     return header, first
+
+
+def _divided_like(header: Line | None, line: Line, options: ReadOptions) -> Line:
+    """A label may hold a tab or a semicolon, so the header's delimiter wins wherever it fits."""
+    if header is None or header.delimiter in (SPACE, line.delimiter):
+        return line
+    again = describe(line.record, options._replace(delimiter=header.delimiter))
+    return again if len(again.cells) == len(header.cells) and again.kind is not Kind.WORDS else line
 
 
 def _needed(first: Line | None, header: Line | None) -> Line:

@@ -4,6 +4,7 @@ Every replacement keeps the text's length and line breaks, so places in messages
 """
 
 import re
+from heapq import merge
 
 from actcli import limits
 from actcli.errors import InputError, quoted
@@ -31,7 +32,7 @@ def _blank(match: re.Match[str]) -> str:
 
 def without_prefixes(text: str) -> str:
     """Blank what a prompt or a print call puts before an array: `Out[3]:`, `logits =`."""
-    return re.sub(rf"(?m)^ *(?:{_PREFIX})", _blank, text) if ":" in text or "=" in text else text
+    return re.sub(rf"\n *(?:{_PREFIX})", _blank, "\n" + text)[1:] if ":" in text or "=" in text else text
 
 
 def bare(chunk: Chunk) -> str:
@@ -44,19 +45,24 @@ def bare(chunk: Chunk) -> str:
         text = re.sub(rf",\s*{_KEYWORD}", _blank, text)
         text, tensors = re.subn(_TENSORFLOW, _blank, text)
         text = text.replace(">", " ", tensors)
-    text = without_prefixes(text)
+    return _without_parentheses(Chunk(chunk.line, without_prefixes(text)))
 
-    def unwrap(match: re.Match[str]) -> str:
-        name, inside = match[1] or "", match[2]
-        if name and not re.fullmatch(_CALL, name):
-            raise InputError(f"{chunk.place(match.start())}: {quoted(name + '(')} is not an array act knows.")
-        return f"{' ' * len(name)} {inside} " if name else f"[{inside}]"
 
-    for depth in range(1, limits.NESTING.most + 2):
-        if ")" not in text:
-            break
-        limits.NESTING.check(depth)
-        text, found = re.subn(r"((?<![\w.])[\w.]++)?\(([^()]*+)\)", unwrap, text)
-        if not found:
-            break
-    return text
+def _without_parentheses(chunk: Chunk) -> str:
+    """Blank the calls that wrap an array or a number, and turn tuples into lists."""
+    text, pieces, done = chunk.text, [], 0
+    closers: list[str] = []
+    for at in merge(*((found.start() for found in re.finditer(mark, text)) for mark in (r"\(", r"\)"))):
+        if text[at] == ")":
+            pieces += [text[done:at], closers.pop() if closers else "]"]
+        else:
+            name = re.split(r"[^\w.]", text[max(at - 40, done) : at])[-1]
+            if name and not re.fullmatch(_CALL, name):
+                raise InputError(f"{chunk.place(at - len(name))}: act does not read {quoted(name + '(')}.")
+            pieces += [text[done : at - len(name)], " " * (len(name) + 1) if name else "["]
+            closers.append(" " if name else "]")
+            limits.NESTING.check(len(closers))
+        done = at + 1
+    if " " in closers:
+        raise InputError(f"{chunk.place(len(text) - 1)}: a closing ) is missing. Was the array cut off?")
+    return "".join([*pieces, text[done:]])

@@ -110,6 +110,7 @@ def _size(stream: io.BufferedReader) -> int:
 
 
 def read_text(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) -> Numbers:
+    chunks = map(_without_fences, chunks)
     start = _first_content(chunks)
     while re.fullmatch(r"\s*\[\s*", start.text) and (more := next(chunks, None)):
         start = Chunk(start.line, start.text + more.text)
@@ -131,6 +132,13 @@ def read_text(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) ->
     from actcli.read.brackets import read_brackets
 
     return _with_columns(read_brackets(chunks, options.number_format), options)
+
+
+def _without_fences(chunk: Chunk) -> Chunk:
+    """Text copied from a chat or a config file may come with Markdown fences or // comments."""
+    if "`" in chunk.text or "/" in chunk.text:
+        return Chunk(chunk.line, re.sub(r"\n(?:```\w*|// .*)(?=\n)", "\n", "\n" + chunk.text)[1:])
+    return chunk
 
 
 def _after_prefix(text: str) -> str:

@@ -1,0 +1,133 @@
+"""The fast route agrees with the general one, and no input gets past our own errors."""
+
+import contextlib
+import io
+import math
+from unittest import mock
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from safetensors.numpy import save
+
+from actcli.core.formats import FLOAT16
+from actcli.errors import ActError
+from actcli.read.options import ReadOptions
+from actcli.read.source import read_stream
+from tests.read.reading import as_lists, read, values
+
+many = settings(max_examples=max(settings().max_examples, 1000))
+
+GOOD = ["1", "-0", "2.5", "-1e-3", "12", "345", "+4", ".5", "6.", "inf", "NaN", "−7", "８"]
+ODD = [
+    "",
+    " ",
+    "1,5",
+    "1,234",
+    "1.234",
+    "05",
+    "1e400",
+    "1_0",
+    "true",
+    "x",
+    "0x3c00",
+    '"9"',
+    '"1,5"',
+    "#",
+    "1 2",
+    "NA",
+]
+ODD += ['"a b"', "\t", ";", ",", "\xa0", "[1]", '"', "#N/A", "\x0c", "，"]
+options = st.fixed_dictionaries(
+    {},
+    optional={
+        "decimal_comma": st.just(True),
+        "number_format": st.just(FLOAT16),
+        "delimiter": st.sampled_from(",;\t "),
+        "columns": st.just(("2",)),
+    },
+)
+
+
+@st.composite
+def tables(draw):
+    between, width = draw(st.sampled_from([" ", ",", ", ", ";", "\t", "  ", "，"])), draw(st.integers(1, 3))
+    cell = st.sampled_from(GOOD * draw(st.sampled_from([3, 30])) + ODD)
+    label = draw(st.sampled_from([[], [], ["cat"], ['"a, b"']]))
+    lines = [between.join(["name"] * len(label) + list("abc"[:width]))] * bool(label or draw(st.booleans()))
+    for _ in range(draw(st.integers(1, 5))):
+        count = draw(st.sampled_from([width] * 8 + [0, 1, width + 1]))
+        end = draw(st.sampled_from([""] * 8 + [between, " # note", " "]))
+        lines.append(between.join(label + draw(st.lists(cell, min_size=count, max_size=count))) + end)
+    return draw(st.sampled_from(["\n", "\r\n"])).join(lines)
+
+
+def outcome(text, **how):
+    try:
+        numbers, rows = read(text, **how)
+    except ActError:
+        return "refused"
+    return repr(as_lists(rows)), rows.labels, numbers.names
+
+
+@many
+@given(tables(), options, st.integers(1, 40))
+def test_the_fast_route_gives_what_the_general_one_does(text, chosen, piece):
+    with mock.patch("actcli.read.table.read_by_block", return_value=None):
+        general = outcome(text, **chosen)
+    assert outcome(text, **chosen) == general
+    assert outcome(text, piece=piece, **chosen) == general
+
+
+@given(st.lists(st.floats(allow_nan=False), min_size=2), st.sampled_from(["{!r}", "{:.17g}", "{:+.20e}"]))
+def test_floats_read_back_exactly(numbers, spelling):
+    assert values(" ".join(map(spelling.format, numbers))) == [numbers]
+
+
+def test_a_line_longer_than_one_piece():
+    numbers = [*np.random.default_rng(0).normal(size=100_000).tolist(), math.inf]
+    assert values(",".join(map(repr, numbers))) == [numbers]
+
+
+def read_bytes(data, name="input", key=None):
+    with contextlib.suppress(ActError):
+        numbers = read_stream(io.BufferedReader(io.BytesIO(data)), name, key, ReadOptions(), lambda _: None)
+        assert all(rows.values.dtype.kind in "biuf" for rows in numbers.blocks)
+
+
+FRAGMENTS = [
+    *GOOD,
+    *ODD,
+    *"[](){}<>:='\n\r",
+    "tensor(",
+    "dtype=f",
+    '"a":',
+    '{"a":',
+    "null",
+    "sep=",
+    "...",
+    "\ufeff",
+]
+
+
+@many
+@given(
+    st.binary() | st.lists(st.sampled_from(FRAGMENTS)).map("".join).map(str.encode),
+    st.sampled_from([None, "a"]),
+)
+def test_any_bytes_give_numbers_or_our_error(data, key):
+    read_bytes(data, key=key)
+
+
+def sample_files():
+    array, npy, npz = np.arange(6.0).reshape(2, 3), io.BytesIO(), io.BytesIO()
+    np.save(npy, array)
+    np.savez_compressed(npz, x=array)
+    return [("a.npy", npy.getvalue()), ("a.npz", npz.getvalue()), ("a.safetensors", save({"x": array}))]
+
+
+@many
+@given(st.sampled_from(sample_files()), st.integers(0, 250), st.integers(0, 3), st.binary(max_size=3))
+def test_damaged_files_give_numbers_or_our_error(file, at, removed, inserted):
+    name, data = file
+    read_bytes(data[:at] + inserted + data[at + removed :], name)
