@@ -1,0 +1,76 @@
+import json
+from pathlib import Path
+
+import mpmath as mp
+import numpy as np
+import pytest
+
+
+def check(act, line, x, y):
+    Path("y.txt").write_text(y)
+    done = act(f"check {line} --got y.txt --format json", x)
+    return done.status, json.loads(done.out)[0] if done.out else done
+
+
+@pytest.mark.parametrize(
+    ("line", "x", "y", "status"),
+    [
+        ("sigmoid --dtype f32 --max-ulp 0", "0", "0.5", 0),
+        ("gelu --dtype f32", "-6.93", "0", 1),
+        ("gelu --dtype f32 --atol 1e-9", "-6.93", "0", 0),
+        ("sigmoid --deriv", "0", "0.25", 0),
+        ("relu --atol inf --max-ulp inf", "1", "nan", 1),
+        ("relu --atol inf", "nan", "0", 1),
+        ("relu --atol inf", "1", "inf", 1),
+        ("relu", "nan inf -inf", "nan inf -0", 0),
+        ("exp --dtype f16", "12", "inf", 0),
+        ("exp --dtype f16 --atol 1e9", "12", "65504", 1),
+        ("identity --dtype f16", "0x3c00", "0x3c04", 0),
+        ("identity --dtype f16", "0x3c00", "0x3c05", 1),
+        ("softmax --dtype f32", "0 0\n1 2", "0.5 0.5 0.26894143 0.7310586", 0),
+        ("softmax --dtype f32", "0 0\n1 2", "0.5 0.5 0.2689 0.7310586", 1),
+    ],
+)
+def test_verdicts(act, line, x, y, status):
+    assert check(act, line, x, y)[0] == status
+
+
+def test_float64_errors_are_measured_from_the_unrounded_truth(act):
+    with mp.workdps(50):
+        error = float(abs(mp.mpf(2.718281828459045) - mp.e))
+    _, row = check(act, "exp", "0 1", "1 2.718281828459045")
+    assert row == pytest.approx(
+        {"count": 2, "over": 0, "max_ulp": error * 2**51, "max_abs": error, "worst_x": 1}, rel=1e-5, abs=0
+    )
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "words"), [("1 2", "1", "2 values"), ("1", "1\n2\n3", "has 3"), ("1", "", "no numbers")]
+)
+def test_unequal_lengths(act, x, y, words):
+    assert check(act, "relu", x, y)[1].refused(words)
+
+
+def test_no_values_is_no_pass(act):
+    np.save("none.npy", np.empty(0))
+    assert act("check relu -i none.npy --got none.npy").refused("no values")
+
+
+def test_a_transposed_output_is_refused(act):
+    np.savez("a.npz", x=np.zeros((2, 3)), y=np.zeros((3, 2)))
+    assert act("check relu -i a.npz:x --got a.npz:y").refused("(3, 2)")
+
+
+def test_binary_outputs_give_the_format_and_blocks_stay_in_step(act):
+    x = np.linspace(-20, 20, 100_000, dtype=np.float32)
+    y = np.maximum(x, 0)
+    y.view(np.int32)[[70_000, 99_000]] += np.array([5, 9], np.int32)
+    np.savetxt("x.txt", x)
+    np.save("y.npy", y.reshape(-1, 8))
+    done = act("check relu -i x.txt --got y.npy --format json -o errors.png")
+    assert json.loads(done.out) == [
+        {"count": 100_000, "over": 2, "max_ulp": 9, "max_abs": 9 * 2.0**-19, "worst_x": x[99_000]}
+    ]
+    assert (done.status, Path("errors.png").exists()) == (1, True)
+    lines = [line.split() for line in act("check relu -i x.txt --got y.npy").out.splitlines()]
+    assert ["10", "to", "100", "25000", "1", "9"] in [line[:6] for line in lines]
