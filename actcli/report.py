@@ -58,6 +58,7 @@ class Report(NamedTuple):
     bars_heading: str = ""  # what they show, unless it is the last column
     in_full: Collection[str] = ()  # columns of inputs, which --digits never shortens
     headings: bool = True
+    inexact: Mapping[str, Column] = {}  # for each cell of a column, whether a 0 or 1 there is only a rounding
     digits: int | None = None  # where a view needs other than the usual number
     omitted: int = 0  # rows already left out, after the first END_ROWS
 

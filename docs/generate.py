@@ -28,9 +28,9 @@ Name a function as `elu`, `elu:0.5` or `elu:alpha=0.5`; case, `_` and `-` do not
 its range, corners, saturation, uses and paper. σ is the sigmoid, Φ the standard normal distribution function
 and φ its density. Constants in a formula are exact decimals, and a parameter is its float64 value.
 
-Where pieces meet, the slope is the one that PyTorch chooses, and f'' comes from the same piece. softsign's f''
-is 0 at 0. The last six functions take a whole vector: their `--deriv` is the Jacobian, and they have no
-`--deriv2`. Random functions (Gumbel softmax) and gates of two inputs (SwiGLU) are not included.
+Where pieces meet, the slope is the one that PyTorch chooses, and f'' comes from the same piece. softsign's
+f'' is 0 at 0. The last six functions take a whole vector: their `--deriv` is the Jacobian, and they have
+no `--deriv2`. Random functions (Gumbel softmax) and gates of two inputs (SwiGLU) are not included.
 
 | name | f(x) | f'(x) | parameters |
 | --- | --- | --- | --- |

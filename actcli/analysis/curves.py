@@ -55,7 +55,8 @@ def jumps(function: Activation, order: int) -> list[Jump]:
         ).tolist()
         drift = abs(left - far_left) + abs(far_right - right) + math.ulp(at)
         if abs(right - left) > 8 * drift:
-            left, right = (at if abs(side - at) <= 8 * drift else side for side in (left, right))
+            limits = left + (left - far_left), right + (right - far_right)  # carried on to the join itself
+            left, right = (at if abs(side - at) <= 8 * drift else side for side in limits)
             found.append(Jump(x, left, at, right))
     return found
 

@@ -32,6 +32,13 @@ class Errors(NamedTuple):
     def at(self, chosen: Array) -> "Errors":
         return Errors(*(column[chosen] for column in self))
 
+    def worst_with(self, others: "Errors", eligible: Array | np.bool) -> "Errors":
+        """The few worst among these, which are in falling order, and the eligible others."""
+        least = self.ulps[-1] if len(self.x) == WORST_SHOWN else -1
+        rivals = others.at(np.flatnonzero((others.ulps > least) & eligible))
+        every = Errors(*map(np.concatenate, zip(self, rivals, strict=True)))
+        return every.at(np.argsort(-every.ulps, kind="stable")[:WORST_SHOWN])
+
 
 @np.errstate(all="ignore")
 def true_values(function: Activation, order: int, x: Array, number_format: NumberFormat) -> Real:
@@ -71,7 +78,7 @@ class Tally:
     def __init__(self, max_ulp: float, atol: float) -> None:
         self.allowed_ulps, self.allowed_absolute = max_ulp, atol
         self.mismatches = 0
-        self.worst = Errors(*[np.empty(0)] * 5)
+        self.worst = self.worst_over = Errors(*[np.empty(0)] * 5)
         # A bin is the leading bits of x as a float32, so bins are narrow at every scale and need no range.
         bins = 1 << 9 + _BINS_PER_OCTAVE_BITS
         self._counts, self._over = np.zeros((2, bins), np.int64)
@@ -87,13 +94,8 @@ class Tally:
         self._over += np.bincount(bins[over], minlength=len(self._counts))
         np.maximum.at(self._ulps, bins, errors.ulps)
         np.maximum.at(self._absolute, bins, errors.absolute)
-        self._keep_worst(errors)
-
-    def _keep_worst(self, errors: Errors) -> None:
-        least = self.worst.ulps[-1] if len(self.worst.x) == WORST_SHOWN else -1
-        rivals = errors.at(np.flatnonzero(errors.ulps > least))
-        every = Errors(*map(np.concatenate, zip(self.worst, rivals, strict=True)))
-        self.worst = every.at(np.argsort(-every.ulps, kind="stable")[:WORST_SHOWN])
+        self.worst = self.worst.worst_with(errors, np.True_)
+        self.worst_over = self.worst_over.worst_with(errors, over)
 
     @property
     def count(self) -> int:

@@ -86,7 +86,8 @@ class Properties:
         slopes += [Point(jump.x, side) for jump in self.corners for side in (jump.left, jump.right)]
         others = [*self._slope.tolist(), *self.function.deriv(_ENDS).tolist()]
         greatest = max([*(point.y for point in slopes), *others], key=abs)
-        on_a_stretch = others.count(greatest) > 20
+        straight = (self._slope == greatest) & (self.function.deriv2(self._x) == 0)
+        on_a_stretch = bool((straight & ~np.isin(self._x, peaks)).any())
         places = [point.x for point in slopes if math.isclose(point.y, greatest, rel_tol=1e-14)]
         return greatest, places[0] if places and not on_a_stretch else None
 
@@ -123,9 +124,9 @@ class Properties:
         return 0.0 if abs(x) < 1e-100 else x
 
     @cached_property
-    def _moments(self) -> tuple[float, float]:
-        """The mean and the root mean square for N(0, 1) input, by Gauss-Legendre between sample points."""
-        edges = sample_points([self.function], -16, 16, count=257)
+    def _moments(self) -> tuple[float, float, float]:
+        """The mean of f, of |f|, and the root mean square for N(0, 1) input, by Gauss-Legendre quadrature."""
+        edges = sample_points([self.function], -38, 38, count=609)
         nodes, weights = np.polynomial.legendre.leggauss(5)
         half = np.diff(edges)[:, None] / 2
         x = edges[:-1, None] + half * (1 + nodes)
@@ -133,18 +134,22 @@ class Properties:
         y = self.function(x)
         with np.errstate(all="ignore"):
             size = float(abs(y).max()) or 1.0
-            return float((mass * y).sum()), size * math.sqrt((mass * (y / size) ** 2).sum())
+            return (
+                float((mass * y).sum()),
+                float((mass * abs(y)).sum()),
+                size * math.sqrt((mass * (y / size) ** 2).sum()),
+            )
 
     @property
     def mean(self) -> float:
-        mean, root_mean_square = self._moments
-        return 0.0 if abs(mean) < 1e-14 * root_mean_square else mean  # the rest is the sum's own rounding
+        mean, mean_size, _ = self._moments
+        return 0.0 if abs(mean) < 1e-14 * mean_size else mean  # the rest is the sum's own rounding
 
     @property
     def gain(self) -> float:
         """The factor on a layer's weights that keeps the mean square of its input at 1."""
-        return 1 / self._moments[1] if self._moments[1] else math.inf
+        return 1 / self._moments[2] if self._moments[2] else math.inf
 
     @property
     def zero_centred(self) -> bool:
-        return abs(self.mean) <= 0.01 * self._moments[1]
+        return abs(self.mean) < 0.01 * self._moments[1]

@@ -6,10 +6,10 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from actcli.analysis.job import Job
 from actcli.analysis.kernel_check import Tally, errors_of, true_values
 from actcli.cli import options as o
 from actcli.cli import progress
-from actcli.cli.filtering import Job
 from actcli.cli.output import PICTURES, Output
 from actcli.cli.reading import read_numbers, read_options, rounded
 from actcli.core.activation import Activation
@@ -67,6 +67,10 @@ def command(
     reading = read_options(None, header, delimiter, decimal_comma, encoding, dtype)
     got, given = read_numbers(None, outputs, reading), read_numbers(None, source, reading)
     refuse_other_shape(given, got)
+    if got.array is not None and got.array.dtype.kind == "u":
+        raise InputError(
+            f"--got holds {got.array.dtype}. If those are bit patterns, name their format with --dtype."
+        )
     number_format = reading.number_format or stored_format(got.array) or FLOAT64
 
     tally = Tally(max_ulp, atol)
@@ -75,7 +79,7 @@ def command(
     if not tally.count:
         raise InputError("there are no values to check, and that is no pass.")
     output.draw(lambda: check_chart(primed(function, order), tally, number_format))
-    output.report(check_report(primed(function, order), tally, number_format))
+    output.report(check_report(primed(function, order), tally, number_format, stored_format(given.array)))
     raise typer.Exit(1 if tally.over else 0)
 
 

@@ -6,7 +6,7 @@ from actcli.cli import options as o
 from actcli.cli.output import PICTURES, Output
 from actcli.cli.ranges import span_of
 from actcli.errors import ActError
-from actcli.present.cards import comparison, difference_chart
+from actcli.present.comparisons import comparison, difference_chart
 
 
 def command(

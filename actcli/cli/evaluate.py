@@ -1,9 +1,13 @@
 """act eval"""
 
+from actcli.analysis.job import Job
 from actcli.cli import options as o
-from actcli.cli.filtering import Job, format_of_results, noting_undefined, vectors_for, write_results
+from actcli.cli.filtering import format_of_results, noting_undefined, write_results
 from actcli.cli.output import ARRAYS, Output
-from actcli.cli.reading import read_numbers, read_options
+from actcli.cli.reading import read_numbers, read_options, rounded
+from actcli.core.activation import Activation
+from actcli.errors import ActError
+from actcli.read.vectors import Vectors, as_vectors
 
 
 def command(
@@ -36,11 +40,15 @@ def command(
     For a vector function such as sparsemax, --deriv gives the Jacobian.
     """
     (function,), order = o.functions_named([name], alpha), o.single_order(deriv, deriv2)
+    if axis is not None and isinstance(function, Activation):
+        raise ActError(f"--axis does not apply: {function.name} works on each number alone.")
     output = Output(path, format_name, digits, ARRAYS, is_filter=True)
     reading = read_options(columns, header, delimiter, decimal_comma, encoding, dtype)
     given = read_numbers(values, source, reading)
     job = Job(function, order, format_of_results(given, reading.number_format, output))
     output.use_bit_patterns(bit_patterns, job.number_format)
-    vectors = vectors_for(function, given, axis, reading.number_format)
-    with noting_undefined(function, vectors.numbers) as numbers:
-        write_results(job, vectors._replace(numbers=numbers), output)
+    vectors = Vectors(given) if isinstance(function, Activation) else as_vectors(given, axis)
+    with noting_undefined(
+        function, vectors._replace(numbers=rounded(vectors.numbers, reading.number_format))
+    ) as vectors:
+        write_results(job, vectors, output)

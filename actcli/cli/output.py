@@ -42,6 +42,8 @@ class Output:
         suffix = os.path.splitext(path or "")[1][1:].lower()  # noqa: PTH122 (takes any text)
         self.picture = path if suffix in PICTURES and suffix in files else None
         self._path = None if self.picture else path
+        if sys.stdout is None and self._path is None:
+            raise ActError("stdout is closed. Name a file with -o.")
         self.is_terminal = self._path is None and sys.stdout.isatty()
         self.notation = Notation(digits)
         self.format = format_name or ("plain" if is_filter and not self.is_terminal else "table")
@@ -68,6 +70,11 @@ class Output:
     @property
     def for_people(self) -> bool:
         return self.format in ("table", "markdown")
+
+    @property
+    def elides(self) -> bool:
+        """Whether a long table shows only its ends."""
+        return self.is_terminal and self.format == "table"
 
     def use_bit_patterns(self, asked: bool, number_format: NumberFormat) -> None:
         self.notation = self.notation._replace(bits_of=number_format if asked else None)
@@ -160,7 +167,7 @@ class Output:
         if self.picture:
             from actcli.write.image import render
 
-            contents = render(chart(), self.picture[-3:].lower(), **looks)
+            contents = render(chart(), self.picture[-3:].lower(), tell, **looks)
             with self.stream(self.picture) as stream:
                 stream.write(contents)
 

@@ -7,6 +7,7 @@ from actcli import limits
 from actcli.cli import options as o
 from actcli.cli.output import PICTURES, Output
 from actcli.cli.ranges import span_of
+from actcli.cli.streams import tell
 from actcli.core.catalogue import ACTIVATIONS
 from actcli.errors import ActError, quoted
 from actcli.present.plots import View, function_chart
@@ -92,4 +93,4 @@ def _write_under_new_name(chart: Chart, stem: str, style: str, pixels: tuple[int
     from actcli.write.files import write_new
     from actcli.write.image import render
 
-    return write_new(stem, ".png", render(chart, "png", style, pixels))
+    return write_new(stem, ".png", render(chart, "png", tell, style, pixels))

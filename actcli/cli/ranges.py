@@ -37,7 +37,10 @@ def span_of(text: str, option: str = "--range") -> tuple[float, float]:
     low, high = map(float, _ends(text, option))
     size = max(abs(low), abs(high))
     if not (1e-280 <= size <= 1e300 and high - low > size * 1e-13):
-        raise ActError(f"{option} {text} is too narrow or too wide. Give two different ends within ±1e300.")
+        raise ActError(
+            f"{option} {text} is too narrow or too wide. "
+            "Ends must lie within ±1e300, and differ by the 13th digit."
+        )
     return low, high
 
 

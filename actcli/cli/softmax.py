@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
+from actcli.analysis.job import Job
 from actcli.analysis.sampling import Sampler
 from actcli.cli import options as o
-from actcli.cli.filtering import Job, format_of_results, noting_undefined, write_results
+from actcli.cli.filtering import format_of_results, noting_undefined, write_results
 from actcli.cli.output import ARRAYS, PICTURES, Output
 from actcli.cli.reading import read_numbers, read_options, rounded
 from actcli.core import log_softmax, softmax
 from actcli.errors import ActError, InputError, counted
 from actcli.read.vectors import Vectors, as_vectors, one_row
-from actcli.rows import Numbers, Rows, as_floats
+from actcli.rows import Numbers, Rows
 
 _FILTERS, _REPORTS = "Sampling filters, in the order applied", "Reports"
 
@@ -118,47 +119,34 @@ def command(
         temperature, top_k or 0, _share("--top-p", top_p, 1), _share("--min-p", min_p, 0), temperature_last
     )
     is_report = stats or explain or target is not None or (show is not None and not deriv)
-    output = Output(
-        path, format_name, digits, PICTURES if is_report else ARRAYS + PICTURES, is_filter=not is_report
-    )
+    files = PICTURES * (not deriv) + ARRAYS * (not is_report)
+    output = Output(path, format_name, digits, files, is_filter=not is_report)
     reading = read_options(columns, header, delimiter, decimal_comma, encoding, dtype)
 
     given = read_numbers(values, source, reading)
-    job = Job(
-        function,
-        int(deriv),
-        format_of_results(given, reading.number_format, output),
-        lambda x: sampler.filtered(as_floats(x)),
-    )
+    job = Job(function, int(deriv), format_of_results(given, reading.number_format, output), sampler)
     output.use_bit_patterns(bit_patterns, job.number_format)
-    vectors = as_vectors(given, axis)
-    chosen = None if row is None else one_row(vectors.numbers, row)
-    numbers = rounded(chosen.numbers if chosen else vectors.numbers, reading.number_format)
-    with noting_undefined(
-        function, _labelled(numbers, labels, encoding), chosen.position if chosen else 0
-    ) as numbers:
+    whole = as_vectors(given, axis)
+    chosen = None if row is None else one_row(whole.numbers, row)
+    vectors, first_row = (Vectors(chosen.numbers), chosen.position) if chosen else (whole, 0)
+    numbers = _labelled(rounded(vectors.numbers, reading.number_format), labels, encoding)
+    with noting_undefined(function, vectors._replace(numbers=numbers), first_row) as vectors:
         if not (is_report or show or output.picture or (output.format == "table" and not deriv)):
-            write_results(job, Vectors(numbers) if chosen else vectors._replace(numbers=numbers), output)
+            write_results(job, vectors, output)
             return
-        from actcli.cli import softmax_reports as reports
+        from actcli.cli.softmax_reports import Reporter
+        from actcli.cli.targets import read_targets
 
-        batch = reports.batch_of(numbers, sampler, chosen)
-        if output.picture:
-            batch = reports.draw(batch, show, output)
+        reporter = Reporter(job, vectors, first_row, output)
+        reporter.picture(show)
         if target is not None:
-            reports.loss(
-                batch, reports.read_targets(target, vectors.numbers, chosen, shift, numbers.names), output
-            )
-        elif is_report or not output.picture:
-            reports.write(
-                batch,
-                job,
-                Vectors(numbers) if chosen else vectors,
-                output,
-                show=show,
-                stats=stats,
-                explain=explain,
-            )
+            reporter.loss(read_targets(target, whole.numbers._replace(names=numbers.names), chosen, shift))
+        elif show:
+            (reporter.jacobian_block if deriv else reporter.ranking)(show)
+        elif stats or explain:
+            (reporter.statistics if stats else reporter.explanation)()
+        elif not output.picture:
+            reporter.view()
 
 
 def _share(name: str, value: float | None, default: float) -> float:

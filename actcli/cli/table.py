@@ -5,6 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
+from actcli.analysis.roundings import short_of_limit
 from actcli.cli import options as o
 from actcli.cli.output import ARRAYS, Output
 from actcli.cli.ranges import grid_of
@@ -56,6 +57,8 @@ def command(
             functions, o.single_order(deriv, deriv2), grid_of(span, step, count, 257), settings, path
         )
         return
+    if (path or "").endswith(".h"):
+        raise ActError("a C header holds a lookup table. Add --dtype q15.")
     output = Output(path, format_name, digits, (*ARRAYS, "npz"))
     number_format = o.number_format_named(dtype) or FLOAT64
     output.use_bit_patterns(bit_patterns, number_format)
@@ -84,7 +87,9 @@ def _write_values(
     elif output.format in ARRAYS:
         output.numbers(array_numbers(np.column_stack([x, *results.values()])), number_format)
     else:
-        output.report(Report({"x": x} | {primed(*key): y for key, y in results.items()}, in_full=["x"]))
+        columns = {"x": x} | {primed(*key): y for key, y in results.items()}
+        inexact = {primed(*key): short_of_limit(*key, x) for key in results} if output.for_people else {}
+        output.report(Report(columns, in_full=["x"], inexact=inexact))
 
 
 def _write_lookup_table(

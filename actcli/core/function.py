@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -57,6 +58,10 @@ class Function:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.label}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Formulas are lambdas, which pickle refuses, so a worker process gets the function by its label."""
+        return import_module("actcli.core.catalogue").get, (self.label,)
 
     @property
     def settings(self) -> dict[str, float]:

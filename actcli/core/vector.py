@@ -79,7 +79,7 @@ class VectorFunction(Function):
 
     def _in_own_type(self, x: "ArrayLike", axis: int, order: int) -> Array:
         array = real_array(x)
-        if not -array.ndim <= axis < array.ndim:
+        if axis not in range(-array.ndim, array.ndim):
             raise InputError(f"{self.name} needs vectors along axis {axis}, but the shape is {array.shape}.")
         result = self.evaluate(np.moveaxis(array, axis, -1), order, result_format(array))
         return result.astype(array.dtype.type, copy=False)

@@ -112,11 +112,14 @@ class Network:
         """Each layer's input, and each layer's weighted sums; the last of those are the logits."""
         inputs: list[Array] = []
         sums: list[Array] = []
+        signal = images
         for layer, (weights, biases) in enumerate(
             zip(self.parameters.weights, self.parameters.biases, strict=True)
         ):
-            inputs.append(self._function.value(sums[-1], *self._settings_of(layer - 1)) if layer else images)
-            sums.append(inputs[-1] @ weights + biases)
+            if layer:  # adding 0·z carries an overflow onward, where a rectifier would turn its NaN into 0
+                signal = self._function.value(sums[-1], *self._settings_of(layer - 1)) + 0 * sums[-1]
+            inputs.append(signal)
+            sums.append(signal @ weights + biases)
         return inputs, sums
 
     def backpropagate(self, images: Array, answers: Array, loss: Loss) -> float:

@@ -31,9 +31,13 @@ class Descent(NamedTuple):
 
     @property
     def path_ratio(self) -> float:
-        """The length of the path over that of the straight line between its ends."""
+        """The length of the path over that of the straight line between its ends, if it arrived."""
         straight = float(np.hypot(*(self.path[-1] - START)))
-        return float(np.hypot(*np.diff(self.path, axis=0).T).sum()) / straight if straight else np.nan
+        return (
+            float(np.hypot(*np.diff(self.path, axis=0).T).sum()) / straight
+            if self.outcome == "arrived"
+            else np.nan
+        )
 
 
 @np.errstate(all="ignore")

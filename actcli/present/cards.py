@@ -1,25 +1,22 @@
-"""A function's properties: as figures for programs, and in words for `info` and `compare`."""
+"""A function's properties: as figures for programs, and in words for its card."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from actcli.analysis.comparison import difference, largest_gap, nanoseconds_per_value
-from actcli.analysis.curves import jumps, sample_points
 from actcli.analysis.properties import Properties, Tails
 from actcli.core.activation import Activation
 from actcli.core.catalogue import AnyFunction
 from actcli.core.formats import NumberFormat
 from actcli.core.vector import VectorFunction
 from actcli.present.listing import settings_text
-from actcli.present.plots import View, drawable, function_chart
+from actcli.present.plots import View, function_chart
 from actcli.present.words import number
-from actcli.report import Chart, Panel, Report, Series, Span, columns_of
+from actcli.report import Chart, Report, columns_of
 
 
-def _figures(found: Properties) -> dict[str, Any]:
+def figures_of(found: Properties) -> dict[str, Any]:
     (low, high), (slope, slope_at) = found.bounds, found.steepest
     extremum = found.extrema[0][1] if found.extrema else (None, None)
     return {
@@ -64,7 +61,7 @@ def _tails(tails: Tails) -> str:
     return ", ".join(sides) or "no"
 
 
-def _in_words(found: Properties, digits: int) -> dict[str, str]:
+def in_words(found: Properties, digits: int) -> dict[str, str]:
     (low, high), (slope, slope_at) = found.bounds, found.steepest
 
     def say(value: float) -> str:
@@ -86,8 +83,8 @@ def _in_words(found: Properties, digits: int) -> dict[str, str]:
     }
 
 
-_FOOTNOTES = [
-    "Saturates: the slope stays under 1% of its greatest size.",
+FOOTNOTES = [
+    "Saturates: the slope stays under 1% of its greatest size (of 1, if unbounded).",
     "Mean output and init gain, 1/√E[f(z)²], are for z from N(0, 1).",
 ]
 
@@ -126,54 +123,23 @@ def card(function: AnyFunction, number_format: NumberFormat | None, digits: int)
         figures: dict[str, Any] = {"function": function.label, "example": words["example"]}
     else:
         found = Properties(function)
-        figures, words = _figures(found), _in_words(found, digits)
+        figures, words = figures_of(found), in_words(found, digits)
         if number_format:
             more_figures, more_words = _rounding(found, number_format)
             figures, words = figures | more_figures, words | more_words
     notes = function.notes._asdict()
     lines = {name: text for name, text in (_definition(function) | words | notes).items() if text}
-    footnotes = _FOOTNOTES if isinstance(function, Activation) else []
+    elementwise = isinstance(function, Activation)
+    footnotes = FOOTNOTES * elementwise
+    footnotes = [
+        *footnotes,
+        *["Strengths and weaknesses are for the default parameters."] * bool(function.chosen),
+    ]
     table = Report(
         {"property": list(lines), "value": list(lines.values())}, summary=footnotes, headings=False
     )
-    (panel,) = function_chart([function], (0, 1) if footnotes else (0,), View()).panels
-    picture = Chart([panel._replace(title=panel.title * (not footnotes), small=True)])
+    (panel,) = function_chart([function], (0, 1) if elementwise else (0,), View()).panels
+    picture = Chart([panel._replace(title=panel.title * (not elementwise), small=True)])
     return Report(
         columns_of([figures | _definition(function) | notes]), function.label, view=[table, picture]
     )
-
-
-def comparison(functions: Sequence[Activation], span: Span, timed: bool, digits: int) -> Report:
-    rows, first = [], functions[0]
-    view: dict[str, list[str]] = {}
-    for function in functions:
-        found = Properties(function)
-        figures, words = _figures(found), _in_words(found, digits)
-        if len(functions) > 1:
-            gap = largest_gap(function, first, *span)
-            figures |= {"max_gap": gap.size, "max_gap_x": gap.x if gap.size else None}
-            place = f" at {'±' * gap.mirrored}{number(gap.x, digits)}" if gap.size else ""
-            words["largest gap"] = "" if function is first else number(gap.size, digits) + place
-        if timed:
-            figures["ns_per_value"] = nanoseconds_per_value(function)
-            words["ns per value"] = number(figures["ns_per_value"], 2)
-        rows.append(figures)
-        view |= {"": list(words), function.label: list(words.values())}
-    notes = [*_FOOTNOTES]
-    if len(functions) > 1:
-        notes.append(f"Largest gap: from {first.label}, for x from {number(span[0])} to {number(span[1])}.")
-    if timed:
-        notes.append("Times are this program's NumPy formulas in plain float64, on this machine.")
-    return Report(columns_of(rows), view=[Report(view, summary=notes)])
-
-
-def difference_chart(functions: Sequence[Activation], span: Span) -> Chart:
-    first, *others = functions
-    series = []
-    for colour, function in enumerate(others):
-        x = sample_points([first, function], *span)
-        y = drawable(difference(function, first, x))
-        y[np.isin(x, [jump.x for each in (first, function) for jump in jumps(each, 0)])] = np.nan
-        series.append(Series(f"{function.label} − {first.label}", x, y, colour))
-    title = series[0].label if len(series) == 1 else f"Difference from {first.label}"
-    return Chart([Panel(series, title, x_label="x", x_span=span, origin=True)])

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from actcli.errors import counted
 from actcli.lab.chain import Chain
 from actcli.lab.gradients import Speeds
 from actcli.present.plots import drawable
@@ -27,7 +28,7 @@ def _verdict(gradients: Array, blocked: bool) -> str:
     """What the gradients' sizes, first layer to last, show."""
     first, last = abs(float(gradients[0])), abs(float(gradients[-1]))
     if not np.isfinite(gradients).all():
-        return "the gradient explodes until it overflows float64"
+        return "the network explodes until it overflows float64"
     if first == 0:
         cause = "a factor on the way is 0" if blocked else "it vanishes until it underflows float64"
         return f"no gradient reaches layer 1, as {cause}"
@@ -47,7 +48,10 @@ def _bars_panel(heights: Mapping[str, Array], title: str, y_label: str) -> Panel
         Series(label, np.arange(1, len(y) + 1), drawable(abs(y), log_y=True), colour, kind="bars")
         for colour, (label, y) in enumerate(heights.items())
     ]
-    return Panel(series, title, x_label="hidden layer", y_label=y_label, log_y=True, whole_x=True)
+    span = (0.4, len(series[0].x) + 0.6)
+    return Panel(
+        series, title, x_label="hidden layer", y_label=y_label, x_span=span, log_y=True, whole_x=True
+    )
 
 
 def chain_result(label: str, chain: Chain, settings: str) -> tuple[Report, Chart]:
@@ -80,8 +84,8 @@ def _speed_verdict(label: str, speeds: Array) -> str:
     epochs, (first, last) = len(speeds) - 1, speeds[-1, [0, -1]].tolist()
     if not np.isfinite(speeds[-1]).all():
         return f"With {label}, {start}; training diverged at epoch {epochs}."
-    ratio = f"; after {epochs:,} epochs, last / first is {number(last / first, 3)}" if first else ""
-    return f"With {label}, {start}{ratio}."
+    end = f"last / first is {number(last / first, 3)}" if first else "layer 1 has stopped learning"
+    return f"With {label}, {start}; after {counted(epochs, 'epoch')}, {end}."
 
 
 def gradients_result(runs: Mapping[str, Speeds], neurons: bool, settings: str) -> tuple[Report, Chart]:
@@ -121,7 +125,9 @@ def _neurons_panel(label: str, speeds: Array) -> Panel:
     depth, width = speeds.shape
     x = np.arange(1, depth + 1)[:, None] + np.linspace(-0.45, 0.45, width + 2)[1:-1]
     panel = _bars_panel({label: speeds.reshape(-1)}, f"Each {label} neuron at the start", "speed")
-    return panel._replace(series=[panel.series[0]._replace(x=x.reshape(-1), label="")])
+    return panel._replace(
+        series=[panel.series[0]._replace(x=x.reshape(-1), label="")], x_span=(0.4, depth + 0.6)
+    )
 
 
 def _curves_panel(label: str, speeds: Array) -> Panel:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from actcli.errors import counted
 from actcli.lab.training import GOOD_ACCURACY, Run
 from actcli.lab.zigzag import GOAL, START, Descent
 from actcli.present.plots import drawable
@@ -89,7 +90,8 @@ def training_result(runs: Runs, settings: str) -> tuple[Report, Chart]:
 
 def _described(descent: Descent) -> str:
     if descent.outcome != "arrived":
-        return f"descent {descent.outcome} after {descent.steps:,} steps"
+        advice = " (try a lower --lr)" * (descent.outcome == "diverged")
+        return f"descent {descent.outcome} after {counted(descent.steps, 'step')}{advice}"
     return (
         f"both weights move the same way in {percent(descent.same_sign)} of steps, "
         f"on a path {times(descent.path_ratio)} the straight line"

@@ -1,29 +1,28 @@
-"""One vector's softmax for people: ranked entries with bars, a bar chart, and the steps of the sum."""
+"""One vector's softmax for people: ranked entries with bars, and a bar chart."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from actcli.analysis import logits
+from actcli.analysis.roundings import strictly_inside
 from actcli.analysis.sampling import Sampler
-from actcli.core import exponential, log_softmax, softmax
+from actcli.core import log_softmax, softmax
 from actcli.core.formats import NumberFormat
 from actcli.present.words import number
 from actcli.report import Chart, Column, Panel, Report, Series
 from actcli.rows import Array
-from actcli.write.notation import in_full
 from actcli.write.text import visible_label
 
 SHORT = 20  # a vector up to this long is shown whole, in the order typed
-_RANKED = 10
+RANKED = 10
 
 
 def _at(temperature: float) -> str:
     return f" at temperature {temperature:g}" * (temperature != 1)
 
 
-def _naming(ids: Array, names: Sequence[str] | None, with_ids: bool) -> dict[str, Column]:
+def naming_columns(ids: Array, names: Sequence[str] | None, with_ids: bool) -> dict[str, Column]:
     labels = {"label": [names[i] for i in ids.tolist()]} if names else {}
     return ({"id": ids.tolist()} if with_ids or not names else {}) | labels
 
@@ -35,13 +34,17 @@ def distribution_view(
     stages = list(sampler.stages(row))
     kept = stages[-1][1] if stages else row
     short = len(x) <= SHORT
-    ids = np.arange(len(x)) if short else logits.ranking(row, kept, temperature, _RANKED)["id"][0]
-    columns = _naming(ids, names, with_ids=not short) | {"logit": list(x[ids])}
+    ids = np.arange(len(x)) if short else logits.ranking(row, kept, temperature, RANKED)["id"][0]
+    columns = naming_columns(ids, names, with_ids=not short) | {"logit": list(x[ids])}
+    inexact: dict[str, Column] = {}
     rest: dict[str, object] = {"label" if names else "logit": f"{len(x) - len(ids):,} more"}
     for heading, rows in {"before": row, "after": kept}.items() if stages else [("prob", row)]:
         p = softmax.bind(temperature=temperature).evaluate(rows, 0, number_format)[0]
         columns[heading], rest[heading] = list(p[ids]), float(np.delete(p, ids).sum(dtype=np.float64))
+        inside = strictly_inside(rows, temperature)[0]
+        inexact[heading] = [*inside[ids], np.delete(inside, ids).any()]
     if log:
+        inexact["logprob"] = [*inside[ids] & (p[ids] > 0.5), False]
         columns["logprob"] = list(
             log_softmax.bind(temperature=temperature).evaluate(kept, 0, number_format)[0, ids]
         )
@@ -58,7 +61,14 @@ def distribution_view(
         counts = [f"{name} keeps {np.count_nonzero(rows > -np.inf):,}" for name, rows in stages]
         summary.append(f"Of {len(x):,} entries, {', then '.join(counts)}.")
     drawn = "after" if stages else "prob"
-    return Report(columns, summary=summary, bars=columns[drawn], bars_heading=drawn * log, in_full=["logit"])
+    return Report(
+        columns,
+        summary=summary,
+        bars=columns[drawn],
+        bars_heading=drawn * log,
+        in_full=["logit"],
+        inexact=inexact,
+    )
 
 
 def distribution_chart(x: Array, names: Sequence[str] | None, sampler: Sampler, count: int | None) -> Chart:
@@ -68,7 +78,7 @@ def distribution_chart(x: Array, names: Sequence[str] | None, sampler: Sampler, 
     ids = (
         np.arange(len(x))
         if whole
-        else logits.ranking(row, kept, temperature, min(count or _RANKED, 100))["id"][0]
+        else logits.ranking(row, kept, temperature, min(count or RANKED, 100))["id"][0]
     )
     stages = {"before filtering": row, "after filtering": kept} if sampler.filters else {"probability": row}
     series = [
@@ -86,45 +96,3 @@ def distribution_chart(x: Array, names: Sequence[str] | None, sampler: Sampler, 
     categories = [visible_label(names[i]) if names else str(i) for i in ids.tolist()]
     x_label = "" if whole and names else "entry" if whole else f"the {len(ids)} likeliest of {len(x):,}"
     return Chart([Panel(series, title, x_label=x_label, y_label="probability", categories=categories)])
-
-
-@np.errstate(all="ignore")
-def explanation(
-    x: Array, names: Sequence[str] | None, temperature: float, number_format: NumberFormat
-) -> Report:
-    """The textbook formula in the format's own arithmetic, beside the shifted one."""
-    x, rounded = x.astype(np.float64), number_format.round
-    naive = exponential.evaluate(rounded(x / temperature), 0, number_format)
-    naive_sum = rounded(naive.sum(dtype=np.float64, keepdims=True))
-    shifted = rounded(np.where(x == x.max(), 0.0, (x - x.max()) / temperature))
-    weights = exponential.evaluate(shifted, 0, number_format)
-    prob = softmax.bind(temperature=temperature).evaluate(x, 0, number_format)
-    columns = _naming(np.arange(len(x)), names, with_ids=False) | {
-        "logit": x,
-        "naive_exp": naive,
-        "naive_prob": rounded(naive / naive_sum),
-        "shifted": shifted,
-        "exp": weights,
-        "prob": prob,
-    }
-    limit = math.log(2 - 2.0**-number_format.precision) + number_format.max_exponent * math.log(2)
-    if np.isnan(prob).any():
-        naively = "this vector has no softmax, by either route"
-    elif np.isinf(naive).any():
-        naively = f"exp overflows {number_format.name} above {limit:.2f}, and ∞/∞ is NaN"
-    elif np.isinf(naive_sum[0]):
-        naively = "each exp fits but their sum overflows, giving zeros with no NaN to warn"
-    elif naive_sum[0] == 0:
-        naively = "every exp underflows to 0, and 0/0 is NaN"
-    elif not np.allclose(columns["naive_prob"], prob, rtol=2.0 ** (2 - number_format.precision // 2), atol=0):
-        naively = "the exponentials underflow, and lose digits"
-    else:
-        naively = f"the sum is {number(naive_sum[0], 6)}; it works here, but exp overflows above {limit:.2f}"
-    divided = f", and divide by the temperature, {temperature:g}" * (temperature != 1)
-    steps = [
-        f"Naively, {naively}.",
-        f"1. shifted: subtract the maximum, {in_full(x.max())}{divided}. A shift cancels in the ratio.",
-        f"2. exp: each is now at most 1, and their sum is {number(weights.sum(dtype=np.float64), 6)}.",
-        "3. prob: divide each by that sum.",
-    ]
-    return Report(columns, summary=steps, in_full=["logit"])

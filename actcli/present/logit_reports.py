@@ -9,16 +9,18 @@ import numpy as np
 from actcli.analysis import logits
 from actcli.analysis.logits import IGNORED_TARGET, Figures, Measure
 from actcli.analysis.sampling import Sampler
+from actcli.core.formats import NumberFormat
 from actcli.core.precision import BLOCK, blocks
 from actcli.errors import InputError, counted
 from actcli.present.words import number
-from actcli.report import MOST_VIEW_ROWS, Column, Report
+from actcli.report import Column, Report
 from actcli.rows import Array, Numbers
 
 
 class Batch(NamedTuple):
     numbers: Numbers  # of floats
     sampler: Sampler
+    number_format: NumberFormat  # that the figures are rounded to
     first_row: int = 0
 
     def measured(self, measure: Measure, pad: bool = False) -> tuple[Figures, int]:
@@ -33,7 +35,11 @@ class Batch(NamedTuple):
         figures = {name: np.concatenate([part[name].reshape(-1) for part in parts]) for name in parts[0]}
         order = np.argsort(figures["row"], kind="stable")
         figures["row"] = figures["row"] + self.first_row
-        return {name: column[order] for name, column in figures.items()}, start
+        rounded = {
+            name: self.number_format.round(each) if each.dtype.kind == "f" else each
+            for name, each in figures.items()
+        }
+        return {name: column[order] for name, column in rounded.items()}, start
 
     def with_labels(self, figures: Figures, after: str, always: bool = False) -> dict[str, Column]:
         names: Sequence[str] | None = self.numbers.names
@@ -45,6 +51,12 @@ class Batch(NamedTuple):
         return columns
 
 
+def _between(logs: Array) -> Array:
+    """Where a logarithm shows that its probability is neither 0 nor 1."""
+    between: Array = np.isfinite(logs) & (logs != 0)
+    return between
+
+
 def ranking_report(batch: Batch, count: int) -> Report:
     def measure(x: Array, rows: Array) -> Figures:
         figures = logits.ranking(x, batch.sampler.filtered(x), batch.sampler.temperature, count)
@@ -54,7 +66,11 @@ def ranking_report(batch: Batch, count: int) -> Report:
     if height == 1:
         del figures["row"]
     view = Report(
-        batch.with_labels(figures, "id"), bars=figures["prob"], bars_heading="prob", in_full=["logit"]
+        batch.with_labels(figures, "id"),
+        bars=figures["prob"],
+        bars_heading="prob",
+        in_full=["logit"],
+        inexact={"prob": _between(figures["logprob"])},
     )
     return Report(batch.with_labels(figures, "id", always=True), view=[view], in_full=["logit"])
 
@@ -64,7 +80,10 @@ def statistics_report(batch: Batch) -> Report:
         return {"row": rows} | logits.statistics(batch.sampler.filtered(x), batch.sampler.temperature)
 
     figures, _ = batch.measured(measure, pad=True)
-    return Report(figures, view=[Report(batch.with_labels(figures, "argmax"))])
+    return Report(
+        figures,
+        view=[Report(batch.with_labels(figures, "argmax"), inexact={"max_prob": figures["entropy"] > 0})],
+    )
 
 
 def batch_view(batch: Batch) -> Report:
@@ -105,11 +124,12 @@ def loss_report(batch: Batch, targets: Array) -> Report:
         raise InputError(
             f"no row has a target: each is {IGNORED_TARGET}, or is last in its sequence under --shift."
         )
-    mean = math.fsum((losses / len(losses)).tolist())
+    mean = math.fsum((losses.astype(np.float64) / len(losses)).tolist())
     perplexity = math.exp(mean) if not mean > 709 else math.inf
     summary = (
         f"Mean loss {number(mean, 7)} nats over {counted(len(losses), 'target')}; "
         f"perplexity {number(perplexity, 6)}."
     )
-    shown = batch.with_labels(figures, "target") if len(losses) <= MOST_VIEW_ROWS else figures
-    return Report(figures, summary=[summary], view=[Report(shown, bars=figures["prob"], bars_heading="prob")])
+    shown = batch.with_labels(figures, "target")
+    view = Report(shown, bars=figures["prob"], bars_heading="prob", inexact={"prob": _between(losses)})
+    return Report(figures, summary=[summary], view=[view])

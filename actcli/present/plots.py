@@ -32,7 +32,7 @@ class View(NamedTuple):
 
 
 def drawable(y: Array, log_y: bool = False) -> Array:
-    shown = (y > 0) & (y < 1e200) if log_y else abs(y) < LARGEST_DRAWN
+    shown = (abs(y) < LARGEST_DRAWN) & ((y > 0) | (not log_y))
     return np.where(shown, y, np.nan)
 
 
@@ -105,19 +105,29 @@ def _series(function: Activation, order: int, view: View, label: str, colour: in
 
 
 def _vector_panel(function: VectorFunction, orders: Sequence[int], view: View) -> Panel:
-    """Each output as the first entry moves. For glu that entry is the gate of a value of 1."""
-    gate = function.name == "glu"
-    x = np.linspace(*view.x_span, 1001)
-    ones = np.ones_like(x)
-    vectors = np.column_stack([ones, x] if gate else [x, *(logit * ones for logit in _OTHER_LOGITS)])
+    """Each output as one entry moves: the first of three logits, or for glu the gate of a value of 1."""
+    fixed, moving = ([1.0, 0.0], 1) if function.name == "glu" else ([0.0, *_OTHER_LOGITS], 0)
+
+    def outputs(x: Array, order: int) -> Array:
+        vectors = np.tile(fixed, (len(x), 1))
+        vectors[:, moving] = x
+        results = function.evaluate(vectors, order)
+        return results[..., moving] if order else results
+
+    # Jumps lie only where x ties with the larger of the other logits, or stands 1 from it.
+    ties = [x for x in max(_OTHER_LOGITS) + np.array([-1.0, 0, 1]) if view.x_span[0] < x < view.x_span[1]]
+    x = np.union1d(np.linspace(*view.x_span, 1001), [tie + side for tie in ties for side in (-1e-9, 0, 1e-9)])
     series = []
     for order in orders:
-        outputs = function.evaluate(vectors, order)
-        for colour in range(outputs.shape[1]):
-            y = drawable(outputs[:, colour, int(gate)] if order else outputs[:, colour], view.log_y)
-            with np.errstate(invalid="ignore"):
-                changes = np.pad(abs(np.diff(y)), 1)
-                y[1:][changes[1:-1] > 0.1 + 10 * np.maximum(changes[:-2], changes[2:])] = np.nan  # a jump
-            series.append(Series(f"{'slope' if order else 'output'} {colour + 1}", x, y, colour, dash=order))
-    fixed = "1, x" if gate else ", ".join(["x", *(f"{logit:g}" for logit in _OTHER_LOGITS)])
-    return _panel(series, view, f"{function.label} of ({fixed})")
+        for colour, column in enumerate(outputs(x, order).T):
+            y, dots = drawable(column, view.log_y), []
+            for at in np.searchsorted(x, ties):
+                if abs(y[at + 1] - y[at - 1]) > 1e-3:
+                    dots += [
+                        Dot(x[at], height, closed=height == y[at])
+                        for height in set(y[at - 1 : at + 2].tolist())
+                    ]
+                    y[at] = np.nan
+            series.append(Series(f"{'slope' if order else 'output'} {colour + 1}", x, y, colour, order, dots))
+    entries = ", ".join("x" if at == moving else f"{entry:g}" for at, entry in enumerate(fixed))
+    return _panel(series, view, f"{function.label} of ({entries})")

@@ -1,15 +1,20 @@
 """The table view of a filter: inputs beside results."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from actcli.analysis.job import Job
+from actcli.present.words import primed
+from actcli.read.vectors import Vectors
 from actcli.report import END_ROWS, MOST_VIEW_ROWS, Column, Report, distinct
-from actcli.rows import RAGGED, Array, Numbers, Rows, as_floats
+from actcli.rows import Array, Numbers, Rows, as_floats
 
 _MOST_COLUMNS = 24  # of a matrix on a terminal
 _END_COLUMNS = 2
+
+NamedColumns = list[tuple[str, Column]]
 
 
 class Excerpt(NamedTuple):
@@ -17,56 +22,73 @@ class Excerpt(NamedTuple):
     omitted: int = 0  # rows left out after the first END_ROWS
 
 
-def excerpt(numbers: Numbers) -> Excerpt:
+def _excerpt(numbers: Numbers, elides: bool) -> Excerpt:
     """All the rows if a view can hold them, else only both ends, in bounded memory."""
     kept: list[Rows] = []
     height = values = 0
     for rows in numbers.blocks:
         kept.append(rows)
         height, values = height + rows.height, values + rows.values.size
-        if height > MOST_VIEW_ROWS or (height > 2 * END_ROWS and values > MOST_VIEW_ROWS * _MOST_COLUMNS):
+        too_much = height > MOST_VIEW_ROWS or values > MOST_VIEW_ROWS * _MOST_COLUMNS
+        if elides and too_much and height > 2 * END_ROWS:
             every = Rows.joined(kept)
             kept = [every.cut(0, END_ROWS), every.cut(every.height - END_ROWS, every.height)]
     rows = Rows.joined(kept)
     return Excerpt(rows, height - rows.height)
 
 
-def values_view(
-    given: Numbers, shown: Excerpt, compute: Callable[[Rows], Rows], heading: str, whole: bool
-) -> Report:
+def results_view(job: Job, vectors: Vectors, elides: bool) -> Report:
     """One vector runs down the page beside its inputs; anything else is a matrix of results."""
-    rows, result = shown.rows, compute(shown.rows)
-    if result.values.shape == rows.values.shape and rows.width != RAGGED and 1 in rows.values.shape:
-        names = [("label", given.names)] if given.names and rows.width > 1 else []
-        labels = names if rows.width > 1 else list(zip(given.label_names, rows.labels, strict=True))
-        named: list[tuple[str, Column]] = [
-            *labels,
-            ("x", as_floats(rows.values.reshape(-1))),
-            (heading, result.values.reshape(-1)),
-        ]
-        headings = distinct(name for name, _ in named)
-        columns = dict(zip(headings, (column for _, column in named), strict=True))
-        return Report(columns, in_full=headings[-2:-1], omitted=shown.omitted)
-    return matrix_view(given, Excerpt(result, shown.omitted), heading, whole)
+    heading = primed(job.function, job.order)
+    first, given = vectors.numbers.peek()
+    if job.gives_matrices:
+        whole = job.over(given)
+        return matrix_view(whole, _excerpt(whole, elides), f"Jacobian of {job.function.label}", elides)
+    if vectors.is_rearranged and first.height > 1:
+        whole = vectors.restore(job.over(given))
+        return matrix_view(whole, _excerpt(whole, elides), heading, elides)
+    rows, omitted = _excerpt(given, elides)
+    result, inexact = job.apply(rows), job.inexact(rows)
+    if rows.widths is not None or result.values.shape != rows.values.shape or 1 not in rows.values.shape:
+        return matrix_view(given, Excerpt(result, omitted), heading, elides, inexact)
+    named: NamedColumns = [("label", given.names)] if given.names and rows.width > 1 else []
+    named += zip(given.label_names, rows.labels, strict=True) if rows.width == 1 else []
+    columns = _by_name(
+        [*named, ("x", as_floats(rows.values.reshape(-1))), (heading, result.values.reshape(-1))]
+    )
+    *_, x, y = columns
+    return Report(
+        columns, in_full=[x], inexact={} if inexact is None else {y: inexact.reshape(-1)}, omitted=omitted
+    )
 
 
-def matrix_view(given: Numbers, shown: Excerpt, title: str, whole: bool) -> Report:
-    rows = shown.rows
-    width = int(rows.lengths.max(initial=0))
+def matrix_view(
+    given: Numbers, shown: Excerpt, title: str, elides: bool, inexact: Array | None = None
+) -> Report:
+    rows, width = shown.rows, int(shown.rows.lengths.max(initial=0))
     names: Sequence[str] = given.names if given.names and len(given.names) == width else []
-    positions = [*range(_END_COLUMNS), *range(width - _END_COLUMNS, width)]
-    positions = list(range(width)) if whole or width <= _MOST_COLUMNS else positions
+    hidden = width - 2 * _END_COLUMNS if elides and width > _MOST_COLUMNS else 0
+    positions = [*range(min(_END_COLUMNS, width)), *range(_END_COLUMNS + hidden, width)]
     index = np.arange(rows.height) + shown.omitted * (np.arange(rows.height) >= END_ROWS)
-    named: list[tuple[str, Column]] = list(zip(given.label_names, rows.labels, strict=False)) or [
-        ("row", index)
-    ]
-    named += [(names[i] if names else str(i), _column(rows, i)) for i in positions]
-    summary = []
-    if len(positions) < width:
-        named.insert(len(named) - _END_COLUMNS, ("…", ["…"] * rows.height))
-        summary = [f"{width - len(positions):,} columns are not shown. --format plain prints them all."]
-    columns = dict(zip(distinct(name for name, _ in named), (column for _, column in named), strict=True))
-    return Report(columns, title, summary, omitted=shown.omitted)
+    labels: NamedColumns = list(zip(given.label_names, rows.labels, strict=False))
+    labels = labels or [("row", index)]
+    columns = _by_name(labels + [(names[i] if names else str(i), _column(rows, i)) for i in positions])
+    headings = dict(zip(list(columns)[len(labels) :], positions, strict=True))
+    marks = (
+        {}
+        if inexact is None
+        else {name: _column(rows._replace(values=inexact), i) for name, i in headings.items()}
+    )
+    if not hidden:
+        return Report(columns, title, inexact=marks, omitted=shown.omitted)
+    named = list(columns.items())
+    named.insert(-_END_COLUMNS, ("…", ["…"] * rows.height))
+    note = f"{hidden:,} columns are not shown. --format plain prints them all."
+    return Report(_by_name(named), title, [note], inexact=marks, omitted=shown.omitted)
+
+
+def _by_name(named: NamedColumns) -> dict[str, Column]:
+    return dict(zip(distinct(name for name, _ in named), (column for _, column in named), strict=True))
 
 
 def _column(rows: Rows, position: int) -> Column:

@@ -40,11 +40,15 @@ def read_array(kind: str, data: Buffer, key: str | None, number_format: NumberFo
     try:
         if kind == "bin":
             return _raw(data, number_format)
-        return _npy(data) if kind == "npy" else _npz(data, key) if kind == "npz" else _safetensors(data, key)
+        array = _npy(data) if kind == "npy" else _npz(data, key) if kind == "npz" else _safetensors(data, key)
     except (ActError, MemoryError):
         raise
     except Exception as error:  # zipfile, zlib and NumPy's header parser each have errors of their own
         raise InputError(f"this is not a whole .{kind} file: it is cut off or damaged.") from error
+    # Under --dtype, unsigned integers of its width are bit patterns, as --hex writes them.
+    if number_format and array.dtype.str == f"<u{number_format.bits // 8}":
+        return array.view(_stored_type(number_format))
+    return array
 
 
 def _view(data: Buffer, offset: int, dtype: np.dtype[Any], shape: Shape, fortran: bool = False) -> Array:
@@ -131,10 +135,14 @@ def _safetensors(data: Buffer, key: str | None) -> Array:
     return _view(data, 8 + length + start, dtype, tuple(tensor["shape"]))
 
 
+def _stored_type(number_format: NumberFormat) -> np.dtype[Any]:
+    return STORED_BFLOAT16 if number_format is BFLOAT16 else np.dtype(f"<f{number_format.bits // 8}")
+
+
 def _raw(data: Buffer, number_format: NumberFormat | None) -> Array:
     if number_format is None:
         raise InputError("a raw .bin file does not say what it holds. Name its format with --dtype.")
-    dtype = STORED_BFLOAT16 if number_format is BFLOAT16 else np.dtype(f"<f{number_format.bits // 8}")
+    dtype = _stored_type(number_format)
     count, spare = divmod(len(data), dtype.itemsize)
     if spare:
         raise InputError(

@@ -5,6 +5,7 @@ import numpy as np
 from actcli.errors import InputError, counted, quoted
 from actcli.read import commas
 from actcli.read.cells import (
+    EMPTY_CELL,
     SPACE,
     Record,
     is_blank,
@@ -30,7 +31,7 @@ def read_by_row(chunk: Chunk, layout: Layout) -> Rows:
             _refuse_hashed_label(record, layout)
             continue
         text = without_comment(record.text, "" if picked is None else layout.delimiter)
-        if is_blank(text):
+        if is_blank(text) and not (text == EMPTY_CELL and layout.width == 1):
             continue
         cells = _cells(Record(record.line, text), layout)
         numbers = [_number(record, cells[column], column, layout) for column in picked or range(len(cells))]
@@ -96,6 +97,6 @@ def _number(record: Record, cell: str, column: int, layout: Layout) -> float:
     try:
         return parse_number(cell)  # to raise, with the cell as it was written
     except InputError as error:
-        among = " Use --columns to leave out a column of text, or --header if this row holds names."
-        hint = among if str(error).endswith("not a number.") and layout.width > 1 else ""
+        among = " If the row holds names, say --header; if a column holds text, leave it out with --columns."
+        hint = among * (str(error).endswith("not a number.") and record.line == layout.doubtful_line)
         raise record.fault(f"{error}{hint}", column) from None

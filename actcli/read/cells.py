@@ -10,6 +10,7 @@ from actcli.read.chunks import Chunk
 from actcli.read.numerals import SPREADSHEET_ERROR, to_ascii
 
 SPACE = " "  # as a delimiter: any run of white space
+EMPTY_CELL = '""'  # how pandas writes a missing value in a lone column
 DELIMITERS = "\t;,；，、"  # in order of precedence
 
 # A spreadsheet's error values and a first column named # are no comments.
@@ -56,7 +57,7 @@ def records(chunk: Chunk) -> Iterator[Record]:
                 if more.count('"') % 2:
                     break
             text = "\n".join(parts)
-        if not is_blank(text):
+        if text == EMPTY_CELL or not is_blank(text):
             yield Record(number, text)
 
 

@@ -39,9 +39,7 @@ class Labels(Sequence[str]):
         """These labels for vectors of a length. Models pad their vocabulary to a round size."""
         padding = max(1024, self._length // 10) if self._is_vocabulary else 0
         if not self._length <= width <= self._length + padding:
-            raise InputError(
-                f"--labels gives {counted(self._length, 'label')}, but a vector has {width:,} entries."
-            )
+            raise InputError(f"--labels gives {counted(self._length, 'label')}, for a vector of {width:,}.")
         self._length = width
         return self
 

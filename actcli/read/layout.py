@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from actcli.read.numerals import is_number
 from actcli.read.opening import Line, is_label
 from actcli.read.options import ReadOptions
 from actcli.rows import Array
+
+_INDEX_NAMES = ("", "#", "Unnamed: 0")
 
 
 class Layout(NamedTuple):
@@ -29,6 +32,7 @@ class Layout(NamedTuple):
     wordy: Mapping[int, str] = {}  # those in which a number would contradict the first row, and its text
     names: list[str] | None = None
     label_names: tuple[str, ...] = ()
+    doubtful_line: int = 0  # the first row, if no header stands above it
 
 
 def decide(header: Line | None, first: Line, options: ReadOptions) -> Layout:
@@ -38,9 +42,12 @@ def decide(header: Line | None, first: Line, options: ReadOptions) -> Layout:
         header = None
     if header and header.filled == 1 and header.cells[0] and first.filled > 1 and len(header.cells) > 1:
         header = header if options.header or header.delimiter == SPACE else None  # a title, and empty cells
-    if header or options.columns:
-        return _columns(header, first, delimiter, options)
-    return _plain(first, delimiter, options)
+    layout = (
+        _columns(header, first, delimiter, options)
+        if header or options.columns
+        else _plain(first, delimiter, options)
+    )
+    return layout._replace(doubtful_line=0 if header else first.record.line)
 
 
 def _is_title(header: Line, first: Line) -> bool:
@@ -82,9 +89,9 @@ def _columns(header: Line | None, first: Line, delimiter: str, options: ReadOpti
     width = len(names) if names else width
     cells = (cells + [""] * width)[:width]
 
-    indexed = bool(names and width > 1 and names[0] in ("", "#", "Unnamed: 0"))
-    words = [column for column, cell in enumerate(cells) if is_label(cell) and not (indexed and column == 0)]
-    labels = [0] * indexed + words
+    levels = len(list(takewhile(_INDEX_NAMES.__contains__, (names or [])[:-1])))
+    words = [column for column in range(levels, width) if is_label(cells[column])]
+    labels = [*range(levels), *words]
     picked = options.picked(names, width) or sorted(set(range(width)) - set(labels))
     if not picked:
         raise record.fault("this row holds no number.")
@@ -113,10 +120,12 @@ def _names(header: Line, first: Line, cells: list[str], delimiter: str, options:
     if header.delimiter == SPACE and '"' not in text and len(cells) == 1:
         return [text.strip()]
     indent = len(text) - len(text.lstrip())
-    if delimiter == header.delimiter == SPACE and indent > row.find(cells[0]) + len(cells[0]):
+    if delimiter == header.delimiter == SPACE and (levels := len(re.findall(r"\S\s", row[:indent]))):
         # A printed DataFrame: the index stands under the indent, and names may hold single spaces.
-        names = ["", *(names if len(names) == len(cells) - 1 else re.split(r"\s{2,}", text.strip()))]
-    if len(names) == len(cells) - 1:
+        names = [""] * levels + (
+            names if len(names) + levels == len(cells) else re.split(r"\s{2,}", text.strip())
+        )
+    elif len(names) == len(cells) - 1:
         if len(names) == 1 and delimiter == "," and options.delimiter is None:
             commas.refuse_one_number(first.record, under_one_name=True)
         # Words above spaced numbers may be a title, and then the first number is no index.

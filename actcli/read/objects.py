@@ -92,7 +92,7 @@ def _fields(first: dict[str, Any], options: ReadOptions) -> tuple[list[str], tup
     keys = list(first)
     if not options.columns and (nested := [key for key in keys if isinstance(first[key], list | dict)]):
         raise InputError(
-            f"choose a field with -i FILE:KEY (or -i=-:KEY for stdin). There are {listed(nested)}."
+            f"choose a field with -i FILE:KEY (or -i -:KEY for stdin). There are {listed(nested)}."
         )
     names = [keys[i] for i in options.picked(keys, len(keys))] or [
         key for key in keys if not _is_label(first[key])

@@ -139,16 +139,16 @@ def _refuse_row_of_text(above: Line, header: Line, first: Line) -> None:
 
 
 def _is_pandas_header(line: Line, ahead: Iterator[Line], options: ReadOptions) -> bool:
-    """pandas names columns 0, 1, 2. Its printout shows that by an indent; its CSV file cannot."""
-    indented = line.delimiter == SPACE and line.record.text.startswith("  ")
-    if not _counts_from_zero(line.cells) or not (indented or (line.delimiter != SPACE and line.filled > 1)):
+    """pandas names columns 0, 1, 2. An index under their indent shows that; nothing else can."""
+    indented = line.record.text.startswith(SPACE)
+    if not _counts_from_zero(line.cells) or not (indented or line.delimiter != SPACE):
         return False
     below = next(ahead, None)
     if below is None:
         return False
-    if indented:
-        return len(below.cells) == len(line.cells) + 1 and not below.record.text.startswith(SPACE)
-    if any(re.search(r"[.,]|e-", cell) for cell in below.cells):
+    if indented and len(below.cells) == len(line.cells) + 1 and not below.record.text.startswith(SPACE):
+        return True
+    if line.filled > 1 and any(re.search(r"[.,]|e-", cell) for cell in below.cells):
         raise line.record.fault(
             f"{quoted(line.record.text)} may be pandas' header or data. Say --header or --no-header."
         )

@@ -9,6 +9,7 @@ from heapq import merge
 from actcli import limits
 from actcli.errors import InputError, quoted
 from actcli.read.chunks import Chunk
+from actcli.read.numerals import is_number
 
 _CALL = (
     r"(?:(?:np|numpy|jnp|torch|tf|mx)\.)?"
@@ -23,7 +24,27 @@ _TENSORFLOW = r"<tf\.(?:Tensor|Variable)[^<>]{0,400}?numpy="
 
 
 def starts_like_an_array(text: str) -> bool:
-    return bool(re.match(rf"\s*(?:[\[({{]|<tf\.|{_CALL}\(|{_PREFIX})", text))
+    """A bracket round a word, as in the header "[CLS],[SEP]" or the title "(draft)", starts no array."""
+    if not re.match(r"\s*[\[({<A-Za-z_]", text):
+        return False
+    word = re.match(r"\s*[\[(](/?[^\W\d][\w ]*)[\])]", text)
+    if word and not is_number(word[1]):
+        return False
+    return text.lstrip()[0] in "[({" or bool(re.match(rf"\s*(?:<tf\.|{_CALL}\(|{_PREFIX})", text))
+
+
+def without_session_lines(chunk: Chunk) -> Chunk:
+    """Blank the lines that get copied along with the numbers: prompts, shapes and Markdown fences."""
+    text = chunk.text
+    if ":" in text and (footer := re.search(r"dtype: \w+\n", text)):
+        raise InputError(
+            f"{chunk.place(footer.start())}: this is a printed pandas Series, whose index would pass for "
+            "data. Paste series.tolist() or series.to_dict()."
+        )
+    if any(mark in text for mark in "`/>SI"):
+        lines = r"```\w*|// .*|>>>(?: .*)?|In \[\d+\]:.*|torch\.Size\(\[[\d, ]*\]\)"
+        text = re.sub(rf"\n(?:{lines})(?=\n)", "\n", "\n" + text)[1:]
+    return Chunk(chunk.line, text)
 
 
 def _blank(match: re.Match[str]) -> str:

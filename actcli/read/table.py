@@ -6,7 +6,7 @@ from itertools import chain
 
 from actcli.read.by_block import read_by_block
 from actcli.read.by_row import read_by_row
-from actcli.read.cells import Record, is_comment, records, with_whole_records
+from actcli.read.cells import Record, is_blank, is_comment, records, with_whole_records
 from actcli.read.chunks import Chunk
 from actcli.read.layout import Layout, decide
 from actcli.read.opening import header_and_first_row
@@ -21,7 +21,9 @@ def read_table(chunks: Iterator[Chunk], options: ReadOptions) -> Numbers:
     def opening_records() -> Iterator[Record]:
         for chunk in chunks:
             seen.append(chunk)
-            yield from (record for record in records(chunk) if not is_comment(record.text))
+            yield from (
+                record for record in records(chunk) if not (is_comment(record.text) or is_blank(record.text))
+            )
 
     opening = opening_records()
     if (top := next(opening, None)) and (declared := re.match(r'"?sep=(.)"?[,;]*\s*$', top.text)):

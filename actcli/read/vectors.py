@@ -1,4 +1,4 @@
-"""Which of the input's numbers form each vector: lines, one column, an axis, or one row."""
+"""Which of the input's numbers form each vector: lines, one column, an axis, one row, or some columns."""
 
 import math
 from collections import deque
@@ -10,6 +10,7 @@ import numpy as np
 
 from actcli import limits
 from actcli.errors import InputError, counted
+from actcli.read.options import ReadOptions
 from actcli.rows import RAGGED, Numbers, Rows, array_numbers, array_rows
 
 
@@ -60,7 +61,12 @@ def _along(numbers: Numbers, axis: int) -> Vectors:
 
     def restore(result: Numbers) -> Numbers:
         values = Rows.joined(list(result.blocks)).values
-        return array_numbers(np.moveaxis(values.reshape(*moved.shape[:-1], values.shape[1]), -1, axis))
+        restored = np.moveaxis(values.reshape(*moved.shape[:-1], values.shape[1]), -1, axis)
+        if not result.names:
+            return array_numbers(restored)
+        names, entries = list(result.names), np.indices(restored.shape[:-1])[axis % restored.ndim].reshape(-1)
+        rows = Rows(array_rows(restored, 0, len(entries)), None, ([names[i] for i in entries.tolist()],))
+        return Numbers(iter([rows]), None, ("label",), restored.shape)
 
     return Vectors(array_numbers(moved), restore)
 
@@ -115,3 +121,21 @@ def _position(index: int, height: int) -> int:
     if not -height <= index < height:
         raise InputError(f"--row {index} is out of range: the input has {counted(height, 'row')}, from 0.")
     return index % height
+
+
+def with_columns(numbers: Numbers, options: ReadOptions) -> Numbers:
+    """--columns on an array picks along its last axis."""
+    if not options.columns:
+        return numbers
+    first, numbers = numbers.peek()
+    positions = options.picked(None, max(first.width, 0))
+
+    def pick(rows: Rows) -> Rows:
+        if RAGGED in (rows.width, first.width) or rows.width != first.width:
+            raise InputError(f"--columns needs every row to have {counted(first.lengths[0], 'value')}.")
+        return Rows(rows.values[:, positions])
+
+    shape = (*numbers.shape[:-1], len(positions)) if numbers.shape else None
+    if numbers.array is not None and numbers.array.ndim:
+        return array_numbers(numbers.array[..., positions])
+    return Numbers(map(pick, numbers.blocks), shape=shape)

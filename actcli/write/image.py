@@ -6,6 +6,7 @@ import math
 import os
 import re
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,13 @@ _WIDER_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsof
 _UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def render(chart: Chart, kind: str, style_name: str = "light", size: tuple[int, int] | None = None) -> bytes:
+def render(
+    chart: Chart,
+    kind: str,
+    on_note: Callable[[str], None],
+    style_name: str = "light",
+    size: tuple[int, int] | None = None,
+) -> bytes:
     style = STYLES[style_name]
     count = len(chart.panels)
     across = count if count <= 3 else 2 if count == 4 else min(math.ceil(math.sqrt(count)), 4)
@@ -52,7 +59,7 @@ def render(chart: Chart, kind: str, style_name: str = "light", size: tuple[int, 
     dpi = max(min(width / inches[0], height / inches[1]), 20)  # text keeps its share of the picture
 
     picture = io.BytesIO()
-    with mpl.rc_context(), warnings.catch_warnings(action="ignore"):
+    with mpl.rc_context(), warnings.catch_warnings(record=True, action="always") as noted:
         mpl.rcParams.update(_settings(style, _FONT_SIZE if count == 1 else 10))
         figure = Figure(((width + 1e-6) / dpi, (height + 1e-6) / dpi), dpi, layout="constrained")
         for position, panel in enumerate(chart.panels, 1):
@@ -61,6 +68,8 @@ def render(chart: Chart, kind: str, style_name: str = "light", size: tuple[int, 
             figure.suptitle(_literal(chart.title), fontsize="x-large", fontweight="bold", wrap=True)
         _add_legend(figure)
         figure.savefig(picture, format=kind, metadata=_UNDATED[kind])
+    if any("Glyph" in str(each.message) for each in noted):
+        on_note("act: no installed font has some of the picture's characters. Noto Sans CJK has many.")
     return picture.getvalue()
 
 
@@ -112,15 +121,24 @@ def _draw_panel(axes: Axes, panel: Panel, style: Style) -> None:
 
 def _set_scales(axes: Axes, panel: Panel) -> None:
     if panel.log_x:
-        axes.set_xscale("symlog")
-        axes.locator_params(axis="x", numticks=9)
+        decades = math.log10(max(np.abs(each.x).max(initial=100) for each in panel.series))
+        axes.set_xscale("symlog", linthresh=10, linscale=decades)  # half the width for |x| under 10
+        axes.set_xticks(sorted(sign * x for x in (0, 5, 10, 10.0 ** int(decades)) for sign in (-1, 1)))
+        axes.xaxis.set_major_formatter("{x:g}")
     if panel.whole_x:
         axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     if panel.log_y:
         axes.set_yscale("log")
-        if not any(np.isfinite(each.y).any() for each in panel.series):
+        heights = np.concatenate([each.y for each in panel.series])
+        heights = heights[np.isfinite(heights)]
+        if not heights.size:
             axes.set_ylim(0.1, 10)
-            axes.text(0.5, 0.5, "no positive values to draw", ha="center", transform=axes.transAxes)
+            axes.text(0.5, 0.5, "no finite, positive values to draw", ha="center", transform=axes.transAxes)
+        elif heights.max() > 1e100:  # matplotlib's own margins and ticks would overflow
+            low, high = panel.y_span or (heights.min() / 2, heights.max() * 2)
+            axes.set_ylim(low, high)
+            axes.set_yticks(10 ** np.linspace(np.log10(low) + 0.5, np.log10(high) - 0.5, 7).round())
+            axes.minorticks_off()
 
 
 def _add_words(axes: Axes, panel: Panel) -> None:

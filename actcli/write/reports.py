@@ -1,6 +1,7 @@
 """A Report as plain lines, CSV, JSON or Markdown."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -106,17 +107,22 @@ def write_json(report: Report, stream: BinaryIO, notation: Notation, on_progress
     stream.write(b"\n]\n")
 
 
-def people_cells(column: Column, notation: Notation, exact: bool, escape: Callable[[str], str]) -> list[str]:
-    def cell(value: Any) -> str:
+def people_cells(
+    report: Report, name: str, rows: slice, notation: Notation, escape: Callable[[str], str]
+) -> list[str]:
+    digits, column = notation.digits or report.digits, report.columns[name][rows]
+
+    def cell(value: Any, inexact: bool | None) -> str:
         if isinstance(value, float | np.floating):
             if notation.bits_of:
                 return notation.each(np.array([value]))[0]
-            return in_full(value) if exact else for_people(float(value), notation.digits)
+            text = in_full(value) if name in report.in_full else for_people(float(value), digits)
+            return escape("≈") + text if inexact and abs(value) in (0, 1) else text
         if isinstance(value, bool):
             return "yes" if value else "no"
         return "" if value is None else escape(value) if isinstance(value, str) else str(value)
 
-    return list(map(cell, column))
+    return list(map(cell, column, report.inexact[name][rows] if name in report.inexact else repeat(False)))
 
 
 def write_markdown(report: Report, stream: BinaryIO, notation: Notation) -> None:
@@ -124,7 +130,7 @@ def write_markdown(report: Report, stream: BinaryIO, notation: Notation) -> None
         [
             markdown_cell(name),
             "---" if is_text(column) else "---:",
-            *people_cells(column, notation, name in report.in_full, markdown_cell),
+            *people_cells(report, name, slice(None), notation, markdown_cell),
         ]
         for name, column in report.columns.items()
     ]

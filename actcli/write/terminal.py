@@ -17,7 +17,7 @@ from actcli.write.reports import is_text, people_cells
 from actcli.write.text import encodable, visible, visible_label
 
 _GAP = 2  # between columns
-_NARROWEST_TEXT = 16
+_NARROWEST_TEXT, _LONGEST_WORD = 16, 32
 _BAR_WIDTHS = range(6, 25)
 _ASCII_RULE = box.Box("    \n    \n -  \n    \n    \n    \n    \n    \n", ascii=True)
 _RULE = box.Box("    \n    \n ─  \n    \n    \n    \n    \n    \n")
@@ -35,7 +35,8 @@ class _Column(NamedTuple):
 
     @property
     def narrowest(self) -> int:
-        return min(self.width, _NARROWEST_TEXT) if self.wraps else self.width
+        words = max(map(cell_len, " ".join([self.heading, *self.cells]).split()), default=0)
+        return min(self.width, max(_NARROWEST_TEXT, min(words, _LONGEST_WORD))) if self.wraps else self.width
 
 
 class Screen:
@@ -110,17 +111,18 @@ def _columns(report: Report, screen: Screen, notation: Notation, elided: bool) -
         return encodable(visible_label(text), screen.console.encoding)
 
     for name, column in report.columns.items():
-        shown = [*column[:END_ROWS], "⋮", *column[-END_ROWS:]] if elided else column
-        cells = people_cells(
-            shown, notation._replace(digits=notation.digits or report.digits), name in report.in_full, escape
-        )
-        wraps = is_text(shown)
+        parts = (slice(END_ROWS), slice(-END_ROWS, None)) if elided else (slice(None),)
+        cells, *end = (people_cells(report, name, part, notation, escape) for part in parts)
+        cells += [escape("⋮"), *end[0]] if end else []
+        wraps = is_text(column[parts[0]])
         yield _Column(escape(name) if report.headings else "", cells if wraps else _aligned(cells), wraps)
 
 
 def _aligned(cells: list[str]) -> list[str]:
     """Pad numbers on the right so that their decimal points line up."""
-    tails = [len(match[1]) if (match := re.fullmatch(r"-?\d+([.e][-+e\d]+|)", cell)) else 0 for cell in cells]
+    tails = [
+        len(match[1]) if (match := re.fullmatch(r"[≈~]?-?\d+([.e][-+e\d]+|)", cell)) else 0 for cell in cells
+    ]
     longest = max(tails, default=0)
     padded = [cell + " " * (longest - tail) for cell, tail in zip(cells, tails, strict=True)]
     width = max(map(cell_len, padded), default=0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from rich.console import Group
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 from uniplot import plot_to_string
 
@@ -28,7 +28,7 @@ def draw(chart: Chart, screen: Screen) -> None:
     across = max(min((console.width + 2) // (_SMALL_WIDTH + 2), len(panels)), 1)
     width = min((console.width + 2) // across - 2, _WIDEST)
     height = _SMALL_HEIGHT if len(panels) > 1 or panels[0].small else max(min(console.height - 8, 17), 5)
-    grid = Table.grid(padding=(1, 2))
+    grid = Table.grid(*(Column(width=width + 2 * (i + 1 < across)) for i in range(across)), padding=(1, 0))
     for start in range(0, len(panels), across):
         grid.add_row(*(_panel(panel, screen, width, height) for panel in panels[start : start + across]))
     console.print(grid)
@@ -79,7 +79,9 @@ def _panel(panel: Panel, screen: Screen, width: int, height: int) -> Group:
         y_span = panel.y_span and (float(scale(panel.y_span[0])), float(scale(panel.y_span[1])))
         x_axis = _axis(xs, panel.x_span, max(width // 14, 2))
         y_axis = _axis(ys, y_span, 4 + 2 * panel.log_y, panel.log_y)
-        heights = [np.where((y >= y_axis.low) & (y <= y_axis.high), y_axis.fraction(y), np.nan) for y in ys]
+        heights = [
+            np.where((y >= y_axis.low) & (y <= y_axis.high), y_axis.fraction(y), np.nan).round(6) for y in ys
+        ]
     width = max(width - 3 - max(map(len, y_axis.ticks.values()), default=0), 10)
 
     # Where colour cannot tell curves apart, marks must.
@@ -90,7 +92,7 @@ def _panel(panel: Panel, screen: Screen, width: int, height: int) -> Group:
     drawn = [i for i in reversed(range(len(series))) if np.isfinite(heights[i]).any()]  # the first on top
     picture = plot_to_string(
         [heights[i] for i in drawn] or [[-1]],
-        [x_axis.fraction(xs[i]) for i in drawn] or [[-1]],
+        [x_axis.fraction(xs[i]).round(6) for i in drawn] or [[-1]],
         **{"x_min": 0, "x_max": 1, "y_min": 0, "y_max": 1, "x_labels": False, "y_labels": False},
         x_gridlines=[],  # they would hide a step
         y_gridlines=[],
@@ -109,7 +111,7 @@ def _panel(panel: Panel, screen: Screen, width: int, height: int) -> Group:
     parts = [
         screen.text(panel.title, "bold"),
         Text.from_ansi("\n".join(lines), no_wrap=True),
-        _legend(series, marks, colours, screen),
+        _legend(series, marks, colours, screen, width),
         screen.text(caption, "dim"),
     ]
     return Group(*filter(None, parts))
@@ -124,9 +126,13 @@ def _ruler(labels: dict[int, str], width: int) -> str:
     return line
 
 
-def _legend(series: Sequence[Series], marks: Sequence[str], colours: Sequence[str], screen: Screen) -> Text:
+def _legend(
+    series: Sequence[Series], marks: Sequence[str], colours: Sequence[str], screen: Screen, width: int
+) -> Text:
     entries = [
         Text.assemble((mark, colour), " ", screen.text(each.label))
         for each, mark, colour in zip(series, marks, colours, strict=True)
     ]
-    return Text("   ").join(entries) if len(series) > 1 else Text()
+    across = max(width // (max(map(len, entries)) + 2), 1)
+    lines = [Text("   ").join(entries[start : start + across]) for start in range(0, len(entries), across)]
+    return Text("\n").join(lines) if len(series) > 1 else Text()

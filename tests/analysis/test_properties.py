@@ -30,6 +30,8 @@ def figures(act, line):
         ("exp", {"mean": math.exp(0.5), "gain": math.exp(-1), "max": "inf"}),
         ("prelu:-1", {"min": 0, "monotone": False, "extremum_x": 0}),
         ("threshold:1,5", {"min": 1, "monotone": False}),
+        ("hard_tanh:1,2", {"max_slope": 1, "max_slope_x": None}),
+        ("threshold:20", {"zero_centred": False}),
         ("hard_swish", {"min": -0.375, "max_slope": 1.5, "max_slope_x": 3}),
         ("sigmoid --dtype f16", {"at_limit_above": math.log(2**12 - 1)}),
         ("sigmoid --dtype bf16", {"at_limit_above": math.log(2**9 - 1)}),
@@ -40,7 +42,8 @@ def figures(act, line):
 )  # fmt: skip
 def test_info_figures(act, line, expected):
     (row,) = figures(act, f"info {line}")
-    assert {name: row[name] for name in expected} == pytest.approx(expected, rel=2e-4)
+    for name, value in expected.items():
+        assert row[name] == (pytest.approx(value, rel=2e-4) if type(value) in (int, float) else value), name
 
 
 @pytest.mark.parametrize("text", ["mish", "hard_shrink:0.7", "softplus:30"])
@@ -52,7 +55,7 @@ def test_the_mean_agrees_with_quadrature(act, text):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("sigmoid", "(0, 1)"), ("relu", "[0, ∞)"), ("relu6", "[0, 6]"), ("elu", "(-1, ∞)"), ("softsign", "(-1, 1)"), ("step", "{0, 1}"), ("log_sigmoid", "(-∞, 0)")],
+    [("sigmoid", "(0, 1)"), ("relu", "[0, ∞)"), ("relu6", "[0, 6]"), ("elu", "(-1, ∞)"), ("softsign", "(-1, 1)"), ("step", "{0, 1}"), ("threshold:1,5", "(1, ∞)"), ("log_sigmoid", "(-∞, 0)")],
 )  # fmt: skip
 def test_ranges_say_whether_their_ends_are_reached(act, name, words):
     assert f"| range | {words} |" in act(f"info {name} --format markdown").out.replace("\\", "")

@@ -56,6 +56,15 @@ def test_no_values_is_no_pass(act):
     assert act("check relu -i none.npy --got none.npy").refused("no values")
 
 
+def test_golden_files_check_in_every_form(act):
+    for name, more in {"bits.npz": "--hex", "values.csv": ""}.items():
+        assert act(f"table identity --dtype bf16 --all {more} -o {name}").status == 0
+    for files in ("-i bits.npz:x --got bits.npz:y", "-i values.csv:x --got values.csv:identity"):
+        assert act(f"check identity {files} --dtype bf16 --max-ulp 0").status == 0
+        assert act(f"check relu {files} --dtype bf16").status == 1
+    assert act("check relu -i bits.npz:x --got bits.npz:y").refused("--dtype")
+
+
 def test_a_transposed_output_is_refused(act):
     np.savez("a.npz", x=np.zeros((2, 3)), y=np.zeros((3, 2)))
     assert act("check relu -i a.npz:x --got a.npz:y").refused("(3, 2)")

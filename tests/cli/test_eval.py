@@ -144,10 +144,31 @@ def test_a_terminal_gets_a_table_that_never_rounds_to_one(act):
     lines = act("eval sigmoid 1000000.5 20 -700", terminal=True).out.splitlines()
     assert lines[0].split() == ["x", "sigmoid"]
     assert [line.split() for line in lines[2:]] == [
-        ["1000000.5", "1"],
+        ["1000000.5", "≈1"],
         ["20", "0.999999998"],
         ["-700", "9.85968e-305"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("line", "cells"),
+    [
+        ("eval sigmoid 40 -800 inf", ["≈1", "≈0", "1"]),
+        ("eval sigmoid -d 800 0", ["≈0", "0.25"]),
+        ("eval elu -50 0 1", ["≈-1", "0", "1"]),
+        ("eval relu6 -9 1", ["0", "1"]),
+        ("eval softmin 0 800 inf", ["≈1", "≈0", "0"]),
+        ("eval softmax 0 -inf", ["1", "0"]),
+        ("table tanh --range 0:40 -n 2", ["0", "≈1"]),
+    ],
+)
+def test_views_mark_what_only_rounds_to_zero_or_one(act, line, cells):
+    assert [row.split()[-1] for row in act(line, terminal=True).out.splitlines()[2:]] == cells
+
+
+def test_a_key_picks_a_column_of_a_table(act):
+    assert act("eval identity -i -:b", TABLE).rows == [[2], [-4]]
+    assert act("eval identity -i -:b", '{"a": [1], "b": [2]}').rows == [[2]]
 
 
 def test_wide_tables_fold_without_cutting_numbers(act):

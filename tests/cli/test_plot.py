@@ -27,7 +27,7 @@ def test_size_style_and_title(act):
     pixels = imread("a.png")
     assert pixels.shape[:2] == (333, 777)
     assert np.ptp(pixels[..., :3], axis=2).max() == 0
-    assert act("plot relu --style dark --title '$\\bad$ <--> & 猫' -o a.svg") == (0, "a.svg\n", "")
+    assert act("plot relu --style dark --title '$\\bad$ <--> & é' -o a.svg") == (0, "a.svg\n", "")
     assert ElementTree.parse("a.svg").getroot().tag.endswith("svg")
 
 
@@ -69,6 +69,14 @@ def test_the_terminal_picture_fits_without_colour_or_utf8(act, monkeypatch, widt
     assert "****" in shown
     assert "ooo" in shown
     assert not list(Path().iterdir())
+
+
+def test_missing_glyphs_are_reported(act):
+    assert "font" in act("plot relu --title '\U0010fff0' -o a.png").err
+
+
+def test_vector_functions_jump_with_dots_too():
+    assert set(only_series(get("hardmax")).dots) == {Dot(1, 0, closed=False), Dot(1, 1, closed=True)}
 
 
 def test_every_formula_typesets():

@@ -87,6 +87,8 @@ def test_vectors_with_no_softmax(act, row, cause, more):
         ("--stats --show 1", "do not go together"),
         ("--explain", "--row"),
         ("-o a.png", "--row"),
+        ("--row 0 --deriv -o a.png", "suffix"),
+        ("--labels a,b --target a,c", "neither a label"),
     ],
 )
 def test_refusals(act, line, word):
@@ -169,6 +171,20 @@ def test_label_files(act, name, contents, labels):
     assert list(report(act, f"1 2 3 --labels {name}")) == labels
 
 
+@pytest.mark.parametrize("given", ["1 0\n2 0\n", "[[1, 0], [2, 0]]"])
+def test_labels_follow_the_axis(act, given):
+    assert report(act, "--axis 0 --labels a,b", given) == {"a": [LOW, 0.5], "b": [HIGH, 0.5]}
+
+
+def test_reports_are_rounded_to_the_dtype(act):
+    assert report(act, "1 2 --show 1 --dtype f16")[0]["prob"] == float(np.float16(HIGH))
+
+
+def test_a_probability_that_only_rounds_to_one_is_marked(act):
+    assert "≈1" in act("softmax 0 50", terminal=True).out
+    assert "≈" not in act("softmax 0 50 --top-k 1", terminal=True).out.splitlines()[2]
+
+
 def test_a_vocabulary_of_another_model_is_refused(act):
     Path("vocab.json").write_text('{"a": 0, "b": 1}')
     assert act("softmax --labels vocab.json", "0 " * 5000).refused("2 labels", "5,000")
@@ -201,7 +217,7 @@ def test_a_long_vector_is_ranked_with_the_rest_summed(act):
 def test_explain(act, line, naive, words):
     rows = report(act, f"{line} --explain")
     assert (rows[0]["naive_prob"], rows[0]["shifted"], rows[0]["prob"]) == (naive, 0, 1 / len(rows))
-    assert words in act(f"softmax {line} --explain").out
+    assert words in act(f"softmax {line} --explain").out.replace("\n", " ")
 
 
 def test_a_picture_keeps_labels_as_text(act):

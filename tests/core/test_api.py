@@ -1,4 +1,5 @@
 import math
+import pickle
 from fractions import Fraction
 
 import ml_dtypes
@@ -60,6 +61,10 @@ def test_input_is_neither_changed_nor_shared(function):
     assert function(np.empty((0, 4))).size == function(np.empty((4, 0))).size == 0
 
 
+def test_functions_can_be_sent_to_other_processes():
+    assert pickle.loads(pickle.dumps(get("elu:0.5")))(-math.inf) == -0.5
+
+
 def test_axis():
     x = np.random.default_rng(0).normal(size=(2, 4, 3))
     assert softmax(x, axis=1)[1, :, 2].tolist() == softmax(x[1, :, 2]).tolist()
@@ -75,6 +80,7 @@ def test_axis():
         (lambda: relu([1, None]), "real numbers"),
         (lambda: relu([[1], [2, 3]]), "regular"),
         (lambda: softmax(1), "axis"),
+        (lambda: softmax([1], axis=None), "axis"),
         (lambda: glu([1, 2, 3]), "even"),
         (lambda: elu(1, alfa=1), "Did you mean alpha"),
         (lambda: elu(1, alpha=math.nan), "finite"),

@@ -41,7 +41,7 @@ def last_over_first(function, design, seeds):
 
 @pytest.mark.parametrize(
     ("depth", "init", "least", "most"),
-    [(2, "lecun", 3.7, 6.9), (3, "lecun", 18, 32), (4, "lecun", 84, 189), (4, "normal:1", 4, 11)],
+    [(2, "lecun", 3.7, 6.9), (3, "lecun", 18, 32), (4, "lecun", 84, 189)],
 )
 def test_nielsens_ratios(depth, init, least, most):
     assert least < last_over_first(sigmoid, Design(depth, 30, init, "normal:1"), 40) < most
@@ -53,6 +53,10 @@ def test_nielsens_ratios(depth, init, least, most):
 )
 def test_ten_layers(name, init, first_over_last):
     assert 0.5 < first_over_last * last_over_first(get(name), Design(10, 30, init, "0"), 20) < 2
+
+
+def test_unit_variance_weights_hide_the_effect():
+    assert round(last_over_first(sigmoid, Design(4, 30, "normal:1", "normal:1"), 40)) in range(4, 12)
 
 
 def test_gradients_over_training(act):
@@ -122,6 +126,8 @@ def test_zigzag(centred, batch, same_sign, ratio):
         ("gradients step", "no gradient"),
         ("gradients relu --init normal:9 --depth 300 --epochs 3", "overflows"),
         ("train identity --lr 1e9 --seeds 1", "diverged"),
+        ("train relu --depth 40 --init normal:1e10 --epochs 1 --seeds 1", "diverged"),
+        ("gradients relu --depth 500 --init normal:1", "explodes"),
         ("zigzag exp --lr 50", "diverged"),
     ],
 )

@@ -2,7 +2,7 @@
 
 from actcli.read.chunks import line_chunks
 from actcli.read.options import ReadOptions
-from actcli.read.source import read_text
+from actcli.read.text import read_text
 from actcli.rows import Rows
 
 

@@ -22,6 +22,7 @@ MATRIX = np.array([[2, -0.5], [1, 3]])
         repr(tuple(map(tuple, MATRIX.tolist()))),
         json.dumps(MATRIX.tolist(), indent=2),
         "[2, -0.5]\n[1, 3]\n",
+        ">>> print(x.shape, x)\ntorch.Size([2, 2])\ntensor([[2, -0.5], [1, 3]])\n>>>",
         "[[2, −0.5,], # first\n [1, 3,],]",
         "x = np.array([[2, -.5], [1, 3]], dtype=np.float32)",
         "Out[7]: \narray([[ 2. , -0.5],\n       [ 1. ,  3. ]])",

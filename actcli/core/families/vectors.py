@@ -15,7 +15,7 @@ _BRIDLE = "Bridle (1990), Probabilistic Interpretation of Feedforward Classifica
 
 softmax = VectorFunction(
     name="softmax",
-    formula="e^x_k / Σ e^x_i",
+    formula="e^z_k / Σ e^z_i, z = x/temperature",
     derivative="p_i·(δ_ij − p_j) / temperature",
     latex=r"e^{x_k}\,/\,\Sigma_i\,e^{x_i}",
     parameters=_TEMPERATURE,
@@ -34,7 +34,7 @@ softmax = VectorFunction(
 
 log_softmax = VectorFunction(
     name="log_softmax",
-    formula="x_k − ln Σ e^x_i",
+    formula="z_k − ln Σ e^z_i, z = x/temperature",
     derivative="(δ_ij − p_j) / temperature",
     latex=r"x_k - \ln \Sigma_i\,e^{x_i}",
     parameters=_TEMPERATURE,

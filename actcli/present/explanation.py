@@ -1,0 +1,63 @@
+"""The steps of one softmax, with the naive overflow beside them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from actcli.analysis import logits
+from actcli.core import exponential, softmax
+from actcli.core.formats import NumberFormat
+from actcli.present.distributions import RANKED, SHORT, naming_columns
+from actcli.present.words import number
+from actcli.report import Report
+from actcli.rows import Array
+from actcli.write.notation import in_full
+
+
+@np.errstate(all="ignore")
+def explanation(
+    x: Array, names: Sequence[str] | None, temperature: float, number_format: NumberFormat
+) -> Report:
+    """The textbook formula in the format's own arithmetic, beside the shifted one."""
+    x, rounded = x.astype(np.float64), number_format.round
+    naive = exponential.evaluate(rounded(x / temperature), 0, number_format)
+    naive_sum = rounded(naive.sum(dtype=np.float64, keepdims=True))
+    shifted = rounded(np.where(x == x.max(), 0.0, (x - x.max()) / temperature))
+    weights = exponential.evaluate(shifted, 0, number_format)
+    prob = softmax.bind(temperature=temperature).evaluate(x, 0, number_format)
+    stages = {
+        "logit": x,
+        "naive_exp": naive,
+        "naive_prob": rounded(naive / naive_sum),
+        "shifted": shifted,
+        "exp": weights,
+        "prob": prob,
+    }
+    columns = naming_columns(np.arange(len(x)), names, with_ids=False) | stages
+    limit = math.log(2 - 2.0**-number_format.precision) + number_format.max_exponent * math.log(2)
+    if np.isnan(prob).any():
+        naively = "this vector has no softmax, by either route"
+    elif np.isinf(naive).any():
+        naively = f"exp overflows {number_format.name} above {limit:.2f}, and ∞/∞ is NaN"
+    elif np.isinf(naive_sum[0]):
+        naively = "each exp fits but their sum overflows, giving zeros with no NaN to warn"
+    elif naive_sum[0] == 0:
+        naively = "every exp underflows to 0, and 0/0 is NaN"
+    elif not np.allclose(columns["naive_prob"], prob, rtol=2.0 ** (2 - number_format.precision // 2), atol=0):
+        naively = "the exponentials underflow, and lose digits"
+    else:
+        naively = f"the sum is {number(naive_sum[0], 6)}; it works here, but exp overflows above {limit:.2f}"
+    divided = f", and divide by the temperature, {temperature:g}" * (temperature != 1)
+    steps = [
+        f"Naively, {naively}.",
+        f"1. shifted: subtract the maximum, {in_full(x.max())}{divided}. A shift cancels in the ratio.",
+        f"2. exp: each is now at most 1, and their sum is {number(weights.sum(dtype=np.float64), 6)}.",
+        "3. prob: divide each by that sum.",
+    ]
+    report = Report(columns, summary=steps, in_full=["logit"])
+    if len(x) <= SHORT:
+        return report
+    top = logits.likeliest(x[None], RANKED)[0]
+    view = naming_columns(top, names, with_ids=True) | {name: column[top] for name, column in stages.items()}
+    return report._replace(view=[Report(view, f"The {RANKED} likeliest of {len(x):,}", in_full=["logit"])])
