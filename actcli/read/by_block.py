@@ -17,6 +17,7 @@ from actcli.read.numerals import NUMBER, parse_many, to_ascii
 from actcli.rows import Array, Rows
 
 _NEWLINE, _COMMA = b"\n,"
+_WINDOW = 1 << 19
 
 
 def read_by_block(text: str, layout: Layout) -> Rows | None:
@@ -65,13 +66,19 @@ def _parsed(data: bytes, delimiter: str, layout: Layout) -> Rows | None:
 
 def split_at_spaces(data: bytes) -> tuple[bytes, Array]:
     """The words of some lines between commas, and how many words each line that is not blank has."""
-    code = np.frombuffer(data, np.uint8)
-    gap = (code == ord(SPACE)) | (code == _NEWLINE) | (code == ord("\t"))
-    ends = np.flatnonzero(gap[1:] > gap[:-1]) + 1
-    joined = code.copy()
-    joined[ends] = _COMMA
-    widths = np.diff(np.searchsorted(ends, np.flatnonzero(code == _NEWLINE), "right"), prepend=0)
-    return joined[: ends[-1] if len(ends) else 0].tobytes(), widths[widths > 0]
+    joined = np.frombuffer(data, np.uint8).copy()
+    words, last, before_each_newline = 0, 0, []
+    for start in range(0, len(data), _WINDOW):  # so that one huge line needs no huge index
+        code = np.frombuffer(data[start : start + _WINDOW + 1], np.uint8)
+        gap = (code == ord(SPACE)) | (code == _NEWLINE) | (code == ord("\t"))
+        ends = np.flatnonzero(gap[1:] > gap[:-1])
+        before_each_newline.append(
+            words + np.searchsorted(ends, np.flatnonzero(code[1:] == _NEWLINE), "right")
+        )
+        joined[start + 1 :][ends] = _COMMA
+        words, last = words + len(ends), start + 1 + ends[-1] if len(ends) else last
+    widths = np.diff(np.concatenate([[0], *before_each_newline]))
+    return joined[:last].tobytes(), widths[widths > 0]
 
 
 def _split_at(data: bytes, delimiter: str, width: int) -> tuple[bytes, Array]:

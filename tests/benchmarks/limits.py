@@ -8,7 +8,7 @@ from tests.benchmarks.timing import print_header, print_row, run, spelled
 
 # What is tried, the heap allowed in MB, and the command.
 TRIALS = [
-    ("a line of 100 million values", 8000, "yes 1 | head -100000000 | tr '\\n' ' ' | act softmax"),
+    ("a line of 100 million values", 5000, "yes 1 | head -100000000 | tr '\\n' ' ' | act softmax"),
     ("an endless line", 1000, "yes 1 | tr '\\n' ' ' | act softmax"),
     ("an endless column as one vector", 1500, "yes 1 | act softmax"),
     ("an endless word", 500, "yes 1 | tr -d '\\n' | act eval relu"),

@@ -86,7 +86,8 @@ def test_floats_read_back_exactly(numbers, spelling):
 
 def test_a_line_longer_than_one_piece():
     numbers = [*np.random.default_rng(0).normal(size=100_000).tolist(), math.inf]
-    assert values(",".join(map(repr, numbers))) == [numbers]
+    for between in (",", " "):
+        assert values(between.join(map(repr, numbers)) + "\n1") == [numbers, [1]]
 
 
 def read_bytes(data, name="input", key=None):
