@@ -92,7 +92,7 @@ def test_other_shapes_and_keys(text, key, expected):
         ("[torch.Size([2, 3])]", "torch.Size"),
         ("tensor(indices=tensor([[0]]), values=tensor([3.]))", "indices"),
         ("[" * 33 + "1" + "]" * 33, "32 levels"),
-        ('{"a":' * 5000, "32 levels"),
+        pytest.param('{"a":' * 500_000, "32 levels", id="deep objects"),
         ('{"a": 1, "a": 2}', "twice"),
         ('{"a": 1e400}', "too large"),
         ('{"cat": "high", "dog": 1}', "--columns"),
