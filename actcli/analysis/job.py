@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.analysis.roundings import short_of_limit, strictly_inside
 from actcli.analysis.sampling import Sampler
 from actcli.core.activation import Activation
 from actcli.core.catalogue import AnyFunction
@@ -32,18 +31,6 @@ class Job(NamedTuple):
             lambda x: function.evaluate(sampler.filtered(as_floats(x)), order, number_format),
             None if order else function.padding,
         )
-
-    def inexact(self, rows: Rows) -> Array | None:
-        """For each result, whether a 0 or a 1 there would be only a rounding."""
-        function = self.function
-        if isinstance(function, Activation):
-            return short_of_limit(function, self.order, as_floats(rows.values))
-        if self.order or "temperature" not in function.settings:
-            return None
-        sign, temperature = -np.sign(function.padding or 0), function.settings["temperature"]
-        return rows.map_vectors(
-            lambda x: strictly_inside(sign * self.sampler.filtered(as_floats(x)), temperature)
-        ).values
 
     def over(self, given: Numbers) -> Numbers:
         rows, given = given.peek()

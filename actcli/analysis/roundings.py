@@ -3,8 +3,9 @@
 import numpy as np
 
 from actcli.analysis.curves import joins_of
+from actcli.analysis.job import Job
 from actcli.core.activation import Activation
-from actcli.core.wide import Array
+from actcli.rows import Array, Rows, as_floats
 
 
 def short_of_limit(function: Activation, order: int, x: Array) -> Array:
@@ -23,3 +24,16 @@ def strictly_inside(logits: Array, temperature: float) -> Array:
     contested = (finite.sum(axis=-1, keepdims=True) > 1) & ~(logits == np.inf).any(axis=-1, keepdims=True)
     inside: Array = finite & contested & (temperature > 0)
     return inside
+
+
+def inexact_results(job: Job, rows: Rows) -> Array | None:
+    """For each of a job's results, whether a 0 or a 1 there would be only a rounding."""
+    function, order, _, sampler = job
+    if isinstance(function, Activation):
+        return short_of_limit(function, order, as_floats(rows.values))
+    if order or "temperature" not in function.settings:
+        return None
+    sign, temperature = -np.sign(function.padding or 0), function.settings["temperature"]
+    return rows.map_vectors(
+        lambda x: strictly_inside(sign * sampler.filtered(as_floats(x)), temperature)
+    ).values

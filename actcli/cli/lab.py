@@ -32,8 +32,6 @@ command = typer.Typer(
     """
 )
 
-OneFunction = Annotated[str, o.function_argument("FN")]
-SomeFunctions = Annotated[list[str] | None, o.function_argument("FN...")]
 Depth = Annotated[int, o.option("--depth", metavar="N", min=1, help="Hidden layers.")]
 Width = Annotated[int, o.option("--width", metavar="N", min=1, help="Neurons in each hidden layer.")]
 _INIT = o.option("--init", metavar="NAME", help="Starting weights: lecun, xavier, he or normal:STD.")
@@ -66,7 +64,7 @@ def _rate(text: str) -> float:
 
 @command.command("chain")
 def chain_command(
-    name: OneFunction = "sigmoid",
+    name: o.Function = "sigmoid",
     depth: Depth = 4,
     weight: Annotated[
         float | None, o.option("--weight", metavar="W", help="Every weight: 1, unless --init draws them.")
@@ -100,7 +98,7 @@ def chain_command(
 
 @command.command("gradients")
 def gradients_command(
-    names: SomeFunctions = None,
+    names: o.OptionalFunctions = None,
     depth: Depth = 4,
     width: Width = 30,
     init: Annotated[str, _INIT] = "lecun",
@@ -133,7 +131,7 @@ def gradients_command(
 
 @command.command("train")
 def train_command(
-    names: SomeFunctions = None,
+    names: o.OptionalFunctions = None,
     rates: Annotated[str, o.option("--lr", metavar="R,R", help="Learning rates to try.")] = "0.1,1",
     optimizer: Annotated[
         Literal["sgd", "adagrad", "adam"],
@@ -189,7 +187,7 @@ def train_command(
 
 @command.command("zigzag")
 def zigzag_command(
-    name: OneFunction = "sigmoid",
+    name: o.Function = "sigmoid",
     batch: Batch = 1,
     rate: Annotated[str, o.option("--lr", metavar="R", help="The learning rate.")] = "2",
     seed: Seed = 0,

@@ -21,13 +21,14 @@ def option(*names: str, help: str, panel: str | None = None, **settings: Any) ->
     return typer.Option(*names, help=help, rich_help_panel=panel, **settings)
 
 
-def function_argument(metavar: str) -> Any:
+def _function_argument(metavar: str) -> Any:
     words = "A name from act list, with any parameters: elu, elu:0.5, hard_tanh:min=-2,max=2."
     return typer.Argument(metavar=metavar, help=words, autocompletion=_complete)
 
 
-Function = Annotated[str, function_argument("FN")]
-Functions = Annotated[list[str], function_argument("FN...")]
+Function = Annotated[str, _function_argument("FN")]
+Functions = Annotated[list[str], _function_argument("FN...")]
+OptionalFunctions = Annotated[list[str] | None, _function_argument("FN...")]
 Values = Annotated[
     list[str] | None, typer.Argument(metavar="X...", help="Numbers. Without them, -i or stdin is read.")
 ]

@@ -1,6 +1,5 @@
 """Where a command's result goes, and in which format."""
 
-import io
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator
@@ -9,13 +8,12 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from actcli.cli import progress
-from actcli.cli.streams import tell, widen
+from actcli.cli.streams import Terminal, stopping_cleanly, tell, widen
 from actcli.core.formats import FLOAT64, NumberFormat
 from actcli.errors import ActError
 from actcli.rows import Numbers
-from actcli.write import numbers as number_writers
+from actcli.write import lines
 from actcli.write.notation import Notation
-from actcli.write.text import visible
 
 if TYPE_CHECKING:
     from actcli.report import Chart, Report
@@ -86,10 +84,10 @@ class Output:
             if path := path or self._path:
                 from actcli.write.files import replacing
 
-                with _stopping_cleanly(), replacing(path) as file:
+                with stopping_cleanly(), replacing(path) as file:
                     yield file
             elif self.is_terminal:
-                yield cast(BinaryIO, _Terminal(escapes=self.format == "table"))
+                yield cast(BinaryIO, Terminal(escapes=self.format == "table"))
             else:
                 widen(sys.stdout)
                 yield sys.stdout.buffer
@@ -105,11 +103,13 @@ class Output:
                 else:
                     arrays.write_raw(result, stream, number_format)
             elif self.format == "json":
-                number_writers.write_json(result, stream, self.notation)
+                from actcli.write.json_text import write_json
+
+                write_json(result, stream, self.notation)
             elif self.format in _DELIMITERS:
-                number_writers.write_delimited(result, stream, self.notation, _DELIMITERS[self.format])
+                lines.write_delimited(result, stream, self.notation, _DELIMITERS[self.format])
             else:
-                number_writers.write_plain(result, stream, self.notation)
+                lines.write_plain(result, stream, self.notation)
 
     def settle_view(self, given: Numbers) -> Numbers:
         """Away from a terminal, a table too long to read becomes plain lines."""
@@ -170,37 +170,3 @@ class Output:
             contents = render(chart(), self.picture[-3:].lower(), tell, **looks)
             with self.stream(self.picture) as stream:
                 stream.write(contents)
-
-
-class _Terminal(io.RawIOBase):
-    """stdout on a terminal: the progress bar gives way, and labels in CSV or JSON cannot steer it."""
-
-    def __init__(self, escapes: bool) -> None:
-        self._escapes = escapes
-
-    def write(self, data: Any) -> int:
-        progress.stop()
-        text = bytes(data)
-        if not self._escapes:
-            lines = text.decode("utf-8", "replace").split("\n")
-            text = "\n".join("\t".join(map(visible, line.split("\t"))) for line in lines).encode()
-        sys.stdout.buffer.write(text)
-        sys.stdout.buffer.flush()
-        return len(data)
-
-
-@contextmanager
-def _stopping_cleanly() -> Iterator[None]:
-    """Treat `kill` and a closed terminal like Ctrl-C, so that no temporary file is left."""
-    import signal
-
-    numbers = [signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)]
-    before = {number: signal.getsignal(number) for number in numbers}
-    for number, handler in before.items():
-        if handler == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

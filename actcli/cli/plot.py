@@ -17,7 +17,7 @@ _MOST_TERMINAL_PANELS = 4  # beside a file; --term draws any number
 
 
 def command(
-    names: Annotated[list[str] | None, o.function_argument("FN...")] = None,
+    names: o.OptionalFunctions = None,
     deriv: o.Deriv = False,
     deriv2: o.Deriv2 = False,
     alpha: o.Alpha = None,

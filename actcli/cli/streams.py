@@ -1,7 +1,9 @@
-"""The standard streams."""
+"""The standard streams, and the signals that interrupt writing."""
 
+import io
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from actcli.cli import progress
@@ -21,3 +23,37 @@ def widen(pipe: IO[Any]) -> None:
         import fcntl
 
         fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
+
+
+class Terminal(io.RawIOBase):
+    """stdout on a terminal: the progress bar gives way, and labels in CSV or JSON cannot steer it."""
+
+    def __init__(self, escapes: bool) -> None:
+        self._escapes = escapes
+
+    def write(self, data: Any) -> int:
+        progress.stop()
+        text = bytes(data)
+        if not self._escapes:
+            lines = text.decode("utf-8", "replace").split("\n")
+            text = "\n".join("\t".join(map(visible, line.split("\t"))) for line in lines).encode()
+        sys.stdout.buffer.write(text)
+        sys.stdout.buffer.flush()
+        return len(data)
+
+
+@contextmanager
+def stopping_cleanly() -> Iterator[None]:
+    """Treat `kill` and a closed terminal like Ctrl-C, so that no temporary file is left."""
+    import signal
+
+    numbers = [signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)]
+    before = {number: signal.getsignal(number) for number in numbers}
+    for number, handler in before.items():
+        if handler == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.analysis.job import Job
+from actcli.analysis.roundings import inexact_results
 from actcli.present.words import primed
 from actcli.read.vectors import Vectors
 from actcli.report import END_ROWS, MOST_VIEW_ROWS, Column, Report, distinct
@@ -48,7 +49,7 @@ def results_view(job: Job, vectors: Vectors, elides: bool) -> Report:
         whole = vectors.restore(job.over(given))
         return matrix_view(whole, _excerpt(whole, elides), heading, elides)
     rows, omitted = _excerpt(given, elides)
-    result, inexact = job.apply(rows), job.inexact(rows)
+    result, inexact = job.apply(rows), inexact_results(job, rows)
     if rows.widths is not None or result.values.shape != rows.values.shape or 1 not in rows.values.shape:
         return matrix_view(given, Excerpt(result, omitted), heading, elides, inexact)
     named: NamedColumns = [("label", given.names)] if given.names and rows.width > 1 else []

@@ -17,7 +17,7 @@ from actcli.read.cells import (
 )
 from actcli.read.chunks import Chunk
 from actcli.read.layout import Layout
-from actcli.read.numerals import is_number, parse_number, to_ascii
+from actcli.read.numerals import is_missing, is_number, parse_number, to_ascii
 from actcli.rows import Rows
 
 
@@ -97,6 +97,14 @@ def _number(record: Record, cell: str, column: int, layout: Layout) -> float:
     try:
         return parse_number(cell)  # to raise, with the cell as it was written
     except InputError as error:
-        among = " If the row holds names, say --header; if a column holds text, leave it out with --columns."
-        hint = among * (str(error).endswith("not a number.") and record.line == layout.doubtful_line)
-        raise record.fault(f"{error}{hint}", column) from None
+        raise record.fault(f"{error}{_hint(record, cell, layout)}", column) from None
+
+
+def _hint(record: Record, cell: str, layout: Layout) -> str:
+    if not cell:
+        return " If tabs only align the numbers, use --delimiter space." * (layout.delimiter == "\t")
+    if all(map(is_number, cell.split(","))):
+        return " Between semicolons, tabs or quotes, a comma is a decimal mark. Use one separator."
+    if record.line == layout.doubtful_line and not is_missing(cell):
+        return " If the row holds names, say --header; if a column holds text, leave it out with --columns."
+    return ""

@@ -38,10 +38,13 @@ def is_blank(text: str) -> bool:
 
 
 def without_comment(text: str, delimiter: str = "") -> str:
-    """Cut a trailing comment. Where cells hold text, give the delimiter: a label may hold a #."""
+    """Cut a trailing comment. Where cells hold text, give the delimiter: "item #3" may be a label."""
     if "#" not in text:
         return text
     if delimiter:
+        for mark in re.finditer(r"#(?<=\s#) ", text):
+            if text.count('"', 0, mark.start()) % 2 == 0:
+                return text[: mark.start()]
         return re.sub(rf'\s{COMMENT_MARK}[^"{re.escape(delimiter.strip(SPACE))}]*$', "", text)
     return re.sub(rf"{COMMENT_MARK}.*", "", text)
 

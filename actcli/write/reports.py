@@ -8,8 +8,9 @@ import numpy as np
 
 from actcli.report import Column, Report
 from actcli.rows import BLOCK_VALUES, OnProgress, Rows
+from actcli.write.json_text import json_objects
+from actcli.write.lines import write_rows
 from actcli.write.notation import Notation, for_people, in_full
-from actcli.write.numbers import json_objects, write_rows
 from actcli.write.text import csv_cells, decodable, json_strings, markdown_cell, visible
 
 Escape = Callable[[Sequence[str]], Sequence[str]]

@@ -1,4 +1,4 @@
-"""A stream of numbers as plain lines, CSV or JSON."""
+"""Numbers as JSON: arrays in the input's shape, or objects where there are labels."""
 
 from collections.abc import Sequence
 from typing import BinaryIO
@@ -7,33 +7,7 @@ from actcli.errors import InputError
 from actcli.report import distinct
 from actcli.rows import RAGGED, Numbers, Rows
 from actcli.write.notation import Notation
-from actcli.write.text import csv_cells, json_strings
-
-
-def write_plain(numbers: Numbers, stream: BinaryIO, notation: Notation) -> None:
-    for rows in numbers.blocks:
-        stream.writelines(notation.lines(rows, " "))
-        stream.flush()
-
-
-def write_delimited(numbers: Numbers, stream: BinaryIO, notation: Notation, delimiter: str) -> None:
-    first, numbers = numbers.peek()  # an error in the first rows comes before any output
-    if numbers.names or numbers.label_names:
-        names = numbers.names or [f"column {position + 1}" for position in range(first.width)]
-        write_rows(
-            [[name] for name in csv_cells([*numbers.label_names, *names], delimiter)], stream, delimiter
-        )
-    for rows in numbers.blocks:
-        if rows.labels:
-            labels = [csv_cells(column, delimiter) for column in rows.labels]
-            write_rows([*labels, notation.row_texts(rows, delimiter)], stream, delimiter)
-        else:
-            stream.writelines(notation.lines(rows, delimiter))
-        stream.flush()
-
-
-def write_rows(columns: Sequence[Sequence[str]], stream: BinaryIO, delimiter: str) -> None:
-    stream.write("\n".join([*map(delimiter.join, zip(*columns, strict=True)), ""]).encode())
+from actcli.write.text import json_strings
 
 
 def json_objects(keys: Sequence[str], columns: Sequence[Sequence[str]]) -> list[str]:
