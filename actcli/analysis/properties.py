@@ -38,7 +38,7 @@ class Properties:
         self.function = function
         far = 1e45 * reach(function)  # past the range of float32, and where softsign has reached 1
         self._x = sample_points([function], -far, far, count=3)
-        self._y, self._slope = (function.evaluate(self._x, order) for order in (0, 1))
+        self._slope = function.evaluate(self._x, 1)
         self.limits: list[float] = function.evaluate(_ENDS).tolist()
         self.jumps = jumps(function, 0)
         self.corners: list[Jump] = jumps(function, 1)

@@ -11,9 +11,13 @@ _fraction: float | None = None
 _running: tuple[Any, Any] | None = None  # the thread that draws, and the event that ends it
 
 
-def advance(fraction: float) -> None:
+def advance(done: float | None) -> None:
     global _fraction
-    _fraction = fraction
+    _fraction = done
+
+
+def fraction() -> float | None:
+    return _fraction
 
 
 def counter(total: int) -> Callable[[], None]:

@@ -7,6 +7,7 @@ from typing import cast
 
 from actcli.cli import progress
 from actcli.cli.options import number_format_named
+from actcli.cli.second_core import read_ahead
 from actcli.cli.streams import tell, widen
 from actcli.core.formats import NumberFormat
 from actcli.errors import ActError, InputError, quoted
@@ -39,9 +40,11 @@ def read_numbers(values: Sequence[str] | None, source: str | None, options: Read
     if values:
         return read_arguments(values, options)
     path, key = split_key("-" if source is None else source)
-    if path != "-":
-        return read_file(path, key, options, progress.advance)
-    return read_stream(_stdin(), "stdin", key, options, progress.advance)
+    if path == "-":
+        numbers = read_stream(_stdin(), "stdin", key, options, progress.advance)
+    else:
+        numbers = read_file(path, key, options, progress.advance)
+    return numbers if numbers.array is not None else numbers._replace(blocks=read_ahead(numbers.blocks))
 
 
 def _stdin() -> io.BufferedReader:
