@@ -10,16 +10,14 @@ from actcli import limits
 from actcli.core.formats import NumberFormat
 from actcli.errors import InputError
 from actcli.read import commas
-from actcli.read.by_block import split_at_spaces
-from actcli.read.chunks import Chunk, as_one, codes
+from actcli.read.chunks import Chunk, as_one
 from actcli.read.numerals import parse_many, parse_number, to_ascii
 from actcli.read.opening import NO_NUMBERS
 from actcli.read.printed import bare
 from actcli.rows import RAGGED, Array, Numbers, Rows, Shape
 
 _OPEN, _CLOSE, _COMMA, _NUMBER, _GAP = b"[],n "
-_SYMBOLS = bytes(code if code in b"[]," else _GAP if code in b" \t\n" else _NUMBER for code in range(256))
-_TO_SPACES = bytes.maketrans(b"[],\n", b"    ")
+_WINDOW = 1 << 18
 
 
 def read_brackets(chunks: Iterator[Chunk], number_format: NumberFormat | None) -> Numbers:
@@ -40,14 +38,12 @@ def _arrays(chunks: Iterator[Chunk], number_format: NumberFormat | None) -> Iter
             continue
         skeleton = _Skeleton(chunk, number_format)
         widths, shape = skeleton.structure()
-        values = _values(chunk, skeleton.data, number_format)
         first_shape = shape if first_shape is None else first_shape
         if (len(shape), shape[:-1]) != (len(first_shape), first_shape[:-1]):
             raise skeleton.fault(
                 0, "this array's shape differs from the first one's. Give them one at a time."
             )
-        limits.VECTOR.check(int(widths.max()))
-        yield Rows.of(values, widths), shape
+        yield Rows.of(skeleton.values, widths), shape
 
 
 def _until_balanced(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
@@ -56,41 +52,64 @@ def _until_balanced(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
     for chunk in chunks:
         yield chunk
         text = re.sub(r"#.*", "", chunk.text) if "#" in chunk.text else chunk.text
-        code = codes(text)
-        for mark, step in zip("[(<])>", (1, 1, 1, -1, -1, -1), strict=True):
-            depth += step * int(np.count_nonzero(code == ord(mark))) if mark in text else 0
+        steps = {ord(mark): 1 if mark in "[(<" else -1 for mark in "[(<])>" if mark in text}
+        for code in _windows(text):
+            depth += sum(step * int(np.count_nonzero(code == mark)) for mark, step in steps.items())
         limits.NESTING.check(depth - 2)  # a call and a wrapper may be open too
         if depth <= 0:
             return
 
 
-def _values(chunk: Chunk, data: bytes, number_format: NumberFormat | None) -> Array:
-    values = parse_many(split_at_spaces(data.translate(_TO_SPACES) + b"\n")[0], number_format)
-    if values is not None:
-        return values
-    numbers = []
-    for token in re.finditer(r"[^\[\], \t\n]+", chunk.text):
-        try:
-            numbers.append(parse_number(token[0], number_format))
-        except InputError as error:
-            raise InputError(f"{chunk.place(token.start())}: {error}") from None
-    return np.array(numbers)
+def _windows(text: str) -> Iterator[Array]:
+    """The text's bytes, in pieces that fit the processor's cache and end outside a number."""
+    start, separator = 0, re.compile(r"[\[\], \n]")
+    while start < len(text):
+        found = separator.search(text, start + _WINDOW)
+        stop = found.end() if found else len(text)
+        yield np.frombuffer(text[start:stop].encode("ascii", "replace"), np.uint8)
+        start = stop
+
+
+def _scan(code: Array) -> tuple[Array, Array]:
+    """Where each bracket, comma and number ends, and its symbol."""
+    marks = (code == _OPEN) | (code == _CLOSE) | (code == _COMMA)
+    gaps = marks | (code == _GAP) | (code == ord("\n")) | (code == ord("\t"))
+    marks[:-1] |= gaps[1:] > gaps[:-1]
+    places = np.flatnonzero(marks)
+    return places, np.where(gaps[places], code[places], _NUMBER)
 
 
 class _Skeleton:
-    """The text with each number shrunk to an n and spaces dropped, such as [[n,n],[n,n]]."""
+    """An array's numbers, and its text with each shrunk to an n and spaces dropped: [[n,n],[n,n]]."""
 
     def __init__(self, chunk: Chunk, number_format: NumberFormat | None) -> None:
-        self._chunk, self._number_format = chunk, number_format
-        self.data = chunk.text.encode("ascii", "replace")
-        symbols = np.frombuffer(self.data.translate(_SYMBOLS), np.uint8)
-        self._kept = symbols != _GAP
-        self._kept[1:] &= (symbols[1:] != _NUMBER) | (symbols[:-1] != _NUMBER)
-        self._symbols = symbols.take(np.flatnonzero(self._kept))
+        self._chunk = chunk
+        every_symbol, values = [], []
+        for code in _windows(chunk.text):
+            places, symbols = _scan(code)
+            every_symbol.append(symbols)
+            if (ends := places[symbols == _NUMBER] + 1).size:
+                joined = code.copy()
+                joined[places[symbols != _NUMBER]], joined[ends] = _GAP, _COMMA
+                values.append(parse_many(joined[: ends[-1]].tobytes(), number_format))
+        self._symbols = np.concatenate(every_symbol)
+        parsed = [each for each in values if each is not None]
+        self.values = (
+            np.concatenate([[], *parsed]) if len(parsed) == len(values) else self._one_by_one(number_format)
+        )
+
+    def _one_by_one(self, number_format: NumberFormat | None) -> Array:
+        numbers = []
+        for token in re.finditer(r"[^\[\], \t\n]+", self._chunk.text):
+            try:
+                numbers.append(parse_number(token[0], number_format))
+            except InputError as error:
+                raise InputError(f"{self._chunk.place(token.start())}: {error}") from None
+        return np.array(numbers)
 
     def fault(self, position: int, message: str) -> InputError:
-        _values(self._chunk, self.data, self._number_format)  # a word that is no number is the likelier cause
-        return InputError(f"{self._chunk.place(int(np.flatnonzero(self._kept)[position]))}: {message}")
+        places, _ = _scan(np.concatenate(list(_windows(self._chunk.text))))
+        return InputError(f"{self._chunk.place(int(places[position]))}: {message}")
 
     def structure(self) -> tuple[Array, Shape]:
         """The length of every innermost row, and the shape of the first array."""
@@ -138,7 +157,8 @@ class _Skeleton:
         for pattern in (b",,", b"[,"):
             if (at := text.find(pattern)) >= 0:
                 raise self.fault(at + 1, "a value is missing before this comma. Write nan for it.")
-        at = max(text.find(b"n,nn"), text.find(b"nn,n"))
+        spaced = (self._symbols[1:] == _NUMBER) & (self._symbols[:-1] == _NUMBER)
+        at = max(text.find(b"n,nn"), text.find(b"nn,n")) if b"," in text and spaced.any() else -1
         if at >= 0 or commas.pads_with_zero(self._chunk.text):
             raise self.fault(
                 max(at, 0), "the commas here read two ways. Inside brackets, write decimal points."

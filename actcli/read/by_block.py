@@ -3,9 +3,7 @@
 It gives what `by_row` would give, or None for anything irregular or wrong, which that route then judges.
 """
 
-import csv
 import re
-from itertools import chain
 
 import numpy as np
 
@@ -18,6 +16,7 @@ from actcli.rows import Array, Rows
 
 _NEWLINE, _COMMA = b"\n,"
 _WINDOW = 1 << 19
+_ASIDE = "\1"
 
 
 def read_by_block(text: str, layout: Layout) -> Rows | None:
@@ -25,7 +24,7 @@ def read_by_block(text: str, layout: Layout) -> Rows | None:
         if layout.picked is not None or '"' in text:
             return _from_grid(text, layout)
         return _from_numbers(text, layout)
-    except (InputError, csv.Error):
+    except InputError:
         return None
 
 
@@ -59,12 +58,14 @@ def _parsed(data: bytes, delimiter: str, layout: Layout) -> Rows | None:
         and (values := parse_many(data[:-1].replace(b"\n", b","), layout.number_format)) is not None
     ):
         return Rows(values[:, None])
-    joined, widths = split_at_spaces(data) if delimiter == SPACE else _split_at(data, delimiter, layout.width)
+    joined, widths = (
+        _split_at_spaces(data) if delimiter == SPACE else _split_at(data, delimiter, layout.width)
+    )
     values = parse_many(joined, layout.number_format)
     return Rows.of(values, widths) if values is not None and len(values) == widths.sum() else None
 
 
-def split_at_spaces(data: bytes) -> tuple[bytes, Array]:
+def _split_at_spaces(data: bytes) -> tuple[bytes, Array]:
     """The words of some lines between commas, and how many words each line that is not blank has."""
     joined = np.frombuffer(data, np.uint8).copy()
     words, last, before_each_newline = 0, 0, []
@@ -104,7 +105,7 @@ def _split_at(data: bytes, delimiter: str, width: int) -> tuple[bytes, Array]:
 
 def _from_grid(text: str, layout: Layout) -> Rows | None:
     """A block with quotes or with columns of text, whose rows all have the first row's width."""
-    if "#" in text and re.search(r"(?:^|\s)#", text):
+    if "#" in text and (text[0] == "#" or re.search(r"#(?<=\s#)", text)):
         return None
     if layout.spaces_group and not text.isascii():
         text = commas.without_thousands_spaces(text)
@@ -134,19 +135,25 @@ def _may_hold_number(texts: list[str]) -> bool:
 
 
 def _grid(text: str, layout: Layout) -> Array | None:
+    """Cells with their quotes taken off. Each quoted cell stands aside, so that a plain split will do."""
+    if '"' not in text:
+        return _split_grid(text, layout)
+    parts = re.split(r'"([^"\n]*+(?:""[^"\n]*+)*+)"', text)
+    rest, contents = _ASIDE.join(parts[::2]), parts[1::2]
+    if layout.delimiter != SPACE:
+        rest = rest.replace(layout.delimiter + SPACE + _ASIDE, layout.delimiter + _ASIDE)
+    elif "\t" in text or not text.isascii():
+        return None
+    doubtful = layout.loose and layout.delimiter == "," and commas.pads_with_zero(text)
+    grid = None if doubtful or '"' in rest or _ASIDE in text else _split_grid(rest, layout)
+    if grid is None or np.count_nonzero(aside := grid == np.array(_ASIDE, object)) != len(contents):
+        return None
+    grid[aside] = np.array([cell.replace('""', '"') for cell in contents], object)
+    return grid
+
+
+def _split_grid(text: str, layout: Layout) -> Array | None:
     delimiter, width = layout.delimiter, layout.width
-    if '"' in text:
-        if delimiter == SPACE and ("\t" in text or not text.isascii()):
-            return None
-        lines = text[:-1].split("\n")
-        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
-        one_line_each = len(rows) == len(lines) and text.count('"') % 2 == 0
-        rows = list(filter(None, rows))
-        if not one_line_each or set(map(len, rows)) != {width}:
-            return None
-        if layout.loose and delimiter == "," and commas.pads_with_zero(text):
-            return None
-        return np.array(list(chain.from_iterable(rows)), object).reshape(-1, width)
     if "\n\n" in text or text[0] == "\n":
         text = re.sub(r"\n\n+", "\n", text).lstrip("\n")
     # A NUL cell ends each row, so that one flat split can be checked for every row's width.

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from actcli.errors import InputError
-from actcli.read.chunks import Chunk
+from actcli.read.chunks import Chunk, codes
 from actcli.read.numerals import SPREADSHEET_ERROR, to_ascii
 
 SPACE = " "  # as a delimiter: any run of white space
@@ -68,7 +70,11 @@ def with_whole_records(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
     """Join chunks where one ends inside a quoted cell."""
     for line, text in chunks:
         for _ in range(1000):
-            unclosed = '"' in text and text.count('"') % 2 and len(text) - text.rfind('"') < 1 << 16
+            unclosed = (
+                len(text) - text.rfind('"') < 1 << 16
+                and '"' in text
+                and np.count_nonzero(codes(text) == ord('"')) % 2
+            )
             if not (unclosed and (more := next(chunks, None))):
                 break
             text += more.text

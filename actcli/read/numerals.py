@@ -99,18 +99,30 @@ def _parse_piece(piece: bytes, number_format: NumberFormat | None) -> Array:
         return _by_int(piece, number_format)
     try:
         return _by_json(piece)
-    except (ValueError, struct.error):
+    except (ValueError, TypeError, struct.error):
         return _by_float(piece)
 
 
 def _by_json(piece: bytes) -> Array:
-    """Seven times faster than float(), for the spellings that JSON has."""
-    items = orjson.loads(b"[%b]" % piece)
-    if not items or b"u" in piece or b"s" in piece:  # true and false would pack as 1 and 0
+    """Seven times faster than float(), for the spellings that JSON has or can easily be given."""
+    if b"u" in piece or b"s" in piece or b'"' in piece:  # true, false and "1" would pass for numbers
         raise ValueError("not numbers")
-    values = np.frombuffer(struct.Struct(f"{len(items)}d").pack(*items))
-    if b"-" in piece and not values.all() and re.search(rb"-0(?![.0-9eE])", piece):
-        raise ValueError("JSON reads -0 as the integer 0, which has no sign")
+    text = b"[%b]" % piece
+    if b"+" in text:
+        code = np.frombuffer(text, np.uint8).copy()
+        signs = np.flatnonzero(code == ord("+"))
+        code[signs[np.isin(code[signs - 1], list(b"[, \t\n")) & (code[signs + 1] - ord("0") < 10)]] = ord(" ")
+        text = code.tobytes()
+    words = [word for word in (b"inf", b"nan", b"Infinity", b"NaN") if word[:1] in text and word[-1:] in text]
+    for word in words:  # as strings, for float() to read
+        text = text.replace(word, b'"%b"' % word).replace(b'-"%b' % word, b'"-%b' % word)
+    items = orjson.loads(text)
+    if words:
+        values = np.fromiter(map(float, items), np.float64, len(items))
+    else:
+        values = np.frombuffer(struct.Struct(f"{len(items)}d").pack(*items))
+    if not items or (not values.all() and re.search(rb"-0(?![.0-9eE])", piece)):
+        raise ValueError("nothing, or -0, which JSON reads as an integer with no sign")
     return values
 
 

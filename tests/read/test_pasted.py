@@ -52,6 +52,14 @@ def test_shapes_survive(shape, printed):
     assert rows.values.reshape(numbers.whole_shape(rows.height, rows.width)).tolist() == array.tolist()
 
 
+def test_an_array_longer_than_one_window():
+    array = np.random.default_rng(0).normal(size=(3, 20_000))
+    text = json.dumps(array.tolist())
+    assert values(text) == array.tolist()
+    with pytest.raises(ActError, match=f"column {len(text)}: a value is missing"):
+        read(text[:-2] + ",,1]]")
+
+
 @pytest.mark.parametrize(
     ("text", "key", "expected"),
     [

@@ -38,6 +38,22 @@ ODD = [
     "NA",
 ]
 ODD += ['"a b"', "\t", ";", ",", "\xa0", "[1]", '"', "#N/A", "\x0c", "，"]
+ODD += [
+    "+-1",
+    "-+1",
+    "--inf",
+    "+inf",
+    "-nan",
+    "1inf",
+    "inf1",
+    "1+2",
+    "- inf",
+    "-Infinity",
+    "1e+2",
+    '""',
+    '"1"2',
+    ' "3"',
+]
 options = st.fixed_dictionaries(
     {},
     optional={
@@ -53,7 +69,7 @@ options = st.fixed_dictionaries(
 def tables(draw):
     between, width = draw(st.sampled_from([" ", ",", ", ", ";", "\t", "  ", "，"])), draw(st.integers(1, 3))
     cell = st.sampled_from(GOOD * draw(st.sampled_from([3, 30])) + ODD)
-    label = draw(st.sampled_from([[], [], ["cat"], ['"a, b"']]))
+    label = draw(st.sampled_from([[], [], ["cat"], ['"a, b"'], ['"""a"" b"']]))
     lines = [between.join(["name"] * len(label) + list("abc"[:width]))] * bool(label or draw(st.booleans()))
     for _ in range(draw(st.integers(1, 5))):
         count = draw(st.sampled_from([width] * 8 + [0, 1, width + 1]))
