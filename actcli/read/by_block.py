@@ -10,6 +10,7 @@ import numpy as np
 from actcli.errors import InputError
 from actcli.read import commas
 from actcli.read.cells import COMMENT_MARK, SPACE
+from actcli.read.chunks import codes
 from actcli.read.layout import Layout
 from actcli.read.numerals import NUMBER, parse_many, to_ascii
 from actcli.rows import Array, Rows
@@ -131,37 +132,44 @@ def _from_grid(text: str, layout: Layout) -> Rows | None:
 
 def _may_hold_number(texts: list[str]) -> bool:
     lines = to_ascii("\n".join(["", *texts, ""]).replace(",", ".")).lower()
-    return bool(re.search(rf"\n(?=[-+.0-9in])(?:{NUMBER}\n|[+-]?0x)", lines.replace("\n\n", "\n")))
+    return bool(re.search(rf"\n(?=[-+.0-9]|inf|nan)(?:{NUMBER}\n|[+-]?0x)", lines))
 
 
 def _grid(text: str, layout: Layout) -> Array | None:
     """Cells with their quotes taken off. Each quoted cell stands aside, so that a plain split will do."""
     if '"' not in text:
         return _split_grid(text, layout)
-    parts = re.split(r'"([^"\n]*+(?:""[^"\n]*+)*+)"', text)
+    parts = text.split('"')
+    if "" in parts[2:-1:2]:  # a doubled quote stands for one
+        parts = re.split(r'"([^"]*+(?:""[^"]*+)*+)"', text)
+        parts[1::2] = [cell.replace('""', '"') for cell in parts[1::2]]
     rest, contents = _ASIDE.join(parts[::2]), parts[1::2]
-    if layout.delimiter != SPACE:
-        rest = rest.replace(layout.delimiter + SPACE + _ASIDE, layout.delimiter + _ASIDE)
-    elif "\t" in text or not text.isascii():
+    if len(parts) % 2 == 0 or "\n" in "".join(contents):
         return None
+    if layout.delimiter == SPACE and ("\t" in text or not text.isascii()):
+        return None
+    if layout.delimiter != SPACE and SPACE in rest:
+        rest = rest.replace(layout.delimiter + SPACE + _ASIDE, layout.delimiter + _ASIDE)
     doubtful = layout.loose and layout.delimiter == "," and commas.pads_with_zero(text)
     grid = None if doubtful or '"' in rest or _ASIDE in text else _split_grid(rest, layout)
     if grid is None or np.count_nonzero(aside := grid == np.array(_ASIDE, object)) != len(contents):
         return None
-    grid[aside] = np.array([cell.replace('""', '"') for cell in contents], object)
+    grid[aside] = np.array(contents, object)
     return grid
 
 
 def _split_grid(text: str, layout: Layout) -> Array | None:
     delimiter, width = layout.delimiter, layout.width
-    if "\n\n" in text or text[0] == "\n":
+    newlines = codes(text) == _NEWLINE
+    height = np.count_nonzero(newlines[1:] > newlines[:-1])
+    if height != np.count_nonzero(newlines):
         text = re.sub(r"\n\n+", "\n", text).lstrip("\n")
     # A NUL cell ends each row, so that one flat split can be checked for every row's width.
     marked = text.replace("\n", f"{delimiter}\0{delimiter}")
     cells = marked.split() if delimiter == SPACE else marked.split(delimiter)[:-1]
     stride = cells.index("\0") + 1 if cells else 0
     ends = cells[stride - 1 :: stride] if stride > width else []
-    if not ends or len(ends) * stride != len(cells) or not len(ends) == ends.count("\0") == text.count("\n"):
+    if not ends or len(ends) * stride != len(cells) or not len(ends) == ends.count("\0") == height:
         return None
-    grid = np.array(cells, object).reshape(-1, stride)
+    grid = np.fromiter(cells, object, len(cells)).reshape(-1, stride)
     return None if any(grid[:, width:-1].ravel().tolist()) else grid[:, :width]

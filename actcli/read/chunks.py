@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -52,35 +53,47 @@ def _count_values(text: str) -> int:
     return int(np.count_nonzero(inside[1:] > inside[:-1]))
 
 
-def as_one(chunks: Iterable[Chunk]) -> Chunk:
-    """One array or document that spans chunks. Like one line, it must be held whole, and has that limit."""
-    parts, values = [], 0
-    for chunk in chunks:
-        parts.append(chunk)
-        if len(parts) > 1:
-            limits.VECTOR.check(values := values + _count_values(chunk.text))
-    return Chunk(parts[0].line, "".join(part.text for part in parts))
+class _Growing:
+    """Text that must be held whole, and so has a limit. It is counted only once it could be near that."""
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._length = self._values = self._counted = 0
+
+    def add(self, text: str) -> None:
+        self._parts.append(text)
+        self._length += len(text)
+        if self._length > limits.VECTOR.most:
+            self._values += sum(map(_count_values, self._parts[self._counted :]))
+            self._counted = len(self._parts)
+            limits.VECTOR.check(self._values)
+            if self._length > min(_LONGEST_LINE, 1000 * self._values):
+                raise LimitError(f"a line is too long to be numbers: over {self._length:,} characters.")
+
+    def taken(self, end: str = "") -> str:
+        parts, self._parts = self._parts, []
+        self._length = self._values = self._counted = 0
+        return "".join([*parts, end] if end else parts)
+
+
+def as_one(chunks: Iterator[Chunk]) -> Chunk:
+    """One array or document that spans chunks."""
+    first, whole = next(chunks), _Growing()
+    for chunk in chain([first], chunks):
+        whole.add(chunk.text)
+    return Chunk(first.line, whole.taken())
 
 
 def line_chunks(pieces: Iterable[bytes], encoding: str | None = None) -> Iterator[Chunk]:
-    line, unfinished, values, length = 1, [""], 0, 0
+    line, unfinished = 1, _Growing()
     for text in decoded(iter(pieces), encoding):
         if "\0" in text:
             raise InputError("this is not text. Give text, .npy, .npz, .safetensors, or .bin with --dtype.")
         if not text.isascii():
             text = re.sub("[\x85\u2028\u2029]", "\n", text)
-        end = text.rfind("\n") + 1
-        if end:
-            yield Chunk(line, "".join([*unfinished, text[:end]]))
-            line += int(np.count_nonzero(codes(text) == 10))
-            unfinished, values, length = [text[end:]], 0, 0
-            continue
-        unfinished.append(text)
-        values, length = values + _count_values(text), length + len(text)
-        limits.VECTOR.check(values)
-        if length > min(_LONGEST_LINE, 1000 * values + (1 << 26)):
-            raise LimitError(f"line {line} is too long to be numbers: over {length:,} characters.")
-    if any(unfinished):
-        text = "".join([*unfinished, "\n"])
-        unfinished.clear()
-        yield Chunk(line, text)
+        if end := text.rfind("\n") + 1:
+            yield Chunk(line, unfinished.taken(text[:end]))
+            line += int(np.count_nonzero(codes(text) == ord("\n")))
+        unfinished.add(text[end:])
+    if (last := unfinished.taken("\n")) != "\n":
+        yield Chunk(line, last)

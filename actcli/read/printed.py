@@ -4,6 +4,7 @@ Every replacement keeps the text's length and line breaks, so places in messages
 """
 
 import re
+from collections.abc import Iterator
 from heapq import merge
 
 from actcli import limits
@@ -69,11 +70,17 @@ def bare(chunk: Chunk) -> str:
     return _without_parentheses(Chunk(chunk.line, without_prefixes(text)))
 
 
+def _places(mark: str, text: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(mark, at + 1)) >= 0:
+        yield at
+
+
 def _without_parentheses(chunk: Chunk) -> str:
     """Blank the calls that wrap an array or a number, and turn tuples into lists."""
     text, pieces, done = chunk.text, [], 0
     closers: list[str] = []
-    for at in merge(*((found.start() for found in re.finditer(mark, text)) for mark in (r"\(", r"\)"))):
+    for at in merge(_places("(", text), _places(")", text)):
         if text[at] == ")":
             pieces += [text[done:at], closers.pop() if closers else "]"]
         else:
