@@ -102,7 +102,8 @@ def _draw_panel(axes: Axes, panel: Panel, style: Style) -> None:
     _set_scales(axes, panel)
     bars = [each for each in panel.series if each.kind == "bars"]
     for position, series in enumerate(bars):
-        thickness = 0.8 * np.diff(series.x).min(initial=1) / len(bars)
+        share = 0.8 if len(series.x) <= 150 else 1  # gaps under a pixel wide would show as stripes
+        thickness = share * np.diff(series.x).min(initial=1) / len(bars)
         x = series.x + (position - (len(bars) - 1) / 2) * thickness
         colour = style.colours[(series.colour or 0) % len(style.colours)]
         axes.bar(x, series.y, thickness, color=colour, label=series.label)

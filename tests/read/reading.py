@@ -1,4 +1,4 @@
-"""Helpers that drive the readers on bytes."""
+"""Drive the readers on bytes."""
 
 from actcli.read.chunks import line_chunks
 from actcli.read.options import ReadOptions
