@@ -8,7 +8,7 @@ import sys
 def main() -> None:
     # Starting BLAS threads and collecting garbage during imports would each add a third to start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.disable()
+    gc.disable()  # for good: blocks are freed by reference counts
     name = "actcli" if sys.argv[0].removesuffix(".exe").endswith("actcli") else "act"
     try:
         from actcli.cli.app import run

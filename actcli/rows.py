@@ -54,6 +54,19 @@ class Rows(NamedTuple):
     def lengths(self) -> Array:
         return np.full(self.height, self.width) if self.widths is None else self.widths
 
+    @property
+    def starts(self) -> Array:
+        """Where each row begins among the flat values."""
+        starts: Array = np.cumsum(self.lengths) - self.lengths
+        return starts
+
+    @property
+    def row_names(self) -> Sequence[str]:
+        """Each row's labels as one text."""
+        return (
+            self.labels[0] if len(self.labels) == 1 else list(map(" ".join, zip(*self.labels, strict=True)))
+        )
+
     def cut(self, start: int, stop: int) -> "Rows":
         labels = tuple(column[start:stop] for column in self.labels)
         if self.widths is None:
@@ -66,7 +79,7 @@ class Rows(NamedTuple):
         if self.widths is None:
             yield np.arange(self.height), self.values
             return
-        starts = np.cumsum(self.widths) - self.widths
+        starts = self.starts
         sizes = self.widths if padding is None else 1 << np.frexp(self.widths - 1)[1]
         for size in set(sizes.tolist()):
             positions = np.flatnonzero(sizes == size)
@@ -112,6 +125,11 @@ class Numbers(NamedTuple):
         each = (*self.shape[:-1], width) if self.shape else ()
         rows_in_each = math.prod(each[:-1])
         return each if height == rows_in_each else (height // rows_in_each, *each)
+
+
+def can_follow(first: Shape, later: Shape) -> bool:
+    """Arrays in one stream may differ only in the length of their rows."""
+    return (len(later), later[:-1]) == (len(first), first[:-1])
 
 
 def as_floats(values: Array) -> Array:

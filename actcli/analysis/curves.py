@@ -21,7 +21,7 @@ def _margin(x: float) -> float:
     return 4 * math.ulp(max(abs(x), 1e-100))
 
 
-def reach(function: Activation) -> float:
+def _reach(function: Activation) -> float:
     """A factor past which the parameters cannot have moved or shrunk the function's features."""
     sizes = [abs(value) for value in function.settings.values() if value]
     return min(max([1.0, *sizes, *(1 / size for size in sizes)]), 1e100)
@@ -31,12 +31,18 @@ def sample_points(functions: Iterable[Activation], low: float, high: float, coun
     """An even grid; points at every scale around 0, where the bends are; and both sides of each join."""
     functions = list(functions)
     largest = max(abs(low), abs(high))
-    smallest = min(largest, 1 / max(map(reach, functions))) * 1e-3
+    smallest = min(largest, 1 / max(map(_reach, functions))) * 1e-3
     decades = math.log10(largest) - math.log10(smallest)
     sizes = np.geomspace(smallest, largest, int(decades * _POINTS_PER_DECADE))
     joins = [x + side * _margin(x) for each in functions for x in joins_of(each) for side in (-1, 0, 1)]
     points = np.sort(np.concatenate([np.linspace(low, high, count), sizes, -sizes, [0.0], joins]))
     return points[(points >= low) & (points <= high) & (np.diff(points, prepend=-np.inf) > 0)]
+
+
+def whole_line(function: Activation, count: int = 1001) -> Array:
+    """Sample points out past the range of float32, and to where softsign has reached 1."""
+    far = 1e45 * _reach(function)
+    return sample_points([function], -far, far, count)
 
 
 class Jump(NamedTuple):

@@ -38,8 +38,9 @@ class Job(NamedTuple):
         if self.gives_matrices:
             regular = rows.height and rows.width != RAGGED
             return _as_matrices(result, first.height // rows.height if regular else max(first.width, 0))
-        halved = given.names and first.width != rows.width  # as glu does
-        return result._replace(names=given.names[: first.width]) if given.names and halved else result
+        if given.names and first.width != rows.width:  # glu halves a vector
+            return result._replace(names=given.names[: first.width])
+        return result
 
 
 def _as_matrices(result: Numbers, lines: int) -> Numbers:

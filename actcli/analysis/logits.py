@@ -28,12 +28,16 @@ def likeliest(x: Array, count: int) -> Array:
     )
 
 
+def ranked_ids(x: Array, kept: Array, count: int) -> Array:
+    """The likeliest entries of x. `kept` is x after any filters; of equal entries, those kept come first."""
+    if kept is not x and _splits_a_tie(x, kept):
+        return np.lexsort((-x, -kept), axis=1)[:, :count]
+    return likeliest(x, count)
+
+
 @np.errstate(all="ignore")
 def ranking(x: Array, kept: Array, temperature: float, count: int) -> Figures:
-    """The likeliest entries of x; `kept` is x after any filters."""
-    ids = likeliest(x, count)
-    if kept is not x and _splits_a_tie(x, kept):  # then the equal entries that a filter kept come first
-        ids = np.lexsort((-x, -kept), axis=1)[:, :count]
+    ids = ranked_ids(x, kept, count)
     distribution = Distribution(kept, EXACT, temperature)
     prob = distribution.probabilities_at(ids)
     return {
@@ -49,6 +53,11 @@ def ranking(x: Array, kept: Array, temperature: float, count: int) -> Figures:
 def _splits_a_tie(x: Array, kept: Array) -> bool:
     least_kept = np.where(kept > -np.inf, kept, np.inf).min(axis=1, keepdims=True)
     return bool(((x == least_kept) & (kept == -np.inf)).any())
+
+
+@np.errstate(all="ignore")
+def entropy(row: Array, temperature: float) -> float:
+    return float(Distribution(row, EXACT, temperature).entropy()[0])
 
 
 @np.errstate(all="ignore")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli import limits
-from actcli.analysis.curves import reach, sample_points
+from actcli.analysis.curves import sample_points, whole_line
 from actcli.core.activation import Activation
 from actcli.core.wide import Array
 from actcli.errors import ActError
@@ -40,8 +40,7 @@ def lookup_table(function: Activation, order: int, x: Array) -> LookupTable:
     inside = sample_points([function], low, high, count=max(16 * len(x), 1 << 18) + 1)
     codes = np.arange(2 * _ONE)
     spanned = low + (high - low) * codes / len(codes)
-    far = 1e45 * reach(function)
-    outside = np.concatenate([[-np.inf, low, high, np.inf], sample_points([function], -far, far)])
+    outside = np.concatenate([[-np.inf, low, high, np.inf], whole_line(function)])
     outside = outside[(outside <= low) | (outside >= high)]
     return LookupTable(
         entries=entries,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.analysis.curves import Jump, boundary, joins_of, jumps, reach, sample_points
+from actcli.analysis.curves import Jump, boundary, joins_of, jumps, sample_points, whole_line
 from actcli.core.activation import Activation
 from actcli.core.formats import NumberFormat
 from actcli.core.wide import Array
@@ -36,8 +36,7 @@ class Tails(NamedTuple):
 class Properties:
     def __init__(self, function: Activation) -> None:
         self.function = function
-        far = 1e45 * reach(function)  # past the range of float32, and where softsign has reached 1
-        self._x = sample_points([function], -far, far, count=3)
+        self._x = whole_line(function, count=3)
         self._slope = function.evaluate(self._x, 1)
         self.limits: list[float] = function.evaluate(_ENDS).tolist()
         self.jumps = jumps(function, 0)

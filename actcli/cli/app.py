@@ -115,8 +115,9 @@ def run(arguments: Sequence[str], name: str) -> int:
     try:
         with progress.watching():
             status = _invoke(arguments, name)
-        with suppress(BrokenPipeError, AttributeError):
-            sys.stdout.flush()  # its reader may have gone, or it may never have been open
+        if sys.stdout:  # None when the shell has closed it
+            with suppress(BrokenPipeError):
+                sys.stdout.flush()
     except Exception as error:
         tell(f"{name}: {_message(error)}")
         return 2

@@ -14,7 +14,7 @@ from actcli.errors import ActError, counted, quoted
 from actcli.lab.chain import run_chain
 from actcli.lab.digits import TRAINING_SIZE
 from actcli.lab.gradients import learning_speeds
-from actcli.lab.network import Design, initial_biases, weight_deviation
+from actcli.lab.network import Design, finite_number, initial_biases, weight_deviation
 from actcli.lab.training import Schedule, median_run, train
 from actcli.lab.zigzag import descend
 from actcli.present.depth import chain_result, gradients_result
@@ -54,12 +54,9 @@ def _described(design: Design) -> str:
 
 
 def _rate(text: str) -> float:
-    try:
-        if 0 < (rate := float(text)) < math.inf:
-            return rate
-    except ValueError:
-        pass
-    raise ActError(f"--lr needs finite numbers above 0, and {quoted(text)} is not one.")
+    if (rate := finite_number(text)) is None or rate <= 0:
+        raise ActError(f"--lr needs finite numbers above 0, and {quoted(text)} is not one.")
+    return rate
 
 
 @command.command("chain")
@@ -189,7 +186,7 @@ def train_command(
 def zigzag_command(
     name: o.Function = "sigmoid",
     batch: Batch = 1,
-    rate: Annotated[str, o.option("--lr", metavar="R", help="The learning rate.")] = "2",
+    rate_text: Annotated[str, o.option("--lr", metavar="R", help="The learning rate.")] = "2",
     seed: Seed = 0,
     alpha: o.Alpha = None,
     path: o.Destination = None,
@@ -203,8 +200,9 @@ def zigzag_command(
       act lab zigzag --batch 32
     """
     (function,), output = o.activations_named([name], alpha), Output(path, format_name, digits, PICTURES)
-    raw, centred = (descend(function, centred, batch, _rate(rate), seed) for centred in (False, True))
+    rate = _rate(rate_text)
+    raw, centred = (descend(function, centred, batch, rate, seed) for centred in (False, True))
     _finish(
         output,
-        zigzag_result(function.label, raw, centred, f"Batch {batch}, rate {_rate(rate):g}, seed {seed}"),
+        zigzag_result(function.label, raw, centred, f"Batch {batch}, rate {rate:g}, seed {seed}"),
     )

@@ -24,7 +24,7 @@ _VARIANCES: dict[str, Callable[[int, int], float]] = {
 }
 
 
-def _finite(text: str) -> float | None:
+def finite_number(text: str) -> float | None:
     try:
         return value if math.isfinite(value := float(text)) else None
     except ValueError:
@@ -33,7 +33,7 @@ def _finite(text: str) -> float | None:
 
 def _deviation(text: str) -> float | None:
     name, _, size = text.partition(":")
-    deviation = _finite(size) if name.lower() == "normal" else None
+    deviation = finite_number(size) if name.lower() == "normal" else None
     return deviation if deviation is not None and deviation >= 0 else None
 
 
@@ -48,7 +48,7 @@ def weight_deviation(init: str, fan_in: int, fan_out: int) -> float:
 def initial_biases(bias: str, count: int, rng: np.random.Generator) -> Array:
     if (deviation := _deviation(bias)) is not None:
         return rng.normal(0, deviation, count)
-    if (value := _finite(bias)) is None:
+    if (value := finite_number(bias)) is None:
         raise ActError(f"--bias must be a finite number or normal:STD, not {quoted(bias)}.")
     return np.full(count, value)
 

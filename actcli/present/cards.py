@@ -130,11 +130,9 @@ def card(function: AnyFunction, number_format: NumberFormat | None, digits: int)
     notes = function.notes._asdict()
     lines = {name: text for name, text in (_definition(function) | words | notes).items() if text}
     elementwise = isinstance(function, Activation)
-    footnotes = FOOTNOTES * elementwise
-    footnotes = [
-        *footnotes,
-        *["Strengths and weaknesses are for the default parameters."] * bool(function.chosen),
-    ]
+    footnotes = [*FOOTNOTES] if elementwise else []
+    if function.chosen:
+        footnotes.append("Strengths and weaknesses are for the default parameters.")
     table = Report(
         {"property": list(lines), "value": list(lines.values())}, summary=footnotes, headings=False
     )

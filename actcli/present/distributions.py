@@ -34,7 +34,7 @@ def distribution_view(
     stages = list(sampler.stages(row))
     kept = stages[-1][1] if stages else row
     short = len(x) <= SHORT
-    ids = np.arange(len(x)) if short else logits.ranking(row, kept, temperature, RANKED)["id"][0]
+    ids = np.arange(len(x)) if short else logits.ranked_ids(row, kept, RANKED)[0]
     columns = naming_columns(ids, names, with_ids=not short) | {"logit": list(x[ids])}
     inexact: dict[str, Column] = {}
     rest: dict[str, object] = {"label" if names else "logit": f"{len(x) - len(ids):,} more"}
@@ -52,9 +52,7 @@ def distribution_view(
         for heading, column in columns.items():
             column.append(rest.get(heading))
 
-    entropies = [
-        float(logits.statistics(rows, temperature)["entropy"][0]) for rows in (row, kept)[: 1 + bool(stages)]
-    ]
+    entropies = [logits.entropy(rows, temperature) for rows in (row, kept)[: 1 + bool(stages)]]
     after = f", {number(entropies[-1], 6)} after filtering" if stages else ""
     summary = [f"Entropy {number(entropies[0], 6)} nats{_at(temperature)}{after}."]
     if stages:
@@ -75,11 +73,7 @@ def distribution_chart(x: Array, names: Sequence[str] | None, sampler: Sampler, 
     row, temperature = x[None], sampler.temperature
     kept = sampler.filtered(row)
     whole = count is None and len(x) <= SHORT
-    ids = (
-        np.arange(len(x))
-        if whole
-        else logits.ranking(row, kept, temperature, min(count or RANKED, 100))["id"][0]
-    )
+    ids = np.arange(len(x)) if whole else logits.ranked_ids(row, kept, min(count or RANKED, 100))[0]
     stages = {"before filtering": row, "after filtering": kept} if sampler.filters else {"probability": row}
     series = [
         Series(
@@ -91,7 +85,7 @@ def distribution_chart(x: Array, names: Sequence[str] | None, sampler: Sampler, 
         )
         for colour, (label, rows) in enumerate(stages.items())
     ]
-    entropy = float(logits.statistics(kept, temperature)["entropy"][0])
+    entropy = logits.entropy(kept, temperature)
     title = f"softmax{_at(temperature)}: entropy {number(entropy, 4)} nats"
     categories = [visible_label(names[i]) if names else str(i) for i in ids.tolist()]
     x_label = "" if whole and names else "entry" if whole else f"the {len(ids)} likeliest of {len(x):,}"

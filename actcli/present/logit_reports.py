@@ -65,14 +65,15 @@ def ranking_report(batch: Batch, count: int) -> Report:
     figures, height = batch.measured(measure)
     if height == 1:
         del figures["row"]
+    columns = batch.with_labels(figures, "id", always=True)
     view = Report(
-        batch.with_labels(figures, "id"),
+        columns if batch.numbers.names else figures,
         bars=figures["prob"],
         bars_heading="prob",
         in_full=["logit"],
         inexact={"prob": _between(figures["logprob"])},
     )
-    return Report(batch.with_labels(figures, "id", always=True), view=[view], in_full=["logit"])
+    return Report(columns, view=[view], in_full=["logit"])
 
 
 def statistics_report(batch: Batch) -> Report:

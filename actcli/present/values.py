@@ -95,5 +95,5 @@ def _by_name(named: NamedColumns) -> dict[str, Column]:
 def _column(rows: Rows, position: int) -> Column:
     if rows.widths is None:
         return rows.values[:, position]
-    cells: Array = rows.values.take(np.cumsum(rows.widths) - rows.widths + position, mode="clip")
+    cells: Array = rows.values.take(rows.starts + position, mode="clip")
     return [cell if position < width else None for cell, width in zip(cells, rows.widths, strict=True)]

@@ -14,7 +14,7 @@ from actcli.read.chunks import Chunk, as_one
 from actcli.read.numerals import parse_many, parse_number, to_ascii
 from actcli.read.opening import NO_NUMBERS
 from actcli.read.printed import bare
-from actcli.rows import RAGGED, Array, Numbers, Rows, Shape
+from actcli.rows import RAGGED, Array, Numbers, Rows, Shape, can_follow
 
 _OPEN, _CLOSE, _COMMA, _NUMBER, _GAP = b"[],n "
 _WINDOW = 1 << 18
@@ -39,7 +39,7 @@ def _arrays(chunks: Iterator[Chunk], number_format: NumberFormat | None) -> Iter
         skeleton = _Skeleton(chunk, number_format)
         widths, shape = skeleton.structure()
         first_shape = shape if first_shape is None else first_shape
-        if (len(shape), shape[:-1]) != (len(first_shape), first_shape[:-1]):
+        if not can_follow(first_shape, shape):
             raise skeleton.fault(
                 0, "this array's shape differs from the first one's. Give them one at a time."
             )

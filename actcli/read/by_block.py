@@ -9,7 +9,7 @@ import numpy as np
 
 from actcli.errors import InputError
 from actcli.read import commas
-from actcli.read.cells import COMMENT_MARK, SPACE
+from actcli.read.cells import SPACE, without_comment
 from actcli.read.chunks import codes
 from actcli.read.layout import Layout
 from actcli.read.numerals import NUMBER, parse_many, to_ascii
@@ -31,9 +31,7 @@ def read_by_block(text: str, layout: Layout) -> Rows | None:
 
 def _from_numbers(text: str, layout: Layout) -> Rows | None:
     delimiter = layout.delimiter
-    if "#" in text:
-        text = re.sub(rf"{COMMENT_MARK}.*", "", text)
-    text = text.replace("−", "-")
+    text = without_comment(text).replace("−", "-")
     if not text.isascii():
         if delimiter in "，、；" and "," not in text:
             text, delimiter = text.replace(delimiter, ";"), ";"

@@ -13,7 +13,7 @@ from actcli.read.chunks import Chunk
 from actcli.read.documents import Documents, documents
 from actcli.read.opening import is_label
 from actcli.read.options import ReadOptions
-from actcli.rows import RAGGED, Array, Numbers, Rows, Shape
+from actcli.rows import RAGGED, Array, Numbers, Rows, Shape, can_follow
 
 _NOT_FINITE = ("inf", "-inf", "nan", "Infinity", "-Infinity", "NaN")
 
@@ -123,7 +123,7 @@ def _record_rows(items: list[Any], names: list[str], label_names: tuple[str, ...
 
 def _array_rows(items: list[Any], first_shape: Shape) -> Rows:
     rows, shape = _flattened(items)
-    if (len(shape), shape[:-1]) != (len(first_shape), first_shape[:-1]):
+    if not can_follow(first_shape, shape):
         raise InputError("this array's shape differs from the first one's.")
     return rows
 

@@ -94,7 +94,7 @@ def header_and_first_row(records: Iterator[Record], options: ReadOptions) -> tup
     first = _needed(stray or first, header)  # no header followed the stray line, so it is no title
     if above and header:
         _refuse_row_of_text(above, header, first)
-    if header is None and _is_pandas_header(first, copy(lines), options):
+    if header is None and _is_pandas_header(first, copy(lines)):
         return first, next(lines)
     return header, first
 
@@ -138,7 +138,7 @@ def _refuse_row_of_text(above: Line, header: Line, first: Line) -> None:
         )
 
 
-def _is_pandas_header(line: Line, ahead: Iterator[Line], options: ReadOptions) -> bool:
+def _is_pandas_header(line: Line, ahead: Iterator[Line]) -> bool:
     """pandas names columns 0, 1, 2. An index under their indent shows that; nothing else can."""
     indented = line.record.text.startswith(SPACE)
     if not _counts_from_zero(line.cells) or not (indented or line.delimiter != SPACE):

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
+from actcli.core.precision import BLOCK
 from actcli.errors import InputError, counted
 from actcli.rows import Array, Numbers, OnProgress, unpacked
-
-_STEP = 1 << 14
 
 
 def flat_pieces(numbers: Numbers, on_progress: OnProgress = lambda _: None) -> Iterator[Array]:
@@ -13,9 +12,9 @@ def flat_pieces(numbers: Numbers, on_progress: OnProgress = lambda _: None) -> I
         yield from (rows.values.reshape(-1) for rows in numbers.blocks)
         return
     flat = numbers.array.reshape(-1)  # a stream of values, which unlike a vector has no limit
-    for start in range(0, len(flat), _STEP):
+    for start in range(0, len(flat), BLOCK):
         on_progress(start / len(flat))
-        yield unpacked(flat[start : start + _STEP])
+        yield unpacked(flat[start : start + BLOCK])
 
 
 def refuse_other_shape(inputs: Numbers, outputs: Numbers) -> None:
@@ -34,7 +33,7 @@ def in_step(inputs: Iterator[Array], outputs: Iterator[Array]) -> Iterator[tuple
     inputs, outputs = filter(len, inputs), filter(len, outputs)
     x, y, done = next(inputs, None), next(outputs, None), 0
     while x is not None and y is not None:
-        size = min(len(x), len(y), _STEP)
+        size = min(len(x), len(y), BLOCK)
         yield x[:size], y[:size]
         done += size
         x = x[size:] if size < len(x) else next(inputs, None)

@@ -73,7 +73,7 @@ def _along(numbers: Numbers, axis: int) -> Vectors:
 
 def _transposed(numbers: Numbers, rows: Rows) -> Vectors:
     """Each column is a vector, whose entries the row labels name."""
-    names = rows.labels[0] if len(rows.labels) == 1 else list(map(" ".join, zip(*rows.labels, strict=True)))
+    names = rows.row_names
 
     def restore(result: Numbers) -> Numbers:
         values = Rows.joined(list(result.blocks)).values.T
@@ -131,7 +131,7 @@ def with_columns(numbers: Numbers, options: ReadOptions) -> Numbers:
     positions = options.picked(None, max(first.width, 0))
 
     def pick(rows: Rows) -> Rows:
-        if RAGGED in (rows.width, first.width) or rows.width != first.width:
+        if rows.width == RAGGED or rows.width != first.width:
             raise InputError(f"--columns needs every row to have {counted(first.lengths[0], 'value')}.")
         return Rows(rows.values[:, positions])
 

@@ -23,9 +23,8 @@ def write_json(numbers: Numbers, stream: BinaryIO, notation: Notation) -> None:
     if rows.width == RAGGED and numbers.shape and len(numbers.shape) > 1 and numbers.shape[-1] != RAGGED:
         raise InputError("these matrices differ in size, so they are no one JSON array. Use --format plain.")
     if rows.labels and (rows.width == 1 or not numbers.names) and len(shape) <= 2:
-        keys = list(map(" ".join, zip(*rows.labels, strict=True)))
         items = [row if rows.width == 1 else f"[{row}]" for row in notation.row_texts(rows, ",")]
-        pairs = zip(json_strings(distinct(keys)), items, strict=True)
+        pairs = zip(json_strings(distinct(rows.row_names)), items, strict=True)
         text = "{" + ",".join(map(":".join, pairs)) + "}"
     elif numbers.names and rows.values.size and (rows.width > 1 or rows.height == 1):
         cells = notation.each(rows.values.reshape(-1))

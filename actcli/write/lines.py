@@ -18,9 +18,7 @@ def write_delimited(numbers: Numbers, stream: BinaryIO, notation: Notation, deli
     first, numbers = numbers.peek()  # an error in the first rows comes before any output
     if numbers.names or numbers.label_names:
         names = numbers.names or [f"column {position + 1}" for position in range(first.width)]
-        write_rows(
-            [[name] for name in csv_cells([*numbers.label_names, *names], delimiter)], stream, delimiter
-        )
+        write_header([*numbers.label_names, *names], stream, delimiter)
     for rows in numbers.blocks:
         if rows.labels:
             labels = [csv_cells(column, delimiter) for column in rows.labels]
@@ -28,6 +26,10 @@ def write_delimited(numbers: Numbers, stream: BinaryIO, notation: Notation, deli
         else:
             stream.writelines(notation.lines(rows, delimiter))
         stream.flush()
+
+
+def write_header(names: Sequence[str], stream: BinaryIO, delimiter: str) -> None:
+    write_rows([[name] for name in csv_cells(names, delimiter)], stream, delimiter)
 
 
 def write_rows(columns: Sequence[Sequence[str]], stream: BinaryIO, delimiter: str) -> None:

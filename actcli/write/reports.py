@@ -9,7 +9,7 @@ import numpy as np
 from actcli.report import Column, Report
 from actcli.rows import BLOCK_VALUES, OnProgress, Rows
 from actcli.write.json_text import json_objects
-from actcli.write.lines import write_rows
+from actcli.write.lines import write_header, write_rows
 from actcli.write.notation import Notation, for_people, in_full
 from actcli.write.text import csv_cells, decodable, json_strings, markdown_cell, visible
 
@@ -18,7 +18,7 @@ Escape = Callable[[Sequence[str]], Sequence[str]]
 
 def is_text(column: Column) -> bool:
     """Whether a column is set flush left. Text among numbers, such as "the rest", does not make it so."""
-    return not isinstance(column, np.ndarray | range) and all(
+    return not isinstance(column, np.ndarray) and all(
         cell is None or isinstance(cell, str | bool) for cell in column
     )
 
@@ -95,7 +95,7 @@ def write_plain(report: Report, stream: BinaryIO, notation: Notation, on_progres
 def write_delimited(
     report: Report, stream: BinaryIO, notation: Notation, delimiter: str, on_progress: OnProgress
 ) -> None:
-    write_rows([[name] for name in csv_cells(list(report.columns), delimiter)], stream, delimiter)
+    write_header(list(report.columns), stream, delimiter)
     _write_lines(report, stream, notation, delimiter, lambda texts: csv_cells(texts, delimiter), on_progress)
 
 

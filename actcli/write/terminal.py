@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from rich import box
@@ -45,14 +46,10 @@ class Screen:
     def __init__(self, is_terminal: bool, encoding: str) -> None:
         self._buffer = io.BytesIO()
         self._file = io.TextIOWrapper(self._buffer, encoding, "replace")
-        self.console = Console(
-            file=self._file, force_terminal=is_terminal, markup=False, emoji=False, highlight=False
-        )
-        self.has_colour = is_terminal and not self.console.no_color and bool(self.console.color_system)
-        if not self.has_colour:
-            self.console = Console(
-                file=self._file, force_terminal=False, markup=False, emoji=False, highlight=False
-            )
+        console = partial(Console, file=self._file, markup=False, emoji=False, highlight=False)
+        styled = console(force_terminal=is_terminal)
+        self.has_colour = is_terminal and not styled.no_color and bool(styled.color_system)
+        self.console = styled if self.has_colour else console(force_terminal=False)
         self.has_unicode = not self.console.options.ascii_only
 
     def text(self, text: str, style: str = "") -> Text:
