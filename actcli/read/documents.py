@@ -53,11 +53,19 @@ def _parsed(chunk: Chunk, by_line: bool) -> list[Any]:
 
 
 def _may_repeat_a_key(items: list[Any], text: str) -> bool:
-    """orjson keeps the last of two equal keys, which in a flat object would drop a number unseen."""
-    objects = items[0] if len(items) == 1 and isinstance(items[0], list) else items
-    if set(map(type, objects)) != {dict} or {dict, list} & set(map(type, objects[0].values())):
-        return False
-    return sum(map(len, objects)) != text.count(":")
+    """orjson keeps the last of two equal keys, which would drop numbers unseen. The text then has more."""
+    keys, level, colons = 0, items, text.count(":")
+    while level:
+        objects = [each for each in level if type(each) is dict]
+        keys += sum(map(len, objects))
+        if keys == colons:  # each is accounted for, so nothing deeper has a key
+            return False
+        # Lists of numbers hold no keys, and walking them would cost as much as parsing them.
+        lists = [each for each in level if type(each) is list and each and type(each[0]) in (dict, list)]
+        inside = chain(chain.from_iterable(map(dict.values, objects)), chain.from_iterable(lists))
+        level = [each for each in inside if type(each) in (dict, list)]
+    # Strings may hold colons too; a key's colon follows its closing quote.
+    return keys != len(re.findall(r'"\s*:', text))
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
