@@ -1,10 +1,25 @@
-"""The errors a user can cause. A message names the cause, the place and the fix."""
+"""The errors a user can cause. Each is data: a cause, a place and a hint, worded here alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class ActError(ValueError):
-    """A request that `act` cannot answer."""
+    """A request that `act` cannot answer. A hint is given only if following it gives the right result."""
+
+    def __init__(
+        self, cause: str, hint: str = "", *, line: int | None = None, column: int | None = None
+    ) -> None:
+        super().__init__(cause)
+        self.cause, self.hint = cause, hint
+        self.source: str | None = None  # a file's name, stdin, or an option
+        self.line, self.column = line, column  # both count from 1
+
+    def __str__(self) -> str:
+        place = [self.source, self.line and f"line {self.line}", self.column and f"column {self.column}"]
+        where = ", ".join(part for part in place if part)
+        what = f"{self.cause} {self.hint}" if self.hint else self.cause
+        return f"{where}: {what}" if where else what
 
 
 class FunctionError(ActError):
@@ -19,13 +34,31 @@ class LimitError(ActError):
     """A job past one of the stated limits."""
 
 
+class NoNumbersError(InputError):
+    def __init__(self, cause: str = "no numbers to read.") -> None:
+        super().__init__(cause, "Try: act eval relu -3 2, or: echo 1 2 3 | act softmax")
+
+
+@contextmanager
+def located(source: str | None = None, line: int | None = None, column: int | None = None) -> Iterator[None]:
+    """Give any error from inside the parts of its place that it lacks."""
+    try:
+        yield
+    except ActError as error:
+        error.source = error.source or source
+        if error.line is None:
+            error.line, error.column = line, column
+        raise
+
+
 def quoted(text: str) -> str:
     """Users' text for a message: short, and with control characters escaped."""
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
-def listed(names: Iterable[str], most: int = 12) -> str:
-    every = [quoted(name) for name in names]
+def listed(names: Iterable[str], most: int = 12, whole: bool = False) -> str:
+    """`whole` is for names that the user is to copy."""
+    every = [repr(name[:200]) if whole else quoted(name) for name in names]
     return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if len(every) > most else "")
 
 

@@ -15,7 +15,7 @@ class Limit(NamedTuple):
             raise self.error()
 
     def error(self) -> LimitError:
-        return LimitError(f"past the limit of {self.most:,} {self.unit}. {self.fix}")
+        return LimitError(f"past the limit of {self.most:,} {self.unit}.", self.fix)
 
 
 VECTOR = Limit(100_000_000, "values in one vector, line or pasted array", "Split it into shorter ones.")

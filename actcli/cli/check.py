@@ -18,7 +18,7 @@ from actcli.core.formats import FLOAT64, NumberFormat
 from actcli.errors import ActError, InputError
 from actcli.present.kernels import check_chart, check_report
 from actcli.present.words import primed
-from actcli.read.binary import stored_format
+from actcli.read.binary.views import stored_format
 from actcli.read.pairing import flat_pieces, in_step, refuse_other_shape
 from actcli.read.source import split_key
 from actcli.read.vectors import as_vectors
@@ -65,6 +65,7 @@ def command(
         raise ActError("-i and --got cannot both be stdin. Name a file for one of them.")
     output = Output(path, format_name, digits, PICTURES)
     reading = read_options(None, header, delimiter, decimal_comma, encoding, dtype)
+    reading = reading._replace(as_vectors=not isinstance(function, Activation))
     got, given = read_numbers(None, outputs, reading), read_numbers(None, source, reading)
     refuse_other_shape(given, got)
     if got.array is not None and got.array.dtype.kind == "u":

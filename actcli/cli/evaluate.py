@@ -44,6 +44,7 @@ def command(
         raise ActError(f"--axis does not apply: {function.name} works on each number alone.")
     output = Output(path, format_name, digits, ARRAYS, is_filter=True)
     reading = read_options(columns, header, delimiter, decimal_comma, encoding, dtype)
+    reading = reading._replace(as_vectors=not isinstance(function, Activation))
     given = read_numbers(values, source, reading)
     job = Job(function, order, format_of_results(given, reading.number_format, output))
     output.use_bit_patterns(bit_patterns, job.number_format)

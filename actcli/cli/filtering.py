@@ -10,7 +10,7 @@ from actcli.core.catalogue import AnyFunction
 from actcli.core.formats import FLOAT32, FLOAT64, NumberFormat
 from actcli.core.vector import VectorFunction
 from actcli.errors import counted
-from actcli.read.binary import stored_format
+from actcli.read.binary.views import stored_format
 from actcli.read.vectors import Vectors
 from actcli.rows import Numbers
 
@@ -39,6 +39,9 @@ def noting_undefined(function: AnyFunction, vectors: Vectors, first_row: int = 0
         yield vectors
         return
     undefined, numbers = UndefinedRows(function), vectors.numbers
+    if numbers.shape and numbers.shape[-1] == 1 and max(numbers.shape) > 1:
+        axis = max(at for at, length in enumerate(numbers.shape) if length > 1)
+        tell(f"act: each vector has one entry, as the shape is {numbers.shape}. Did you mean --axis {axis}?")
     yield vectors._replace(numbers=numbers._replace(blocks=undefined.watch(numbers.blocks, first_row)))
     if undefined.first:
         (row, cause), extent = undefined.first, f"{counted(undefined.count, 'row')} in all gave NaN"

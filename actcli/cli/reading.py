@@ -10,8 +10,7 @@ from actcli.cli.options import number_format_named
 from actcli.cli.second_core import read_ahead
 from actcli.cli.streams import tell, widen
 from actcli.core.formats import NumberFormat
-from actcli.errors import ActError, InputError, quoted
-from actcli.read.opening import NO_NUMBERS
+from actcli.errors import ActError, NoNumbersError, quoted
 from actcli.read.options import ReadOptions
 from actcli.read.source import read_arguments, read_file, read_stream, split_key
 from actcli.rows import Numbers
@@ -49,7 +48,7 @@ def read_numbers(values: Sequence[str] | None, source: str | None, options: Read
 
 def _stdin() -> io.BufferedReader:
     if sys.stdin is None:
-        raise InputError(NO_NUMBERS)
+        raise NoNumbersError
     if not sys.stdin.isatty():
         widen(sys.stdin)
         return cast(io.BufferedReader, sys.stdin.buffer)

@@ -121,7 +121,13 @@ def command(
     is_report = stats or explain or target is not None or (show is not None and not deriv)
     files = PICTURES * (not deriv) + ARRAYS * (not is_report)
     output = Output(path, format_name, digits, files, is_filter=not is_report)
-    reading = read_options(columns, header, delimiter, decimal_comma, encoding, dtype)
+    reading = read_options(columns, header, delimiter, decimal_comma, encoding, dtype)._replace(
+        as_vectors=True
+    )
+    if target is not None:
+        from actcli.cli.targets import read_targets, target_column
+
+        reading = reading._replace(target_column=target_column(target, None if values else source or "-"))
 
     given = read_numbers(values, source, reading)
     job = Job(function, int(deriv), format_of_results(given, reading.number_format, output), sampler)
@@ -135,12 +141,13 @@ def command(
             write_results(job, vectors, output)
             return
         from actcli.cli.softmax_reports import Reporter
-        from actcli.cli.targets import read_targets
 
         reporter = Reporter(job, vectors, first_row, output)
         reporter.picture(show)
         if target is not None:
-            reporter.loss(read_targets(target, whole.numbers._replace(names=numbers.names), chosen, shift))
+            reporter.loss(
+                read_targets(target, whole.numbers._replace(names=numbers.names), chosen, shift, reading)
+            )
         elif show:
             (reporter.jacobian_block if deriv else reporter.ranking)(show)
         elif stats or explain:
@@ -161,7 +168,7 @@ def _labelled(numbers: Numbers, argument: str | None, encoding: str | None) -> N
     from actcli.read.labels import read_labels
 
     first, numbers = numbers.peek()
-    labels = read_labels(argument, encoding).fitted(int(first.lengths[0]) if first.height else first.width)
+    labels = read_labels(argument, int(first.lengths[0]) if first.height else first.width, encoding)
 
     def checked(rows: Rows) -> Rows:
         if rows.width != len(labels):

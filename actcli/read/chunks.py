@@ -3,7 +3,6 @@
 import codecs
 import io
 import json
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -20,9 +19,21 @@ class Chunk(NamedTuple):
     line: int  # the number of its first line
     text: str  # ends with a newline
 
-    def place(self, offset: int) -> str:
-        line = self.line + self.text.count("\n", 0, offset)
-        return f"line {line}, column {offset - self.text.rfind(chr(10), 0, offset)}"
+    def place(self, offset: int) -> tuple[int, int]:
+        """The line and column of a character."""
+        return self.line + self.text.count("\n", 0, offset), offset - self.text.rfind("\n", 0, offset)
+
+    def fault(self, offset: int, cause: str, hint: str = "") -> InputError:
+        line, column = self.place(offset)
+        return InputError(cause, hint, line=line, column=column)
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        return enumerate(self.text.split("\n")[:-1], self.line)
+
+    def from_line(self, line: int) -> "Chunk":
+        if line <= self.line:
+            return self
+        return Chunk(line, self.text.split("\n", line - self.line)[-1])
 
 
 def codes(text: str) -> np.ndarray[tuple[int, ...], np.dtype[np.uint8]]:
@@ -42,9 +53,9 @@ def decoded(pieces: Iterator[bytes], encoding: str | None) -> Iterator[str]:
         yield from map(decoder.decode, pieces)
         yield decoder.decode(b"", final=True)
     except LookupError:
-        raise InputError(f"unknown --encoding {quoted(name)}. Try cp1252, gbk or utf-16.") from None
+        raise InputError(f"unknown --encoding {quoted(name)}.", "Try cp1252, gbk or utf-16.") from None
     except UnicodeError:
-        raise InputError(f"the text is not valid {name}. Name its encoding with --encoding.") from None
+        raise InputError(f"the text is not valid {name}.", "Name its encoding with --encoding.") from None
 
 
 def _count_values(text: str) -> int:
@@ -53,7 +64,7 @@ def _count_values(text: str) -> int:
     return int(np.count_nonzero(inside[1:] > inside[:-1]))
 
 
-class _Growing:
+class HeldText:
     """Text that must be held whole, and so has a limit. It is counted only once it could be near that."""
 
     def __init__(self) -> None:
@@ -78,22 +89,26 @@ class _Growing:
 
 def as_one(chunks: Iterator[Chunk]) -> Chunk:
     """One array or document that spans chunks."""
-    first, whole = next(chunks), _Growing()
+    first, whole = next(chunks), HeldText()
     for chunk in chain([first], chunks):
         whole.add(chunk.text)
     return Chunk(first.line, whole.taken())
 
 
 def line_chunks(pieces: Iterable[bytes], encoding: str | None = None) -> Iterator[Chunk]:
-    line, unfinished = 1, _Growing()
+    line, unfinished, may_wait = 1, HeldText(), True
     for text in decoded(iter(pieces), encoding):
         if "\0" in text:
-            raise InputError("this is not text. Give text, .npy, .npz, .safetensors, or .bin with --dtype.")
-        if not text.isascii():
-            text = re.sub("[\x85\u2028\u2029]", "\n", text)
-        if end := text.rfind("\n") + 1:
-            yield Chunk(line, unfinished.taken(text[:end]))
-            line += int(np.count_nonzero(codes(text) == ord("\n")))
+            raise InputError(
+                "this is not text.", "Give text, .npy, .npz, .safetensors, or .bin with --dtype."
+            )
+        end = text.rfind("\n") + 1
+        if may_wait and 0 < end < len(text):  # a short text is judged whole, even with no newline at its end
+            may_wait, end = False, 0
+        if end:
+            may_wait = False
+            yield (chunk := Chunk(line, unfinished.taken(text[:end])))
+            line += int(np.count_nonzero(codes(chunk.text) == ord("\n")))
         unfinished.add(text[end:])
     if (last := unfinished.taken("\n")) != "\n":
         yield Chunk(line, last)

@@ -19,7 +19,6 @@ TO_ASCII = {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)} | str.maketr
 NUMBER = r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf(?:inity)?|nan)"
 _HEX_FLOAT = r"[+-]?0x(?:[0-9a-f]+(?:\.[0-9a-f]*)?|\.[0-9a-f]+)p[+-]?[0-9]+"
 _SPELLING = re.compile(f"({NUMBER})|({_HEX_FLOAT})|(0x[0-9a-f]+)", re.IGNORECASE | re.ASCII)
-SPREADSHEET_ERROR = r"N/A|DIV/0!|[A-Z]+[!?]|NV\b"  # after a #
 _MISSING = {"na", "n/a", "<na>", "none", "null", "nil", "-", "--", "?"}
 _PIECE = 1 << 19  # bytes parsed at a time, so that one huge line needs no huge list
 
@@ -32,17 +31,38 @@ def is_number(token: str) -> bool:
     return bool(_SPELLING.fullmatch(to_ascii(token)))
 
 
+def is_spreadsheet_error(token: str) -> bool:
+    """#N/A, #DIV/0!, #ЗНАЧ! or #YOK: in every language one word, in capitals or with a mark. Or ####."""
+    if not token.startswith("#"):
+        return False
+    word = re.fullmatch(r"#[¡¿]?[^\W\d][\w/.]*[!?]?", token)
+    marked = token.endswith(("!", "?")) or ("/" in token and token == token.upper())
+    return bool(word and (marked or token.isupper())) or (len(token) > 2 and not token.strip("#"))
+
+
 def is_missing(token: str) -> bool:
-    return token.lower() in _MISSING or (
-        token[:1] == "#" and bool(re.fullmatch(SPREADSHEET_ERROR, token[1:]))
-    )
+    return token.lower() in _MISSING or is_spreadsheet_error(token)
+
+
+def looks_numeric(token: str) -> bool:
+    """A number, a missing one, or one with a typo such as 2x, $5 or O.5."""
+    return is_number(token) or is_missing(token) or bool(re.match(r"[^\w\s]*\d|\w\.\d+$", to_ascii(token)))
+
+
+def is_label(token: str) -> bool:
+    """Text that cannot be a mistyped number: words, a date, a time, or the likes of "3D printer"."""
+    if not token or is_number(token) or is_missing(token):
+        return False
+    wordy = len(re.findall(r"[^\W\d]", token)) > 2 and not re.match(r"\W*\d*\.\d", token)
+    dated = re.fullmatch(r"\d+([-/.])\d\d?\1\d{1,4}(?:[ T].*)?|\d{4}-\d\d|\d+:\d\d.*", token)
+    return bool(wordy or dated or not looks_numeric(token))
 
 
 def parse_number(token: str, number_format: NumberFormat | None = None) -> float:
     text = to_ascii(token)
     spelling = _SPELLING.fullmatch(text)
     if spelling is None:
-        raise InputError(_why_not(token))
+        raise _why_not(token)
     if spelling[3]:
         return _bit_pattern(text, number_format)
     try:
@@ -50,27 +70,30 @@ def parse_number(token: str, number_format: NumberFormat | None = None) -> float
     except OverflowError:
         value = math.inf
     if math.isinf(value) and "inf" not in text.lower():
-        raise InputError(f"{quoted(token)} is too large for float64. Write inf if you mean infinity.")
+        raise InputError(f"{quoted(token)} is too large for float64.", "Write inf if you mean infinity.")
     return value
 
 
-def _why_not(token: str) -> str:
+def _why_not(token: str) -> InputError:
     if not token:
-        return "a cell is empty. Write nan for a missing value, or leave its column out with --columns."
+        return InputError("a cell is empty.", "Write nan for a missing value.")
     if is_missing(token):
-        return f"{quoted(token)} is a missing value. Write nan, or leave its column out with --columns."
+        return InputError(f"{quoted(token)} is a missing value.", "Write nan for it.")
     if any("\udc80" <= character <= "\udcff" for character in token):
-        return "these bytes do not decode. Name the file's encoding with --encoding."
-    if re.search(r"\d\s\d{3}", token):
-        return f"{quoted(token)} may hold thousands marks. --decimal-comma reads no-break spaces as such."
-    if "..." in token or "…" in token:
-        return "values are missing where the printout was shortened by '...'. Save the array with np.save."
-    return f"{quoted(token)} is not a number."
+        return InputError("these bytes do not decode.", "Name the file's encoding with --encoding.")
+    if re.search(r"\d[ \xa0\u202f\u2009]\d{3}", token):
+        hint = "Remove them." if " " in token else "--decimal-comma reads no-break spaces as such."
+        return InputError(f"{quoted(token)} may hold thousands marks.", hint)
+    if re.search(r"\.\.\.|[…⋮⋱]", token):
+        return InputError(
+            "values are missing where the printout was shortened by '...'.", "Save the array to a file."
+        )
+    return InputError(f"{quoted(token)} is not a number.")
 
 
 def _bit_pattern(text: str, number_format: NumberFormat | None) -> float:
     if number_format is None:
-        raise InputError(f"{quoted(text)} is a bit pattern. Name its format with --dtype.")
+        raise InputError(f"{quoted(text)} is a bit pattern.", "Name its format with --dtype.")
     if int(text, 16) >> number_format.bits:
         raise InputError(
             f"{quoted(text)} has more than the {number_format.bits} bits of {number_format.name}."

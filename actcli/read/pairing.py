@@ -49,5 +49,5 @@ def in_step(inputs: Iterator[Array], outputs: Iterator[Array]) -> Iterator[tuple
 
 def _unequal(inputs: int, outputs: int) -> InputError:
     return InputError(
-        f"-i has {counted(inputs, 'value')}, but --got has {outputs:,}. Their lengths must be equal."
+        f"-i has {counted(inputs, 'value')}, but --got has {outputs:,}.", "Their lengths must be equal."
     )

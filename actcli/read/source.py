@@ -3,17 +3,15 @@
 import io
 import mmap
 import os
-import re
 import stat
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from actcli.errors import ActError, InputError
+from actcli.errors import InputError, located
 from actcli.read import binary
+from actcli.read.binary.views import Request
 from actcli.read.chunks import Chunk, line_chunks
-from actcli.read.opening import NO_NUMBERS
 from actcli.read.options import ReadOptions
 from actcli.read.text import read_text
 from actcli.read.vectors import with_columns
@@ -34,13 +32,13 @@ def read_arguments(arguments: Sequence[str], options: ReadOptions) -> Numbers:
     """Arguments count as one line, and never hold labels."""
     line = " ".join(" ".join(arguments).splitlines())
     try:
-        numbers = read_text(iter([Chunk(1, line + "\n")]), None, options._replace(header=False))
+        numbers = read_text(iter([Chunk(1, line + "\n")]), None, options._replace(header=False, typed=True))
         return numbers.peek()[1]
     except InputError as error:
-        message = re.sub(r"^line 1(, column \d+)?: | If the row holds names.*", "", str(error))
-        raise InputError(
-            message + (" To read a file, use -i." if os.path.lexists(arguments[0]) else "")
-        ) from None
+        error.line = error.column = None
+        if os.path.lexists(arguments[0]):
+            error.hint = "To read a file, use -i."
+        raise
 
 
 def read_file(path: str, key: str | None, options: ReadOptions, on_progress: OnProgress) -> Numbers:
@@ -73,28 +71,17 @@ def read_stream(
             yield piece
 
     def named(blocks: Iterator[Rows]) -> Iterator[Rows]:
-        with naming(name):
+        with located(name):
             yield from blocks
 
-    with naming(name):
-        if kind := binary.kind_of(stream.peek(16)[:16], Path(name).suffix.lower()):
+    with located(name):
+        if file_format := binary.file_format_of(stream.peek(16)[:16], Path(name).suffix.lower()):
             data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if size else stream.read()
-            array = binary.read_array(kind, data, key, options.number_format)
+            array = binary.read_array(file_format, data, Request(key, options.number_format))
             numbers = with_columns(array_numbers(array, on_progress), options)
         else:
             numbers = read_text(line_chunks(pieces(), options.encoding), key, options)
     return numbers._replace(blocks=named(numbers.blocks))
-
-
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Put the input's name at the front of any error about it."""
-    try:
-        yield
-    except ActError as error:
-        if str(error) == NO_NUMBERS and name == "stdin":
-            raise
-        raise type(error)(f"{name}{', ' if str(error).startswith('line ') else ': '}{error}") from None
 
 
 def _size(stream: io.BufferedReader) -> int:

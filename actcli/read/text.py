@@ -4,43 +4,54 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from actcli.errors import InputError
+from actcli.errors import InputError, NoNumbersError
+from actcli.read.asides import without_asides
 from actcli.read.chunks import Chunk
-from actcli.read.opening import NO_NUMBERS
 from actcli.read.options import ReadOptions
-from actcli.read.printed import starts_like_an_array, without_prefixes, without_session_lines
 from actcli.read.table import read_table
 from actcli.read.vectors import with_columns
 from actcli.rows import Numbers
 
+_GLANCE = 1000  # characters
+
 
 def read_text(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) -> Numbers:
-    chunks = map(without_session_lines, chunks)
-    line, text = _first_content(chunks)
-    while re.fullmatch(r"\s*\[\s*", text) and (more := next(chunks, None)):
-        text += more.text
-    opening = text[:1000]
-    if options.header or options.delimiter or not starts_like_an_array(opening):
-        keyed = options if key is None else options._replace(columns=tuple(key.split(",")))
-        return read_table(chain([Chunk(line, text)], chunks), keyed)
+    start = _first_content(chunks)
+    chunks = chain([start], chunks)
+    only_numbers = not re.search(r"[^\d\s.,;eE+-]", start.text[:_GLANCE] + start.text[-_GLANCE:])
+    if only_numbers or options.header or options.delimiter:
+        return _table(chunks, key, options)
 
     # The other readers load only when they are needed, which keeps start-up short.
-    if key is not None or re.match(r"[\s\[]*\{", without_prefixes(opening)):
-        from actcli.read.objects import read_objects
+    from actcli.read.pasted.forms import form_of, holds_objects
 
-        if opening.lstrip()[0] not in "[{":
-            text = without_prefixes(text[:100]) + text[100:]
-        numbers = read_objects(chain([Chunk(line, text)], chunks), key, options)
-        return numbers if numbers.names else with_columns(numbers, options)
-    from actcli.read.brackets import read_brackets
+    content = without_asides(start).text
+    form = form_of(content)
+    if holds_objects(content) or (form and key is not None):
+        from actcli.read.json import read_json
 
-    return with_columns(read_brackets(chain([Chunk(line, text)], chunks), options.number_format), options)
+        return read_json(map(without_asides, chunks), key, options)
+    if form is None:
+        return _table(chunks, key, options)
+    return with_columns(form.read(map(without_asides, chunks), options.number_format), options)
+
+
+def _table(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) -> Numbers:
+    if key is None:
+        return read_table(chunks, options)
+    if options.columns:
+        raise InputError(f"both :{key} and --columns pick columns.", "Give one of them.")
+    return read_table(chunks, options._replace(columns=tuple(key.split(","))))
 
 
 def _first_content(chunks: Iterator[Chunk]) -> Chunk:
-    """The first chunk, from its first line that is neither blank nor a comment."""
-    for line, text in chunks:
-        skipped = re.match(r"(?:[^\S\n]*+(?:#(?: .*)?)?\n)*+", text)
-        if skipped and skipped.end() < len(text):
-            return Chunk(line + skipped[0].count("\n"), text[skipped.end() :])
-    raise InputError(NO_NUMBERS)
+    """As many chunks as it takes to see more than blank lines, comments, a name and an opening bracket."""
+    undecided = re.compile(r"(?:\s++|#(?: .*+)?\n|\[|[\w \[\]]{1,40}[=:](?=\s))*+")
+    seen: list[Chunk] = []
+    for chunk in chunks:
+        seen.append(chunk)
+        if not undecided.fullmatch(without_asides(chunk).text) or len(seen) > _GLANCE:
+            break
+    if not seen:
+        raise NoNumbersError
+    return Chunk(seen[0].line, "".join(chunk.text for chunk in seen))

@@ -10,6 +10,7 @@ import numpy as np
 
 from actcli import limits
 from actcli.errors import InputError, counted
+from actcli.read import columns
 from actcli.read.options import ReadOptions
 from actcli.rows import RAGGED, Numbers, Rows, array_numbers, array_rows
 
@@ -50,8 +51,8 @@ def _along(numbers: Numbers, axis: int) -> Vectors:
             raise InputError(f"--axis {axis} needs rows of one length, and these differ.")
         shape = numbers.whole_shape(rows.height, rows.width)
         if numbers.shape is None and axis in (0, 1, -2):
-            columns = axis == -2 or (axis == 0 and rows.height > 1)
-            return _transposed(numbers, rows) if columns else Vectors(numbers._replace(blocks=iter([rows])))
+            downward = axis == -2 or (axis == 0 and rows.height > 1)
+            return _transposed(numbers, rows) if downward else Vectors(numbers._replace(blocks=iter([rows])))
         array = rows.values.reshape(shape)
     if not -array.ndim <= axis < array.ndim:
         raise InputError(f"--axis {axis} is out of range for the input's shape, {array.shape}.")
@@ -128,7 +129,7 @@ def with_columns(numbers: Numbers, options: ReadOptions) -> Numbers:
     if not options.columns:
         return numbers
     first, numbers = numbers.peek()
-    positions = options.picked(None, max(first.width, 0))
+    positions = columns.asked_for(options.columns, numbers.names, max(first.width, 0))
 
     def pick(rows: Rows) -> Rows:
         if rows.width == RAGGED or rows.width != first.width:
@@ -138,4 +139,5 @@ def with_columns(numbers: Numbers, options: ReadOptions) -> Numbers:
     shape = (*numbers.shape[:-1], len(positions)) if numbers.shape else None
     if numbers.array is not None and numbers.array.ndim:
         return array_numbers(numbers.array[..., positions])
-    return Numbers(map(pick, numbers.blocks), shape=shape)
+    names = numbers.names and [numbers.names[position] for position in positions]
+    return Numbers(map(pick, numbers.blocks), names, shape=shape)

@@ -160,7 +160,7 @@ def test_targets_of_another_shape_are_refused(act):
     ("name", "contents", "labels"),
     [
         ("a.txt", "\ufeffa b\r\n#c\r\n,\r\n", ["a b", "#c", ","]),
-        ("a.json", '["a", 7, "▁c"]', ["a", "7", " c"]),
+        ("a.json", '["a", 7, "▁c"]', ["a", "7", "▁c"]),
         ("vocab.json", '{"ĠcafÃ©": 1, "Ċ": 0}', ["\n", " café", "<unused 2>"]),
         ("config.json", '{"id2label": {"1": "b", "0": "a", "2": "c"}}', ["a", "b", "c"]),
         ("tokenizer.json", '{"added_tokens": [{"id": 2, "content": "<▁s>"}], "model": {"vocab": [["▁é", 0], ["<0x0A>", 0]]}}', [" é", "\n", "<▁s>"]),
@@ -191,7 +191,7 @@ def test_a_vocabulary_of_another_model_is_refused(act):
 
 
 def test_a_short_vector_keeps_its_order_on_a_terminal(act):
-    shown = act("softmax 1 2 --labels 'Ġlow,high'", terminal=True).out
+    shown = act("softmax 1 2 --labels '\" low\",high'", terminal=True).out
     assert shown.index("␣low") < shown.index("0.268941") < shown.index("high")
     assert "█" in shown
     assert f"Entropy {-LOW * math.log(LOW) - HIGH * math.log(HIGH):.6g} nats" in shown

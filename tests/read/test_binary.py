@@ -98,3 +98,17 @@ def test_a_vector_past_the_limit_is_refused(act):
     assert act("softmax -i long.npy").refused("100,000,000")
     assert act("softmax -i long.npy --stats").refused("100,000,000")
     assert act("eval relu -i long.npy").refused("100,000,000")
+
+
+@pytest.mark.parametrize(
+    ("stored", "dtype"), [(np.array([0x3E00], ">u2"), "f16"), (np.array([0x3FC0], "<u2").view("V2"), "bf16")]
+)
+def test_bit_patterns_in_any_wrapping(act, stored, dtype):
+    np.save("a.npy", stored)
+    assert act(f"eval identity -i a.npy --dtype {dtype}").rows == [[1.5]]
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).maxexp <= 1024, reason="long double is double here")
+def test_a_long_double_past_float64_is_refused(act):
+    np.save("a.npy", np.array([1e308], np.longdouble) * 10)
+    assert act("eval identity -i a.npy").refused("too large")

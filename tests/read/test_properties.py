@@ -89,7 +89,7 @@ def outcome(text, **how):
 @many
 @given(tables(), options, st.integers(1, 40))
 def test_the_fast_route_gives_what_the_general_one_does(text, chosen, piece):
-    with mock.patch("actcli.read.table.read_by_block", return_value=None):
+    with mock.patch("actcli.read.table.read_block", return_value=None):
         general = outcome(text, **chosen)
     assert outcome(text, **chosen) == general
     assert outcome(text, piece=piece, **chosen) == general

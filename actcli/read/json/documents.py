@@ -11,8 +11,9 @@ import orjson
 
 from actcli import limits
 from actcli.errors import InputError, quoted
-from actcli.read.chunks import Chunk, as_one
+from actcli.read.chunks import Chunk, as_one, codes
 from actcli.read.numerals import parse_number
+from actcli.read.pasted.python import without_prefixes
 
 
 class Documents(NamedTuple):
@@ -28,7 +29,7 @@ class Documents(NamedTuple):
 
 
 def documents(chunks: Iterator[Chunk]) -> Iterator[Documents]:
-    first = next(chunks)
+    first = _from_first_bracket(next(chunks))
     top = first.text.lstrip().partition("\n")[0]
     try:
         items = _parsed(Chunk(first.line, top + "\n"), by_line=True)
@@ -42,7 +43,16 @@ def documents(chunks: Iterator[Chunk]) -> Iterator[Documents]:
             yield Documents(_parsed(chunk, by_line=True), chunk)
 
 
+def _from_first_bracket(chunk: Chunk) -> Chunk:
+    """Blank the comments and the `name =` above a document."""
+    comments = re.match(r"(?:\s*+#.*+\n)*+", chunk.text)
+    line, text = chunk.from_line(chunk.line + (comments[0].count("\n") if comments else 0))
+    return Chunk(line, without_prefixes(text[:1000]) + text[1000:])
+
+
 def _parsed(chunk: Chunk, by_line: bool) -> list[Any]:
+    if _has_whole_negative_zero(chunk.text):  # orjson reads -0 as an integer, which has no sign
+        return _parsed_leniently(chunk)
     try:
         items = list(map(orjson.loads, filter(None, chunk.text.split("\n")) if by_line else [chunk.text]))
         if not _may_repeat_a_key(items, chunk.text):
@@ -50,6 +60,12 @@ def _parsed(chunk: Chunk, by_line: bool) -> list[Any]:
     except orjson.JSONDecodeError:
         pass
     return _parsed_leniently(chunk)
+
+
+def _has_whole_negative_zero(text: str) -> bool:
+    code = codes(text + " ")
+    after = code[2:][(code[:-2] == ord("-")) & (code[1:-1] == ord("0"))]
+    return bool(after.tobytes().translate(None, b".0123456789eE"))
 
 
 def _may_repeat_a_key(items: list[Any], text: str) -> bool:
@@ -83,28 +99,33 @@ def _as_json(python: str) -> str:
     def respell(match: re.Match[str]) -> str:
         if match["single"] is not None:
             return json.dumps(match["single"].replace("\\'", "'"), ensure_ascii=False)
+        if match["key"]:
+            return f'"{match["key"]}"'
         word = match["scalar"] or match[0]
         return re.sub("^(-?)inf$", r"\1Infinity", words.get(word, word))
 
     tokens = (
-        r""""(?:[^"\\\n]|\\.)*+"|'(?P<single>(?:[^'\\\n]|\\.)*+)'|np\.\w+\((?P<scalar>[^()]*)\)|\b[A-Za-z]+"""
+        r""""(?:[^"\\\n]|\\.)*+"|'(?P<single>(?:[^'\\\n]|\\.)*+)'"""
+        r"|(?<![\w.])(?:np\.int\d+\()?(?P<key>-?\d++)\)?(?= *:)"
+        r"|np\.\w+\((?P<scalar>[^()]*)\)|\b[A-Za-z]+"
     )
     return re.sub(tokens, respell, python)
 
 
 def _parsed_leniently(chunk: Chunk) -> list[Any]:
     """The standard library also reads NaN and Infinity, which Python's own json.dump writes."""
-    text = _as_json(chunk.text) if re.match(r"[\s\[]*\{\s*'", chunk.text) else chunk.text
+    is_python = re.match(r"[\s\[]*\{\s*(?:['\d-]|np\.)", chunk.text)
+    text = _as_json(chunk.text) if is_python else chunk.text
     decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=parse_number, parse_int=parse_number)
     items, end, visible = [], 0, re.compile(r"\S")
     while start := visible.search(text, end):
         try:
             item, end = decoder.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
-            place = Chunk(chunk.line, text).place(min(error.pos, len(text) - 1))
-            raise InputError(f"{place}: this is not valid JSON ({error.msg.lower()}).") from None
+            cause = f"this is not valid JSON ({error.msg.lower()})."
+            raise Chunk(chunk.line, text).fault(min(error.pos, len(text) - 1), cause) from None
         except InputError as error:
-            raise InputError(f"{Chunk(chunk.line, text).place(start.start())}: {error}") from None
+            raise Chunk(chunk.line, text).fault(start.start(), error.cause, error.hint) from None
         except RecursionError:
             raise limits.NESTING.error() from None
         items.append(item)

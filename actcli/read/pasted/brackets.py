@@ -8,12 +8,11 @@ import numpy as np
 
 from actcli import limits
 from actcli.core.formats import NumberFormat
-from actcli.errors import InputError
-from actcli.read import commas
+from actcli.errors import InputError, NoNumbersError
 from actcli.read.chunks import Chunk, as_one
 from actcli.read.numerals import parse_many, parse_number, to_ascii
-from actcli.read.opening import NO_NUMBERS
-from actcli.read.printed import bare
+from actcli.read.pasted.python import bare
+from actcli.read.table.marks import pads_with_zero
 from actcli.rows import RAGGED, Array, Numbers, Rows, Shape, can_follow
 
 _OPEN, _CLOSE, _COMMA, _NUMBER, _GAP = b"[],n "
@@ -24,24 +23,28 @@ def read_brackets(chunks: Iterator[Chunk], number_format: NumberFormat | None) -
     arrays = _arrays(chunks, number_format)
     first = next(arrays, None)
     if first is None:
-        raise InputError(NO_NUMBERS)
+        raise NoNumbersError
     return Numbers((rows for rows, _ in chain([first], arrays)), shape=first[1])
 
 
 def _arrays(chunks: Iterator[Chunk], number_format: NumberFormat | None) -> Iterator[tuple[Rows, Shape]]:
     first_shape = None
+    only_tuples: set[bool] = set()
     for start in chunks:
         chunk = as_one(_until_balanced(chain([start], chunks)))
         text = chunk.text if chunk.text.isascii() else re.sub(r"[^\S\n]", " ", to_ascii(chunk.text))
         chunk = Chunk(chunk.line, bare(Chunk(chunk.line, text)))
         if chunk.text.isspace():
             continue
+        only_tuples.add(text.lstrip().startswith("(") and "[" not in text)
+        if len(only_tuples) > 1:
+            raise chunk.fault(0, "a tuple among these arrays may be a shape.", "Paste the arrays alone.")
         skeleton = _Skeleton(chunk, number_format)
         widths, shape = skeleton.structure()
         first_shape = shape if first_shape is None else first_shape
         if not can_follow(first_shape, shape):
             raise skeleton.fault(
-                0, "this array's shape differs from the first one's. Give them one at a time."
+                0, "this array's shape differs from the first one's.", "Give them one at a time."
             )
         yield Rows.of(skeleton.values, widths), shape
 
@@ -104,12 +107,12 @@ class _Skeleton:
             try:
                 numbers.append(parse_number(token[0], number_format))
             except InputError as error:
-                raise InputError(f"{self._chunk.place(token.start())}: {error}") from None
+                raise self._chunk.fault(token.start(), error.cause, error.hint) from None
         return np.array(numbers)
 
-    def fault(self, position: int, message: str) -> InputError:
+    def fault(self, position: int, cause: str, hint: str = "") -> InputError:
         places, _ = _scan(np.concatenate(list(_windows(self._chunk.text))))
-        return InputError(f"{self._chunk.place(int(places[position]))}: {message}")
+        return self._chunk.fault(int(places[position]), cause, hint)
 
     def structure(self) -> tuple[Array, Shape]:
         """The length of every innermost row, and the shape of the first array."""
@@ -124,7 +127,7 @@ class _Skeleton:
         limits.NESTING.check(rank)
         if depth.min() < 0 or depth[-1]:
             at = np.argmax(depth < 0) if depth.min() < 0 else np.flatnonzero(opens & (depth == 1))[-1]
-            raise self.fault(brackets[at], "this bracket has no partner. Was the array cut off?")
+            raise self.fault(brackets[at], "this bracket has no partner.", "Was the array cut off?")
         following = np.diff(numbers_so_far[brackets], append=numbers_so_far[-1])
         innermost = opens & (depth == rank)
         if (outside := np.flatnonzero((following > 0) & ~innermost)).size or numbers_so_far[brackets[0]]:
@@ -156,10 +159,10 @@ class _Skeleton:
             raise self.fault(0, "a value is missing before this comma.")
         for pattern in (b",,", b"[,"):
             if (at := text.find(pattern)) >= 0:
-                raise self.fault(at + 1, "a value is missing before this comma. Write nan for it.")
+                raise self.fault(at + 1, "a value is missing before this comma.", "Write nan for it.")
         spaced = (self._symbols[1:] == _NUMBER) & (self._symbols[:-1] == _NUMBER)
         at = max(text.find(b"n,nn"), text.find(b"nn,n")) if b"," in text and spaced.any() else -1
-        if at >= 0 or commas.pads_with_zero(self._chunk.text):
+        if at >= 0 or pads_with_zero(self._chunk.text):
             raise self.fault(
-                max(at, 0), "the commas here read two ways. Inside brackets, write decimal points."
+                max(at, 0), "the commas here read two ways.", "Inside brackets, write decimal points."
             )

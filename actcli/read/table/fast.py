@@ -1,6 +1,6 @@
 """The fast route through a table: a whole block at once.
 
-It gives what `by_row` would give, or None for anything irregular or wrong, which that route then judges.
+It gives what `strict` would give, or None for anything irregular or wrong, which that route then judges.
 """
 
 import re
@@ -8,11 +8,12 @@ import re
 import numpy as np
 
 from actcli.errors import InputError
-from actcli.read import commas
-from actcli.read.cells import SPACE, without_comment
 from actcli.read.chunks import codes
-from actcli.read.layout import Layout
 from actcli.read.numerals import NUMBER, parse_many, to_ascii
+from actcli.read.table import marks
+from actcli.read.table.cells import LINE_BREAKS_ELSEWHERE, SPACE
+from actcli.read.table.comments import SURE_COMMENT
+from actcli.read.table.layout import Layout
 from actcli.rows import Array, Rows
 
 _NEWLINE, _COMMA = b"\n,"
@@ -20,7 +21,7 @@ _WINDOW = 1 << 19
 _ASIDE = "\1"
 
 
-def read_by_block(text: str, layout: Layout) -> Rows | None:
+def read_block(text: str, layout: Layout) -> Rows | None:
     try:
         if layout.picked is not None or '"' in text:
             return _from_grid(text, layout)
@@ -31,23 +32,28 @@ def read_by_block(text: str, layout: Layout) -> Rows | None:
 
 def _from_numbers(text: str, layout: Layout) -> Rows | None:
     delimiter = layout.delimiter
-    text = without_comment(text).replace("−", "-")
+    if "#" in text:
+        text = re.sub(SURE_COMMENT, "", text, flags=re.MULTILINE)
+    text = text.replace("−", "-")
     if not text.isascii():
         if delimiter in "，、；" and "," not in text:
             text, delimiter = text.replace(delimiter, ";"), ";"
         if not delimiter.isascii() or re.search("[，、；]", text) or not (text := to_ascii(text)).isascii():
             return None
-    if delimiter != ",":
-        text = commas.with_points(text, layout.mark, layout.delimiter)
-    elif layout.loose and commas.may_read_two_ways(text):
+    if delimiter == "," and layout.loose and marks.may_read_two_ways(text):
         return None
-    elif layout.mark == ",":
-        commas.with_points(text.replace(",", SPACE), layout.mark, delimiter)
-    rows = _parsed(text.encode(), delimiter, layout)
+    if layout.may_be_one_column and marks.has_likely_decimal_comma(text):
+        return None
+    rows = _parsed(
+        (text if delimiter == "," else layout.mark.known_as_points(text)).encode(), delimiter, layout
+    )
     if rows is None or (layout.fixed and rows.width != layout.width):
         return None
-    lone_numbers = layout.loose and layout.delimiter in ";\t" and layout.width > 1 and 1 in rows.lengths
-    return None if lone_numbers else rows
+    if layout.loose and layout.delimiter in ";\t" and layout.width > 1 and 1 in rows.lengths:
+        return None
+    if "." in text:
+        layout.mark.accept_point(text.replace(",", SPACE) if layout.mark.comma_declared else text)
+    return rows
 
 
 def _parsed(data: bytes, delimiter: str, layout: Layout) -> Rows | None:
@@ -104,10 +110,14 @@ def _split_at(data: bytes, delimiter: str, width: int) -> tuple[bytes, Array]:
 
 def _from_grid(text: str, layout: Layout) -> Rows | None:
     """A block with quotes or with columns of text, whose rows all have the first row's width."""
-    if "#" in text and (text[0] == "#" or re.search(r"#(?<=\s#)", text)):
+    if (
+        "#" in text
+        and (text[0] == "#" or re.search(r"#(?<=\s#)", text))
+        and not _has_only_word_pieces(text, layout)
+    ):
         return None
-    if layout.spaces_group and not text.isascii():
-        text = commas.without_thousands_spaces(text)
+    if layout.mark.comma_declared and not text.isascii():
+        text = marks.without_thousands_spaces(text)
     grid = _grid(text, layout)
     if grid is None:
         return None
@@ -117,19 +127,27 @@ def _from_grid(text: str, layout: Layout) -> Rows | None:
         return None
     if layout.loose and "," in joined and not all('"' in line for line in text.splitlines()):
         return None
-    joined = commas.with_points(joined, layout.mark, layout.delimiter)
-    values = parse_many(joined.encode().replace(b"\n", b","), layout.number_format)
+    values = parse_many(
+        layout.mark.known_as_points(joined).encode().replace(b"\n", b","), layout.number_format
+    )
     if values is None or len(values) != cells.size:
         return None
-    labels = tuple(list(map(str.strip, grid[:, column].tolist())) for column in layout.text)
+    labels = tuple(grid[:, column].tolist() for column in layout.text)
     for column, texts in zip(layout.text, labels, strict=True):
         if column in layout.wordy and _may_hold_number(texts):
             return None
+    if "." in joined:
+        layout.mark.accept_point(joined)
     return Rows(values.reshape(cells.shape), None, labels)
 
 
+def _has_only_word_pieces(text: str, layout: Layout) -> bool:
+    """Whether each # that might start a comment starts a label such as ##ing."""
+    return 0 in layout.wordy and not re.search(r"(?m)[^\S\n]#|^#(?!#[^\s#])", text)
+
+
 def _may_hold_number(texts: list[str]) -> bool:
-    lines = to_ascii("\n".join(["", *texts, ""]).replace(",", ".")).lower()
+    lines = to_ascii("\n".join(["", *map(str.strip, texts), ""]).replace(",", ".")).lower()
     return bool(re.search(rf"\n(?=[-+.0-9]|inf|nan)(?:{NUMBER}\n|[+-]?0x)", lines))
 
 
@@ -148,7 +166,7 @@ def _grid(text: str, layout: Layout) -> Array | None:
         return None
     if layout.delimiter != SPACE and SPACE in rest:
         rest = rest.replace(layout.delimiter + SPACE + _ASIDE, layout.delimiter + _ASIDE)
-    doubtful = layout.loose and layout.delimiter == "," and commas.pads_with_zero(text)
+    doubtful = layout.loose and layout.delimiter == "," and marks.pads_with_zero(text)
     grid = None if doubtful or '"' in rest or _ASIDE in text else _split_grid(rest, layout)
     if grid is None or np.count_nonzero(aside := grid == np.array(_ASIDE, object)) != len(contents):
         return None
@@ -158,6 +176,8 @@ def _grid(text: str, layout: Layout) -> Array | None:
 
 def _split_grid(text: str, layout: Layout) -> Array | None:
     delimiter, width = layout.delimiter, layout.width
+    if delimiter == SPACE and any(mark in text for mark in LINE_BREAKS_ELSEWHERE):
+        return None
     newlines = codes(text) == _NEWLINE
     height = np.count_nonzero(newlines[1:] > newlines[:-1])
     if height != np.count_nonzero(newlines):
@@ -170,4 +190,8 @@ def _split_grid(text: str, layout: Layout) -> Array | None:
     if not ends or len(ends) * stride != len(cells) or not len(ends) == ends.count("\0") == height:
         return None
     grid = np.fromiter(cells, object, len(cells)).reshape(-1, stride)
-    return None if any(grid[:, width:-1].ravel().tolist()) else grid[:, :width]
+    if any(grid[:, width:-1].ravel().tolist()):
+        return None
+    for column in layout.text:
+        grid[:, column] = np.fromiter(map(str.strip, grid[:, column].tolist()), object, len(grid))
+    return grid[:, :width]

@@ -1,0 +1,74 @@
+"""Binary files, viewed in place."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.core.formats import NumberFormat
+from actcli.errors import ActError, InputError
+from actcli.read.binary.npy import read_npy, read_npz
+from actcli.read.binary.raw import read_raw
+from actcli.read.binary.safetensors import read_safetensors
+from actcli.read.binary.views import Buffer, Request, stored_type
+from actcli.rows import STORED_BFLOAT16, Array
+
+
+class FileFormat(NamedTuple):
+    suffix: str
+    read: Callable[[Buffer, Request], Array]
+    is_marked: Callable[[bytes], bool] = lambda _: False  # by its first bytes
+    has_keys: bool = False
+
+
+FILE_FORMATS = (
+    FileFormat(".npy", read_npy, lambda start: start.startswith(b"\x93NUMPY")),
+    FileFormat(
+        ".npz", read_npz, lambda start: start.startswith((b"PK\x03\x04", b"PK\x05\x06")), has_keys=True
+    ),
+    FileFormat(".safetensors", read_safetensors, lambda start: start[5:10] == b'\0\0\0{"', has_keys=True),
+    FileFormat(".bin", read_raw),
+)
+
+
+def file_format_of(start: bytes, suffix: str) -> FileFormat | None:
+    """The binary format that a file's first bytes or else its name show, if any."""
+    if suffix in (".pt", ".pth", ".pkl", ".pickle"):
+        raise InputError("act never reads pickles.", "Save the array as .npy or .safetensors.")
+    marked = (each for each in FILE_FORMATS if each.is_marked(start))
+    named = (each for each in FILE_FORMATS if each.suffix == suffix)
+    return next(marked, None) or next(named, None)
+
+
+def read_array(file_format: FileFormat, data: Buffer, request: Request) -> Array:
+    if request.key is not None and not file_format.has_keys:
+        raise InputError(f"a {file_format.suffix} file holds one array.", f"Leave out :{request.key}.")
+    try:
+        array = file_format.read(data, request)
+    except (ActError, MemoryError):
+        raise
+    except Exception as error:  # zipfile, zlib and NumPy's header parser each have errors of their own
+        raise InputError(
+            f"this is not a whole {file_format.suffix} file: it is cut off or damaged."
+        ) from error
+    return _as_numbers(array, request.number_format)
+
+
+def _as_numbers(array: Array, number_format: NumberFormat | None) -> Array:
+    """Under --dtype, unsigned integers of its width are bit patterns, as is what NumPy saves of ml_dtypes."""
+    untyped = array.dtype.kind == "V" and array.dtype != STORED_BFLOAT16
+    if number_format and (untyped or array.dtype.kind == "u") and array.itemsize * 8 == number_format.bits:
+        patterns = array if untyped else array.astype(f"<u{array.itemsize}", copy=False)
+        return patterns.view(stored_type(number_format))
+    if untyped:
+        raise InputError(
+            f"the array holds {array.itemsize}-byte values of no stated type.",
+            "Name their format with --dtype.",
+        )
+    if array.itemsize > 8:
+        with np.errstate(all="ignore"):
+            narrowed = array.astype(np.float64)
+        if (np.isinf(narrowed) & np.isfinite(array)).any():
+            raise InputError("the array holds a long double that is too large for float64.")
+        return narrowed
+    return array

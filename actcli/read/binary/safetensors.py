@@ -1,0 +1,28 @@
+"""safetensors: a length, a JSON header of that length, then the tensors' bytes."""
+
+import math
+import struct
+
+import numpy as np
+import orjson
+
+from actcli.errors import InputError, quoted
+from actcli.read.binary.views import Buffer, Request, choose, view
+from actcli.rows import STORED_BFLOAT16, Array
+
+
+def read_safetensors(data: Buffer, request: Request) -> Array:
+    (length,) = struct.unpack_from("<Q", data)
+    header = orjson.loads(data[8 : 8 + min(length, 100_000_000)])
+    header.pop("__metadata__", None)
+    tensor = header[choose(header, request.key)]
+    name, (start, stop) = tensor["dtype"], tensor["data_offsets"]
+    if name == "BF16":
+        dtype = STORED_BFLOAT16
+    elif name == "BOOL" or (name[0] in "FIU" and name[1:] in ("8", "16", "32", "64")):
+        dtype = np.dtype("?" if name == "BOOL" else f"<{name[0].lower()}{int(name[1:]) // 8}")
+    else:
+        raise InputError(f"act does not read tensors of type {quoted(name)}.", "Save it as float32.")
+    if start < 0 or stop - start != math.prod(tensor["shape"]) * dtype.itemsize:
+        raise ValueError("the offsets contradict the shape")
+    return view(data, 8 + length + start, dtype, tuple(tensor["shape"]))

@@ -1,0 +1,62 @@
+"""What the binary formats share: choosing an array by name, and viewing bytes as one."""
+
+import math
+import mmap
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from actcli import limits
+from actcli.core.formats import BFLOAT16, NumberFormat, format_of
+from actcli.errors import InputError, listed, nearest, quoted
+from actcli.rows import STORED_BFLOAT16, Array, Shape
+
+Buffer = mmap.mmap | bytes
+
+
+class Request(NamedTuple):
+    key: str | None
+    number_format: NumberFormat | None
+
+
+def view(data: Buffer, offset: int, dtype: np.dtype[Any], shape: Shape, fortran: bool = False) -> Array:
+    untyped = dtype.kind == "V" and dtype.names is None and 0 < dtype.itemsize <= 2
+    if dtype.kind not in "biuf" and dtype != STORED_BFLOAT16 and not untyped:
+        what = "Python objects, which only a pickle can load" if dtype.hasobject else f"{dtype} values"
+        raise InputError(
+            f"the array holds {what}.", "Save it as real numbers, such as with astype('float32')."
+        )
+    limits.NESTING.check(len(shape))
+    if min(shape, default=0) < 0:
+        raise ValueError("a negative length")
+    count = math.prod(shape)
+    if count == 0:
+        limits.VECTOR.check(math.prod(filter(None, shape)))
+    if (lacking := offset + count * dtype.itemsize - len(data)) > 0:
+        raise InputError(f"the file is cut off: it lacks the last {lacking:,} bytes of its array.")
+    return np.frombuffer(data, dtype, count, offset).reshape(shape, order="F" if fortran else "C")
+
+
+def choose(names: Collection[str], key: str | None) -> str:
+    if key in names:
+        return str(key)
+    if key is None and len(names) == 1:
+        return next(iter(names))
+    if not names:
+        raise InputError("the file holds no arrays.")
+    there = f"There are {listed(names)}."
+    if key is None:
+        raise InputError("choose an array with FILE:KEY.", there)
+    match = nearest(key, names)
+    raise InputError(f"no array {quoted(key)}.", f"Did you mean {quoted(match)}? {there}" if match else there)
+
+
+def stored_type(number_format: NumberFormat) -> np.dtype[Any]:
+    return STORED_BFLOAT16 if number_format is BFLOAT16 else np.dtype(f"<f{number_format.bits // 8}")
+
+
+def stored_format(array: Array | None) -> NumberFormat | None:
+    if array is None:
+        return None
+    return BFLOAT16 if array.dtype == STORED_BFLOAT16 else format_of(array.dtype)

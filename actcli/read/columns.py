@@ -1,0 +1,88 @@
+"""Which columns of a table, or fields of a record, are the numbers."""
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from actcli.errors import InputError, counted, listed, nearest, quoted
+from actcli.read.options import ReadOptions
+
+_IDENTIFYING = ("id", "idx", "index", "label", "class", "target")
+_IDENTIFYING_ALONE = ("row", "y_true", "gold", "level_0")
+
+
+def is_identifier(name: str) -> bool:
+    """Whether a name is like id, sampleId or true_label. class_0 and target_logit are not."""
+    words = re.findall(r"[A-Z]?[a-z]+|[^\W_a-z]+", name)
+    if not words:
+        return False
+    last = words[-1].lower()
+    return (
+        last in _IDENTIFYING
+        or last.removesuffix("s") in _IDENTIFYING
+        or name.lower() in _IDENTIFYING_ALONE
+        or name.startswith("Unnamed: ")
+    )
+
+
+def asked_for(columns: Sequence[str], names: Sequence[str] | None, width: int) -> list[int]:
+    """The positions that --columns names. A name wins over a position or a range of them."""
+    return [position for column in columns for position in _positions(column, names or (), width)]
+
+
+def _positions(column: str, names: Sequence[str], width: int) -> Sequence[int]:
+    if names.count(column) > 1:
+        raise InputError(f"several columns are named {quoted(column)}.", "Give --columns a position instead.")
+    if column in names:
+        return [names.index(column)]
+    if span := re.fullmatch(r"([0-9]{1,11})(?:-([0-9]{1,11}))?", column):
+        first, last = int(span[1]), int(span[2] or span[1])
+        if 1 <= first <= last <= width:
+            return range(first - 1, last)
+    match = nearest(column, names)
+    there = f"The columns are {listed(names)}." if names else f"It has {counted(width, 'column')}, from 1."
+    raise InputError(f"no column {quoted(column)}.", f"Did you mean {quoted(match)}?" if match else there)
+
+
+def chosen(numeric: list[int], names: Sequence[str] | None, width: int, options: ReadOptions) -> list[int]:
+    """The columns to read, given those that hold numbers."""
+    if options.columns:
+        return asked_for(options.columns, names, width)
+    if options.target_column is not None:
+        answers = asked_for([options.target_column], names, width)
+        numeric = [position for position in numeric if position not in answers]
+    if names:
+        refuse_identifiers(numeric, names, options)
+    return numeric
+
+
+def refuse_identifiers(
+    numeric: list[int], names: Sequence[str], options: ReadOptions, by_position: bool = False
+) -> None:
+    """An id among the logits would take a share of the probability, and nothing would look amiss."""
+    if not options.as_vectors or options.columns:
+        return
+    suspects = {position for position in numeric if is_identifier(names[position])}
+    if not suspects:
+        return
+    others = [position for position in numeric if position not in suspects]
+    spelled = ",".join(names[position] for position in others)
+    plain = re.fullmatch(r"[\w.,+-]{1,40}", spelled) and len(set(spelled.split(","))) == len(others)
+    if by_position or not plain or spelled.count(",") >= len(others):
+        spelled = _as_ranges(others)
+    raise InputError(
+        f"the column {quoted(names[min(suspects)])} may be no part of the vectors.",
+        f"To leave it out, say --columns {shlex.quote(spelled)}."
+        if others
+        else "Name it with --columns if it is.",
+    )
+
+
+def _as_ranges(positions: list[int]) -> str:
+    runs: list[list[int]] = []
+    for position in positions:
+        if runs and runs[-1][1] == position:
+            runs[-1][1] += 1
+        else:
+            runs.append([position + 1, position + 1])
+    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in runs)

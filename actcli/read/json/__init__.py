@@ -1,0 +1,53 @@
+"""JSON objects and Python dicts: records of numbers, or documents in which `:KEY` finds arrays."""
+
+from collections.abc import Callable, Iterator
+from copy import copy
+from itertools import tee
+from typing import Any
+
+from actcli.errors import InputError, located
+from actcli.read.chunks import Chunk
+from actcli.read.json import arrays, paths, records
+from actcli.read.json.documents import Documents, documents
+from actcli.read.options import ReadOptions
+from actcli.read.vectors import with_columns
+from actcli.rows import Numbers, Rows
+
+
+def read_json(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) -> Numbers:
+    batches, ahead = tee(documents(chunks))
+    opening = next(ahead)
+
+    def is_alone() -> bool:
+        """Asked only where it matters, since the answer may have to wait for a second line."""
+        return len(opening.items) == 1 and next(copy(ahead), None) is None
+
+    first = opening.items[0]
+    if paths.is_list_of_objects(first) and not paths.starts_with_position(key, first) and is_alone():
+        opening = opening._replace(items=first)  # one list of objects is like a line for each
+        batches, first = iter([opening]), first[0]
+    with located(line=opening.lines()[0]):
+        key = paths.through_only_fields(first, key)
+        found = paths.follow([first], key)[0]
+        if isinstance(paths.innermost(found), dict):
+            fields = records.fields_of(found, key, options, is_alone)
+            blocks = _blocks(batches, key, lambda items: records.rows_of(items, fields))
+            return Numbers(blocks, fields.names, fields.label_names)
+        as_rows = paths.crosses_a_list(first, key) and not (arrays.is_even(found) and is_alone())
+        shape = arrays.shape_of(found, as_rows)
+    blocks = _blocks(batches, key, lambda items: arrays.rows_of(items, shape, as_rows))
+    return with_columns(Numbers(blocks, shape=shape or None), options)
+
+
+def _blocks(
+    batches: Iterator[Documents], key: str | None, to_rows: Callable[[list[Any]], Rows]
+) -> Iterator[Rows]:
+    for batch in batches:
+        try:
+            rows = to_rows(paths.follow(batch.items, key))
+        except InputError:
+            for line, document in zip(batch.lines(), batch.items, strict=True):  # to find the place
+                with located(line=line):
+                    to_rows(paths.follow([document], key))
+            raise
+        yield rows

@@ -1,0 +1,1 @@
+"""Arrays as languages and libraries print them. `forms` lists each printout that is recognised."""
