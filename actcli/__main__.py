@@ -1,5 +1,6 @@
 """The entry point, which gets the process ready before anything heavy loads."""
 
+import atexit
 import gc
 import os
 import sys
@@ -13,10 +14,22 @@ def main() -> None:
     try:
         from actcli.cli.app import run
 
+        _keep_heap()
         status = run(sys.argv[1:], name)
     except KeyboardInterrupt:
         status = 130
+    atexit._run_exitfuncs()  # matplotlib may have a temporary folder to remove
     os._exit(status)  # `run` has flushed; tearing the interpreter down would add a tenth
+
+
+def _keep_heap() -> None:
+    """Stop glibc from handing each block's temporaries back to the kernel, which triples the time.
+
+    It raises its thresholds to the size of the largest allocation freed so far.
+    """
+    import numpy as np
+
+    np.empty(24 << 20, np.uint8)
 
 
 if __name__ == "__main__":

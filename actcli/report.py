@@ -1,7 +1,10 @@
 """Reports and charts as plain data. Every output format writes the same Report and draws the same Chart."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
+
+import numpy as np
 
 Column = Any  # an array, or a sequence of numbers, text and None
 Span = tuple[float, float]
@@ -50,10 +53,13 @@ class Chart(NamedTuple):
 
 
 class Report(NamedTuple):
+    """A whole report, or one page of a long one. Pages share their columns; any may add to the summary."""
+
     columns: Mapping[str, Column]
     title: str = ""
     summary: Sequence[str] = ()
     view: Sequence[Any] = ()  # Reports and Charts that people see in place of the columns
+    shown: Sequence[str] = ()  # or the columns that they see, in order, if not all
     bars: Column | None = None  # for each row, a fraction to draw beside it
     bars_heading: str = ""  # what they show, unless it is the last column
     in_full: Collection[str] = ()  # columns of inputs, which --digits never shortens
@@ -65,6 +71,45 @@ class Report(NamedTuple):
     @property
     def height(self) -> int:
         return len(next(iter(self.columns.values())))
+
+    @property
+    def main_view(self) -> "Report":
+        """The one table that stands for this report where people read it."""
+        if self.view:
+            first: Report = self.view[0]
+            return first
+        return self._replace(columns={name: self.columns[name] for name in self.shown or self.columns})
+
+    def cut(self, rows: slice) -> "Report":
+        return self._replace(
+            columns={name: column[rows] for name, column in self.columns.items()},
+            bars=None if self.bars is None else self.bars[rows],
+            inexact={name: marks[rows] for name, marks in self.inexact.items()},
+        )
+
+
+def gathered(pages: Iterable[Report]) -> Report:
+    """Pages as one report. Of a long one only both ends are kept."""
+    pages = iter(pages)
+    whole = next(pages)
+    for page in pages:
+        whole = _joined(whole, page)
+        if whole.height > MOST_VIEW_ROWS or (whole.omitted and page.height):
+            ends = _joined(whole.cut(slice(END_ROWS)), whole.cut(slice(-END_ROWS, None))._replace(summary=()))
+            whole = ends._replace(omitted=whole.omitted + whole.height - ends.height)
+    return whole
+
+
+def _joined(first: Report, second: Report) -> Report:
+    def join(top: Column, bottom: Column) -> Column:
+        return np.concatenate([top, bottom]) if isinstance(top, np.ndarray) else list(chain(top, bottom))
+
+    return first._replace(
+        columns={name: join(column, second.columns[name]) for name, column in first.columns.items()},
+        bars=None if first.bars is None else join(first.bars, second.bars),
+        inexact={name: join(marks, second.inexact[name]) for name, marks in first.inexact.items()},
+        summary=[*first.summary, *second.summary],
+    )
 
 
 def columns_of(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:

@@ -1,24 +1,22 @@
 """Numbers on their way from a reader to a writer: a stream of blocks of rows, with labels."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from actcli import limits
-from actcli.core.formats import BFLOAT16
-from actcli.core.wide import Array as Array
+from actcli.core.arithmetic.number_formats import NumberFormat, format_of, unpacked
+from actcli.core.arithmetic.wide import Array as Array
 
 Shape = tuple[int, ...]
 OnProgress = Callable[[float], None]  # told what fraction of the work is done
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # `map`, or the same on threads
 
 RAGGED = -1  # the last entry of a shape whose rows differ in length
 BLOCK_VALUES = 1 << 16  # how many values become text at a time; an array is read in several times this
-
-# NumPy has no bfloat16, and importing ml_dtypes costs more than most commands take. Blocks get float32.
-STORED_BFLOAT16 = np.dtype([("bfloat16", "<u2")])
 
 
 class Rows(NamedTuple):
@@ -74,37 +72,64 @@ class Rows(NamedTuple):
         first, last = self.widths[:start].sum(), self.widths[:stop].sum()
         return Rows.of(self.values[first:last], self.widths[start:stop], labels)
 
-    def matrices(self, padding: float | None = None) -> Iterator[tuple[Array, Array]]:
-        """The rows grouped by length, as (their positions, a matrix). Padding makes for far fewer groups."""
+    def matrices(self, filler: float | None = None) -> Iterator[tuple[Array, Array]]:
+        """The rows grouped by length, as (their positions, a matrix).
+
+        With a filler, rows within a factor of two share a matrix, which makes for far fewer groups.
+        """
         if self.widths is None:
             yield np.arange(self.height), self.values
             return
         starts = self.starts
-        sizes = self.widths if padding is None else 1 << np.frexp(self.widths - 1)[1]
-        for size in set(sizes.tolist()):
-            positions = np.flatnonzero(sizes == size)
+        groups = self.widths if filler is None else np.frexp(self.widths - 1)[1]
+        for group in set(groups.tolist()):
+            positions = np.flatnonzero(groups == group)
             widths = self.widths[positions, None]
             columns = np.arange(widths.max())
             matrix = self.values.take(starts[positions, None] + columns, mode="clip")
-            yield positions, matrix if padding is None else np.where(columns < widths, matrix, padding)
+            yield positions, matrix if filler is None else np.where(columns < widths, matrix, filler)
 
-    def map_vectors(self, compute: Callable[[Array], Array], padding: float | None = None) -> "Rows":
-        """Apply a function from a matrix of vectors to a vector, or a matrix, for each."""
+    def map_entries(self, compute: Callable[[Array], Array], filler: float) -> "Rows":
+        """Apply a function that gives a result for each entry of a vector, and that ignores a filler."""
+        if self.widths is None:
+            return self._replace(values=compute(self.values))
+        results = [(positions, compute(matrix)) for positions, matrix in self.matrices(filler)]
+        return Rows(_scattered(results, self.widths), self.widths)
+
+    def map_vectors(self, compute: Callable[[Array], Array]) -> "Rows":
+        """Apply a function that gives a vector, or a matrix, for each vector. A matrix makes several rows."""
         if self.widths is None:
             result = compute(self.values)
             if result.ndim == 2:
-                return Rows(result, None, self.labels)
+                return self._replace(values=result)
             return Rows(result.reshape(math.prod(result.shape[:2]), result.shape[2]))
-        results = [(positions, compute(matrix)) for positions, matrix in self.matrices(padding)]
-        sizes, lines = self.widths.copy(), np.ones_like(self.widths)
-        for positions, result in results if padding is None else ():
-            sizes[positions], lines[positions] = result[0].size, result[0].size // result.shape[-1]
-        starts, flat = np.cumsum(sizes) - sizes, np.empty(sizes.sum(), results[0][1].dtype)
-        for positions, result in results:
-            columns = np.arange(result[0].size)
-            inside = columns < sizes[positions, None]
-            flat[(starts[positions, None] + columns)[inside]] = result.reshape(inside.shape)[inside]
-        return Rows.of(flat, np.repeat(sizes // lines, lines))
+        results = []
+        heights, widths = np.empty((2, self.height), np.intp)
+        for positions, matrix in self.matrices():
+            result = compute(matrix)
+            heights[positions] = result.shape[1] if result.ndim == 3 else 1
+            widths[positions] = result.shape[-1]
+            results.append((positions, result.reshape(len(positions), -1)))
+        return Rows.of(_scattered(results, heights * widths), np.repeat(widths, heights))
+
+
+def _scattered(results: list[tuple[Array, Array]], sizes: Array) -> Array:
+    """Groups of rows back in their order, end to end, each cut to its size."""
+    starts = np.cumsum(sizes) - sizes
+    flat = np.empty(sizes.sum(), results[0][1].dtype)
+    for positions, result in results:
+        columns = np.arange(result.shape[1])
+        inside = columns < sizes[positions, None]
+        flat[(starts[positions, None] + columns)[inside]] = result[inside]
+    return flat
+
+
+def numbered(blocks: Iterable[Rows]) -> Iterator[tuple[int, Rows]]:
+    """Each block with the position of its first row."""
+    start = 0
+    for rows in blocks:
+        yield start, rows
+        start += rows.height
 
 
 class Numbers(NamedTuple):
@@ -113,6 +138,11 @@ class Numbers(NamedTuple):
     label_names: tuple[str, ...] = ()  # of the columns of text
     shape: Shape | None = None  # of each array in the input; None for lines of text
     array: Array | None = None  # the whole input, where any part can be had without reading the rest
+
+    @property
+    def stored_format(self) -> NumberFormat | None:
+        """The float format of a binary input."""
+        return None if self.array is None else format_of(self.array.dtype)
 
     def peek(self) -> tuple[Rows, "Numbers"]:
         first = next(self.blocks)
@@ -161,7 +191,3 @@ def array_rows(array: Array, start: int, stop: int) -> Array:
     if array.ndim == 2 or array.flags.c_contiguous:
         return unpacked(array.reshape(math.prod(array.shape[:-1]), array.shape[-1])[start:stop])
     return unpacked(array[np.unravel_index(np.arange(start, stop), array.shape[:-1])])
-
-
-def unpacked(stored: Array) -> Array:
-    return BFLOAT16.from_bits(stored["bfloat16"]) if stored.dtype == STORED_BFLOAT16 else stored

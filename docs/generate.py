@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from actcli.core import CATALOGUE
-from actcli.present.listing import settings_text
+from actcli.present.catalogue_report import settings_text
 
 DOCS = Path(__file__).parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from actcli import __version__
+from actcli.cli import parsing
 from actcli.cli.app import build
 from actcli.core import CATALOGUE
-from actcli.present.listing import settings_text
-from actcli.write.text import encodable
+from actcli.present.catalogue_report import settings_text
+from actcli.write.escaping import encodable
 
 PAGE = Path(__file__).with_name("act.1")
 DATE = "2027-01-02"  # of the version, so that the page is the same on every run
@@ -57,15 +58,12 @@ def described(command: Any) -> Iterator[str]:
 def options(command: Any) -> Iterator[str]:
     for option in command.params:
         if option.param_type_name == "option":
-            names = ", ".join([*sorted(option.opts, key=len), *option.secondary_opts])
-            default = "" if option.is_flag or option.default in (None, "") else f" Default: {option.default}."
-            yield from entry(names if option.is_flag else f"{names} {option.metavar}", option.help + default)
+            yield from entry(*parsing.described(option))
 
 
 def commands(group: Any, path: str) -> Iterator[str]:
     for name, command in group.commands.items():
-        arguments = [each for each in command.params if each.param_type_name == "argument"]
-        usage = [each.metavar if each.required else f"[{each.metavar}]" for each in arguments]
+        usage = parsing.usage_of(command)
         yield f'.SS "{" ".join([path, name, *usage])}"'
         yield from list(described(command))[1:]  # a heading already starts a paragraph
         yield from commands(command, f"{path} {name}") if hasattr(command, "commands") else options(command)

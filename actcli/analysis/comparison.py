@@ -7,8 +7,8 @@ import numpy as np
 
 from actcli.analysis.curves import sample_points
 from actcli.core.activation import Activation
-from actcli.core.precision import BLOCK, PLAIN
-from actcli.core.wide import Array
+from actcli.core.arithmetic.precision import BLOCK, PLAIN
+from actcli.core.arithmetic.wide import Array
 
 
 class Gap(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.core.wide import Array
+from actcli.core.arithmetic.wide import Array
 
 _POINTS_PER_DECADE = 50
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from actcli import limits
-from actcli.core.wide import Array
+from actcli.core.arithmetic.wide import Array
 
 
 def grid(start: Fraction, stop: Fraction, step: Fraction) -> Array:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.core import pairs
 from actcli.core.activation import Activation
-from actcli.core.formats import FLOAT64, NumberFormat
-from actcli.core.precision import Precision
-from actcli.core.wide import Array, Real, as_pair
+from actcli.core.arithmetic import pairs
+from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.core.arithmetic.precision import Precision
+from actcli.core.arithmetic.wide import Array, Real, as_pair
 
 WORST_SHOWN = 5
 REGION_EDGES = np.array([-100, -10, -1, -1e-3, 1e-3, 1, 10, 100])
@@ -43,7 +43,7 @@ class Errors(NamedTuple):
 @np.errstate(all="ignore")
 def true_values(function: Activation, order: int, x: Array, number_format: NumberFormat) -> Real:
     """Plain float64 already has 29 bits more than the narrower formats."""
-    wide = number_format is FLOAT64 or bool(function.chosen)
+    wide = not number_format.is_narrow or bool(function.chosen)
     return function.unrounded(x, order, Precision(number_format, wide))
 
 
@@ -52,7 +52,7 @@ def errors_of(x: Array, got: Array, truth: Real, number_format: NumberFormat) ->
     hi, lo = pair = as_pair(truth)
     true = pairs.nearest(pair)
     absolute = abs(got - hi if lo is None else (got - hi) - pairs.finite_or_zero(lo))
-    sized = np.maximum(abs(true), _FLOAT64_FLOOR) if number_format is FLOAT64 else true
+    sized = true if number_format.is_narrow else np.maximum(abs(true), _FLOAT64_FLOOR)
     ulps = absolute / number_format.ulp(sized)
     rounded = number_format.round(true)
     if not (np.isfinite(ulps).all() and np.isfinite(rounded).all()):

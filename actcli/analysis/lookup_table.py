@@ -8,7 +8,7 @@ import numpy as np
 from actcli import limits
 from actcli.analysis.curves import sample_points, whole_line
 from actcli.core.activation import Activation
-from actcli.core.wide import Array
+from actcli.core.arithmetic.wide import Array
 from actcli.errors import ActError
 
 _ONE = 32768

@@ -9,8 +9,8 @@ import numpy as np
 
 from actcli.analysis.curves import Jump, boundary, joins_of, jumps, sample_points, whole_line
 from actcli.core.activation import Activation
-from actcli.core.formats import NumberFormat
-from actcli.core.wide import Array
+from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.core.arithmetic.wide import Array
 
 SATURATED = 0.01  # of the greatest slope
 _ENDS = np.array([-np.inf, np.inf])

@@ -28,12 +28,12 @@ def strictly_inside(logits: Array, temperature: float) -> Array:
 
 def inexact_results(job: Job, rows: Rows) -> Array | None:
     """For each of a job's results, whether a 0 or a 1 there would be only a rounding."""
-    function, order, _, sampler = job
+    function, order, sampler = job.function, job.order, job.sampler
     if isinstance(function, Activation):
         return short_of_limit(function, order, as_floats(rows.values))
-    if order or "temperature" not in function.settings:
+    if order or function.logit_sign is None:
         return None
-    sign, temperature = -np.sign(function.padding or 0), function.settings["temperature"]
+    sign, temperature = function.logit_sign, function.settings["temperature"]
     return rows.map_vectors(
         lambda x: strictly_inside(sign * sampler.filtered(as_floats(x)), temperature)
     ).values

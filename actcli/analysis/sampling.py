@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from actcli.core.arithmetic.precision import PLAIN
+from actcli.core.arithmetic.wide import Array
 from actcli.core.distribution import Distribution
-from actcli.core.precision import PLAIN
-from actcli.core.wide import Array
 
 _ROUNDING = 2.0**-51  # a boundary met in decimal, as 0.1 + 0.2 meets 0.3, counts as met
 

@@ -1,9 +1,9 @@
 """The Typer app, and the one place where errors become messages and exit statuses."""
 
+import os
 import re
 import sys
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -11,23 +11,10 @@ import typer
 
 from actcli import __version__
 from actcli.cli import progress
-from actcli.cli.streams import tell
-from actcli.core.catalogue import find
-from actcli.core.precision import keep_heap
-from actcli.errors import ActError
-
-# Each module has a `command`: a function, or a Typer of subcommands. Only the one asked for is loaded.
-COMMANDS = {
-    "eval": "evaluate",
-    "softmax": "softmax",
-    "table": "table",
-    "plot": "plot",
-    "list": "listing",
-    "info": "info",
-    "compare": "compare",
-    "check": "check",
-    "lab": "lab",
-}
+from actcli.cli.menu import MAIN, MENUS, Menu
+from actcli.cli.parsing import Command, Group, with_groups_spread
+from actcli.cli.streams import is_closed_pipe, quiet_if_pipe_closes, tell
+from actcli.errors import ActError, nearest, quoted
 
 _NEGATIVE_NUMBER = r"(?i)-(\.?\d|∞|(inf(inity)?|nan)($|[,; ]))"
 
@@ -43,30 +30,33 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Calculate and plot neural-network activation functions.
-
-    \b
-      act eval relu -3 2
-      echo 1000 1001 | act softmax
-      act plot sigmoid --deriv
-      act info gelu
-    """
+    """Every option here acts through its callback."""
 
 
-def build(names: Collection[str] = COMMANDS) -> Any:
-    """The app as Typer's command object."""
+def build(arguments: Sequence[str] | None = None) -> Any:
+    """The app as Typer's command object: with the command that the arguments name, or else with all."""
     app = typer.Typer(
         callback=_root,
-        add_completion=len(names) > 1,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        add_completion=not (arguments and arguments[0] in MAIN.entries),
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        cls=Group,
+        help=MAIN.introduction,
     )
-    for name in names:
-        command = import_module(f"actcli.cli.{COMMANDS[name]}").command
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
+    _add_commands(app, MAIN, arguments)
     return typer.main.get_command(app)
+
+
+def _add_commands(app: typer.Typer, menu: Menu, arguments: Sequence[str] | None) -> None:
+    for entry in menu.entries.values():
+        if arguments is not None and entry.name not in arguments[:1]:
+            continue
+        if entry.module:
+            command = import_module(f"actcli.cli.commands.{entry.module}").command
+            app.command(entry.name, cls=Command)(with_groups_spread(command))
+        else:
+            inner = typer.Typer(cls=Group, help=MENUS[entry.name].introduction)
+            _add_commands(inner, MENUS[entry.name], arguments and arguments[1:])
+            app.add_typer(inner, name=entry.name)
 
 
 def _shielded(arguments: Sequence[str], command: Any) -> list[str]:
@@ -85,14 +75,37 @@ def _takes_a_value(argument: str, command: Any) -> bool:
     return any(argument in each.opts and not getattr(each, "is_flag", True) for each in command.params)
 
 
-def _invoke(arguments: Sequence[str], name: str) -> int:
-    first = arguments[0] if arguments else ""
-    if first not in COMMANDS and find(first.partition(":")[0]):
-        raise ActError(f"{first} is a function, not a command. Try: {name} eval {' '.join(arguments[:8])}")
-    if list(arguments) in ([], ["lab"]):
+def _refuse_unknown_command(arguments: list[str], name: str) -> None:
+    path = arguments[:1] if arguments[0] in MENUS and len(arguments) > 1 else []
+    word, entries = arguments[len(path)], MENUS["".join(path)].entries
+    if word in entries or word.startswith("-"):
+        return
+    from actcli.core.functions.catalogue import find
+
+    if not path and (find(word.partition(":")[0]) or "(" in word):
+        import shlex
+
+        raise ActError(
+            f"{word} is a function, not a command.", f"Try: {name} eval {shlex.join(arguments[:8])}"
+        )
+    match = nearest(word, entries)
+    hint = f"Did you mean {match}?" if match else f"There are {', '.join(entries)}."
+    raise ActError(f"no such command {quoted(word)}.", hint)
+
+
+def _invoke(arguments: list[str], name: str) -> int:
+    if f"_{name.upper()}_COMPLETE" in os.environ:
+        return int(build().main([], name, standalone_mode=False) or 0)
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:], "--help"]
+    elif " ".join(arguments) in MENUS:
         arguments = [*arguments, "--help"]
-    app = build([first] if first in COMMANDS else COMMANDS)
-    return int(app.main(_shielded(arguments, app), name, standalone_mode=False) or 0)
+    _refuse_unknown_command(arguments, name)
+    app = build(arguments)
+    try:
+        return int(app.main(_shielded(arguments, app), name, standalone_mode=False) or 0)
+    except SystemExit as stop:  # Typer's answer to a closed pipe, and its way to end a completion
+        return 0 if is_closed_pipe(stop.__context__) else int(stop.code or 0)
 
 
 def _message(error: Exception) -> str:
@@ -100,9 +113,7 @@ def _message(error: Exception) -> str:
         return str(error)
     if isinstance(error, typer.TyperException):
         context = getattr(error, "ctx", None)
-        text = " ".join(error.format_message().split()).rstrip(".")
-        text = text[:1].lower() + text[1:] + "." * (text[-1:] != "?")
-        return f"{text} See {context.command_path if context else 'act'} --help."
+        return f"{error.format_message()} See {context.command_path if context else 'act'} --help."
     if isinstance(error, MemoryError):
         return "out of memory. Give a smaller input, or lines of text, which stream."
     if isinstance(error, OSError):
@@ -111,12 +122,12 @@ def _message(error: Exception) -> str:
 
 
 def run(arguments: Sequence[str], name: str) -> int:
-    keep_heap()
+    status = 0
     try:
-        with progress.watching():
-            status = _invoke(arguments, name)
-        if sys.stdout:  # None when the shell has closed it
-            with suppress(BrokenPipeError):
+        with quiet_if_pipe_closes():
+            with progress.watching():
+                status = _invoke(list(arguments), name)
+            if sys.stdout:  # None when the shell has closed it
                 sys.stdout.flush()
     except Exception as error:
         tell(f"{name}: {_message(error)}")

@@ -2,47 +2,72 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
+from typing import TYPE_CHECKING
 
 from actcli.analysis.job import Job, UndefinedRows
-from actcli.cli.output import ARRAYS, Output
+from actcli.cli.output import Output
 from actcli.cli.streams import tell
-from actcli.core.catalogue import AnyFunction
-from actcli.core.formats import FLOAT32, FLOAT64, NumberFormat
-from actcli.core.vector import VectorFunction
+from actcli.core.arithmetic.number_formats import FLOAT32, FLOAT64, NumberFormat
+from actcli.core.functions.catalogue import AnyFunction
 from actcli.errors import counted
-from actcli.read.binary.views import stored_format
-from actcli.read.vectors import Vectors
+from actcli.read.axes import Vectors
 from actcli.rows import Numbers
+from actcli.write.output_formats import PLAIN
+
+if TYPE_CHECKING:
+    from actcli.report import Report
 
 
 def format_of_results(given: Numbers, asked: NumberFormat | None, output: Output) -> NumberFormat:
-    """float64, except that an array file written from binary input keeps its float type, or float32."""
-    stored = stored_format(given.array) if output.format in ARRAYS else None
-    return asked or (FLOAT64 if stored in (None, FLOAT64) else FLOAT32)
+    """float64, except that an array file written from a binary input of narrower floats is float32."""
+    stored = given.stored_format
+    keeps_size = stored is not None and stored.is_narrow and not output.format.is_text
+    return asked or (FLOAT32 if keeps_size else FLOAT64)
 
 
 def write_results(job: Job, vectors: Vectors, output: Output) -> None:
-    given = output.settle_view(vectors.numbers)
-    if output.for_people:
+    given = vectors.numbers
+    if output.format.is_styled and not output.elides:  # in a pipe, a table too long to read is plain lines
+        is_long, given = _is_long(given)
+        output = output._replace(format=PLAIN) if is_long else output
+
+    def numbers() -> Numbers:
+        result = job.over(given)
+        return result if job.gives_matrices else vectors.restore(result)
+
+    def report() -> list["Report"]:
         from actcli.present.values import results_view
 
-        output.report(results_view(job, vectors._replace(numbers=given), output.elides))
-    else:
-        result = job.over(given)
-        output.numbers(result if job.gives_matrices else vectors.restore(result), job.number_format)
+        return [results_view(job, vectors._replace(numbers=given), output.elides)]
+
+    output.write(numbers=numbers, report=report)
+
+
+def _is_long(given: Numbers) -> tuple[bool, Numbers]:
+    from actcli.report import MOST_VIEW_ROWS
+
+    seen, height = [], 0
+    for rows in given.blocks:
+        seen.append(rows)
+        height += rows.height
+        if max(height, rows.lengths.max(initial=0)) > MOST_VIEW_ROWS:
+            return True, given._replace(blocks=chain(seen, given.blocks))
+    return False, given._replace(blocks=iter(seen))
+
+
+def note_lone_entries(vectors: Vectors) -> None:
+    shape = vectors.numbers.shape
+    if shape and shape[-1] == 1 and max(shape) > 1 and not vectors.is_rearranged:
+        axis = max(axis for axis, length in enumerate(shape) if length > 1)
+        tell(f"act: each vector has one entry, as the shape is {shape}. Did you mean --axis {axis}?")
 
 
 @contextmanager
-def noting_undefined(function: AnyFunction, vectors: Vectors, first_row: int = 0) -> Iterator[Vectors]:
-    """Pass the vectors on, and afterward say once which had no result and why."""
-    if not isinstance(function, VectorFunction):
-        yield vectors
-        return
-    undefined, numbers = UndefinedRows(function), vectors.numbers
-    if numbers.shape and numbers.shape[-1] == 1 and max(numbers.shape) > 1:
-        axis = max(at for at, length in enumerate(numbers.shape) if length > 1)
-        tell(f"act: each vector has one entry, as the shape is {numbers.shape}. Did you mean --axis {axis}?")
-    yield vectors._replace(numbers=numbers._replace(blocks=undefined.watch(numbers.blocks, first_row)))
+def noting_undefined(function: AnyFunction, first_row: int = 0) -> Iterator[UndefinedRows]:
+    """Afterward, say once which vectors had no result, and why."""
+    undefined = UndefinedRows(function)
+    yield undefined
     if undefined.first:
         (row, cause), extent = undefined.first, f"{counted(undefined.count, 'row')} in all gave NaN"
-        tell(f"act: row {row} has no {function.name}, as it holds {cause}; {extent}.")
+        tell(f"act: row {first_row + row} has no {function.name}, as it holds {cause}; {extent}.")

@@ -1,16 +1,14 @@
 """The options that several commands share, declared once so that each means the same everywhere."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from actcli.core.activation import Activation
-from actcli.core.catalogue import CATALOGUE, AnyFunction, get
-from actcli.core.formats import NumberFormat, format_named
+from actcli.core.arithmetic.number_formats import FORMAT_NAMES, NumberFormat, format_named
+from actcli.core.functions.catalogue import CATALOGUE, AnyFunction, get
 from actcli.errors import ActError
-
-DEFAULT_RANGE = "-5:5"
 
 
 def _complete(incomplete: str) -> list[str]:
@@ -38,90 +36,34 @@ Alpha = Annotated[
 ]
 Deriv = Annotated[bool, option("--deriv", "-d", help="The first derivative.")]
 Deriv2 = Annotated[bool, option("--deriv2", help="The second derivative.")]
-Range = Annotated[str, option("--range", metavar="A:B", help="The range of x.")]
 Dtype = Annotated[
-    str | None, option("--dtype", metavar="TYPE", help="Round inputs and results to f64, f32, f16 or bf16.")
+    str | None, option("--dtype", metavar="TYPE", help=f"Round inputs and results to one of {FORMAT_NAMES}.")
 ]
-
-_IN, _OUT = "Input", "Output"
-Input = Annotated[
-    str | None,
-    option(
-        "--input",
-        "-i",
-        metavar="FILE:KEY",
-        panel=_IN,
-        help="Text, CSV, JSON, .npy, .npz, .safetensors or .bin; - is stdin. "
-        "KEY, if needed, picks a field or tensor.",
-    ),
-]
-Axis = Annotated[
-    int | None,
-    option("--axis", metavar="N", panel=_IN, help="The axis that vectors lie along, if not the last."),
-]
-Columns = Annotated[
-    str | None,
-    option("--columns", metavar="A,B", panel=_IN, help="Columns to read, by name or by position from 1."),
-]
-Header = Annotated[
-    bool | None, option("--header/--no-header", panel=_IN, help="Whether the first row holds names.")
-]
-Delimiter = Annotated[
-    str | None,
-    option(
-        "--delimiter", metavar="CHAR", panel=_IN, help="The one separator between cells, or tab, or space."
-    ),
-]
-DecimalComma = Annotated[bool, option("--decimal-comma", panel=_IN, help="Read 1,5 as 1.5.")]
-Encoding = Annotated[
-    str | None,
-    option(
-        "--encoding", metavar="NAME", panel=_IN, help="The text's encoding, if not UTF-8 or marked by a BOM."
-    ),
-]
-
-FormatName = Literal["table", "plain", "csv", "json", "markdown"]
-Format = Annotated[
-    FormatName | None,
-    option("--format", metavar="NAME", panel=_OUT, help="table, plain, csv, json or markdown."),
-]
-Destination = Annotated[
-    str | None,
-    option(
-        "--output",
-        "-o",
-        metavar="FILE",
-        panel=_OUT,
-        help="Write a file, in the format that its suffix names.",
-    ),
-]
-Digits = Annotated[
-    int | None,
-    option(
-        "--digits",
-        metavar="N",
-        min=1,
-        max=17,
-        panel=_OUT,
-        help="Significant digits. Tables show 6; other formats are exact.",
-    ),
-]
-Hex = Annotated[bool, option("--hex", panel=_OUT, help="Print bit patterns in place of decimals.")]
 
 
 def functions_named(texts: Sequence[str], alpha: float | None) -> list[AnyFunction]:
     functions = [get(text) for text in texts]
     if alpha is not None:
-        if not any("alpha" in function.settings for function in functions):
-            raise ActError(
-                f"--alpha does not apply: {' and '.join(each.name for each in functions[:4])} has no alpha."
-            )
-        if clash := next(
-            (each for each in functions if dict(each.chosen).get("alpha", alpha) != alpha), None
-        ):
-            raise ActError(f"alpha is given twice: by {clash.label} and by --alpha.")
-        functions = [each.bind(alpha=alpha) if "alpha" in each.settings else each for each in functions]
+        functions = _with_alpha(functions, alpha)
     return list({function.label: function for function in functions}.values())
+
+
+def _with_alpha(functions: list[AnyFunction], alpha: float) -> list[AnyFunction]:
+    if not any("alpha" in function.settings for function in functions):
+        names = " and ".join(function.name for function in functions[:4])
+        raise ActError(f"--alpha does not apply: {names} has no alpha.")
+    for function in functions:
+        if dict(function.given).get("alpha", alpha) != alpha:
+            raise ActError(f"alpha is given twice: with {function.name}, and by --alpha.")
+    return [each.bind(alpha=alpha) if "alpha" in each.settings else each for each in functions]
+
+
+def function_named(text: str, alpha: float | None) -> AnyFunction:
+    return functions_named([text], alpha)[0]
+
+
+def activation_named(text: str, alpha: float | None) -> Activation:
+    return activations_named([text], alpha)[0]
 
 
 def activations_named(texts: Sequence[str], alpha: float | None) -> list[Activation]:
@@ -141,7 +83,7 @@ def single_order(deriv: bool, deriv2: bool) -> int:
 
 
 def every_order(deriv: bool, deriv2: bool) -> list[int]:
-    return [0, *[1] * deriv, *[2] * deriv2]
+    return [order for order, is_asked in enumerate([True, deriv, deriv2]) if is_asked]
 
 
 def number_format_named(dtype: str | None) -> NumberFormat | None:

@@ -2,171 +2,181 @@
 
 import os
 import sys
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
-from itertools import chain
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, NamedTuple, cast
 
 from actcli.cli import progress
-from actcli.cli.streams import Terminal, stopping_cleanly, tell, widen
-from actcli.core.formats import FLOAT64, NumberFormat
-from actcli.errors import ActError
-from actcli.rows import Numbers
-from actcli.write import lines
+from actcli.cli.concurrency import widen
+from actcli.cli.options import option
+from actcli.cli.parsing import OptionGroup
+from actcli.cli.streams import Terminal, quiet_if_pipe_closes, stopping_cleanly, tell
+from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.errors import ActError, quoted
+from actcli.write.context import Context, Looks
 from actcli.write.notation import Notation
+from actcli.write.output_formats import OUTPUT_FORMATS, PLAIN, TABLE, Kind, OutputFormat
 
 if TYPE_CHECKING:
     from actcli.report import Chart, Report
 
-_TEXT_SUFFIXES = {"txt": "plain", "csv": "csv", "tsv": "tsv", "json": "json", "md": "markdown"}
-_DELIMITERS = {"csv": ",", "tsv": "\t"}
-PICTURES = ("png", "svg", "pdf")
-ARRAYS = ("npy", "bin")
+PANEL = "Output"
+_NAMED = {each.name: each for each in OUTPUT_FORMATS if "report" in each.writers}
+
+Destination = Annotated[
+    str | None,
+    option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        panel=PANEL,
+        help="Write a file, in the format that its suffix names.",
+    ),
+]
 
 
-class Output:
-    """Made before the work starts, so that a bad -o is reported at once."""
+class OutputOptions(OptionGroup):
+    path: Destination = None
+    format_name: Annotated[
+        str | None, option("--format", metavar="NAME", panel=PANEL, help=f"One of {', '.join(_NAMED)}.")
+    ] = None
+    digits: Annotated[
+        int | None,
+        option(
+            "--digits",
+            metavar="N",
+            min=1,
+            max=17,
+            panel=PANEL,
+            help="Significant digits. Tables show 6; other formats are exact.",
+        ),
+    ] = None
 
-    def __init__(
-        self,
-        path: str | None,
-        format_name: str | None,
-        digits: int | None = None,
-        files: Collection[str] = (),
-        is_filter: bool = False,
-    ) -> None:
-        """`files` are the suffixes that the command can write, besides those of text."""
-        path = None if path == "-" else path
-        suffix = os.path.splitext(path or "")[1][1:].lower()  # noqa: PTH122 (takes any text)
-        self.picture = path if suffix in PICTURES and suffix in files else None
-        self._path = None if self.picture else path
-        if sys.stdout is None and self._path is None:
-            raise ActError("stdout is closed. Name a file with -o.")
-        self.is_terminal = self._path is None and sys.stdout.isatty()
-        self.notation = Notation(digits)
-        self.format = format_name or ("plain" if is_filter and not self.is_terminal else "table")
-        if path is not None:
-            from actcli.write.files import check_writable
 
-            check_writable(path)
-        if self._path is None:
-            return
-        if suffix in files:
-            if format_name:
-                raise ActError(
-                    f"--format {format_name} does not fit a .{suffix} file. Leave one of them out."
-                )
-            self.format = suffix
-        elif not format_name:
-            if suffix not in _TEXT_SUFFIXES:
-                known = ", ".join(f".{each}" for each in (*_TEXT_SUFFIXES, *files))
-                raise ActError(
-                    f"cannot tell the format of {path!r} from its suffix. Use {known}, or give --format."
-                )
-            self.format = _TEXT_SUFFIXES[suffix]
+class NumberOutputOptions(OutputOptions):
+    bit_patterns: Annotated[
+        bool, option("--hex", panel=PANEL, help="Print bit patterns in place of decimals.")
+    ] = False
 
-    @property
-    def for_people(self) -> bool:
-        return self.format in ("table", "markdown")
+
+class Picture(NamedTuple):
+    path: str
+    format: OutputFormat
+    is_ours: bool = False  # we chose the name, so it must replace nothing
+
+
+class Output(NamedTuple):
+    format: OutputFormat
+    path: str | None  # None for stdout
+    picture: Picture | None
+    context: Context
 
     @property
     def elides(self) -> bool:
         """Whether a long table shows only its ends."""
-        return self.is_terminal and self.format == "table"
+        return self.context.is_terminal and self.format.is_styled
 
-    def use_bit_patterns(self, asked: bool, number_format: NumberFormat) -> None:
-        self.notation = self.notation._replace(bits_of=number_format if asked else None)
+    def in_number_format(self, number_format: NumberFormat, bit_patterns: bool) -> "Output":
+        notation = self.context.notation._replace(bits_of=number_format if bit_patterns else None)
+        return self._replace(context=self.context._replace(notation=notation, number_format=number_format))
+
+    def write(self, **results: Callable[[], Any]) -> None:
+        """Write the first kind of result that the format has a writer for. The others are never made."""
+        kind = next(kind for kind in results if kind in self.format.writers)
+        result = results[kind]()
+        with self._stream(self.path) as stream:
+            self.format.writers[cast(Kind, kind)](result, stream, self.context)
+
+    def report(self, report: "Report") -> None:
+        self.pages([report])
+
+    def illustrated(self, report: "Report", chart: "Chart") -> None:
+        self.draw(lambda: chart)
+        self.report(report)
+
+    def pages(self, pages: Iterable["Report"]) -> None:
+        self.write(report=lambda: pages)
+
+    def line(self, text: str) -> None:
+        with self._stream(self.path) as stream:
+            stream.write(os.fsencode(text) + b"\n")
+
+    def draw(self, chart: Callable[[], "Chart"]) -> str | None:
+        """Write the picture, if there is to be one, and return its file's name."""
+        if self.picture is None:
+            return None
+        from actcli.write.files import claimed
+
+        drawn = chart()
+        with claimed(self.picture.path, self.picture.is_ours) as path, self._stream(path) as stream:
+            self.picture.format.writers["chart"](drawn, stream, self.context)
+        return path
 
     @contextmanager
-    def stream(self, path: str | None = None) -> Iterator[BinaryIO]:
-        """A reader that closes the pipe has all it wants, so that ends the writing quietly."""
-        with suppress(BrokenPipeError):
-            if path := path or self._path:
+    def _stream(self, path: str | None) -> Iterator[BinaryIO]:
+        with quiet_if_pipe_closes():
+            if path is not None:
                 from actcli.write.files import replacing
 
                 with stopping_cleanly(), replacing(path) as file:
                     yield file
-            elif self.is_terminal:
-                yield cast(BinaryIO, Terminal(escapes=self.format == "table"))
+            elif self.context.is_terminal:
+                yield cast(BinaryIO, Terminal(escapes=self.format.is_styled))
             else:
                 widen(sys.stdout)
                 yield sys.stdout.buffer
                 sys.stdout.buffer.flush()
 
-    def numbers(self, result: Numbers, number_format: NumberFormat = FLOAT64) -> None:
-        with self.stream() as stream:
-            if self.format in ARRAYS:
-                from actcli.write import arrays
 
-                if self.format == "npy":
-                    arrays.write_npy(result, stream, self.notation.bits_of)
-                else:
-                    arrays.write_raw(result, stream, number_format)
-            elif self.format == "json":
-                from actcli.write.json_text import write_json
+def open_output(
+    options: OutputOptions,
+    kinds: Sequence[Kind] = ("report",),
+    piped: OutputFormat = TABLE,
+    looks: Looks = Looks(),
+) -> Output:
+    """Call this before the work, so that a bad -o is reported at once.
 
-                write_json(result, stream, self.notation)
-            elif self.format in _DELIMITERS:
-                lines.write_delimited(result, stream, self.notation, _DELIMITERS[self.format])
-            else:
-                lines.write_plain(result, stream, self.notation)
+    `kinds` are the results that the command can give, and `piped` is its format away from a terminal.
+    """
+    path, named = None if options.path == "-" else options.path, _format_named(options.format_name)
+    by_suffix = None if path is None else _format_of_file(path, kinds, named, piped)
+    picture = None
+    if path is not None and by_suffix and by_suffix.is_picture:
+        picture = Picture(path, by_suffix)
+        path = by_suffix = None
+    if sys.stdout is None and path is None:
+        raise ActError("stdout is closed.", "Name a file with -o.")
+    is_terminal = path is None and sys.stdout.isatty()
+    usual = TABLE if is_terminal and piped is PLAIN else piped
+    encoding = sys.stdout.encoding if path is None else "utf-8"
+    context = Context(Notation(options.digits), tell, progress.advance, is_terminal, encoding, looks=looks)
+    return Output(by_suffix or named or usual, path, picture, context)
 
-    def settle_view(self, given: Numbers) -> Numbers:
-        """Away from a terminal, a table too long to read becomes plain lines."""
-        if self.format != "table" or self.is_terminal:
-            return given
-        from actcli.report import MOST_VIEW_ROWS
 
-        seen, height = [], 0
-        for rows in given.blocks:
-            seen.append(rows)
-            height += rows.height
-            if max(height, rows.lengths.max(initial=0)) > MOST_VIEW_ROWS:
-                self.format = "plain"
-                break
-        return given._replace(blocks=chain(seen, given.blocks))
+def _format_named(name: str | None) -> OutputFormat | None:
+    if name is not None and name not in _NAMED:
+        raise ActError(f"unknown --format {quoted(name)}.", f"Use one of {', '.join(_NAMED)}.")
+    return _NAMED.get(name or "")
 
-    def report(self, report: "Report") -> None:
-        from actcli.report import MOST_VIEW_ROWS
-        from actcli.write import reports
 
-        shown = report.view[0] if report.view else report
-        if self.format == "table" and (self.is_terminal or shown.height <= MOST_VIEW_ROWS):
-            self.show(report)
-            return
-        with self.stream() as stream:
-            if self.format == "markdown":
-                reports.write_markdown(shown, stream, self.notation)
-            elif self.format == "json":
-                reports.write_json(report, stream, self.notation, progress.advance)
-            elif self.format in _DELIMITERS:
-                reports.write_delimited(
-                    report, stream, self.notation, _DELIMITERS[self.format], progress.advance
-                )
-            else:
-                reports.write_plain(
-                    report if shown.headings else shown, stream, self.notation, progress.advance
-                )
-        for line in report.summary:
-            tell(line)
+def _format_of_file(
+    path: str, kinds: Collection[Kind], named: OutputFormat | None, usual: OutputFormat
+) -> OutputFormat:
+    from actcli.write.files import check_writable
 
-    def show(self, item: "Report | Chart") -> None:
-        from actcli.write.terminal import Screen, show
-
-        screen = Screen(self.is_terminal, "utf-8" if self._path else sys.stdout.encoding)
-        show(item, screen, self.notation)
-        with self.stream() as stream:
-            stream.write(screen.contents())
-
-    def line(self, text: str) -> None:
-        with self.stream() as stream:
-            stream.write(os.fsencode(text) + b"\n")
-
-    def draw(self, chart: Callable[[], "Chart"], **looks: Any) -> None:
-        """Write the picture, if -o names one."""
-        if self.picture:
-            from actcli.write.image import render
-
-            contents = render(chart(), self.picture[-3:].lower(), tell, **looks)
-            with self.stream(self.picture) as stream:
-                stream.write(contents)
+    check_writable(path)
+    suffix = os.path.splitext(path)[1].lower()  # noqa: PTH122 (takes any text)
+    possible = [each for each in OUTPUT_FORMATS if each.suffixes and set(kinds) & set(each.writers)]
+    found = next((each for each in possible if suffix in each.suffixes), None)
+    if found and named and not found.is_picture and "report" not in found.writers:
+        raise ActError(f"--format {named.name} does not fit a {suffix} file.", "Leave one of them out.")
+    if found and (found.is_picture or not named):
+        return found
+    is_binary = any(suffix in each.suffixes and not each.is_text for each in OUTPUT_FORMATS)
+    if named and not is_binary:
+        return named
+    if not suffix and "lookup" in usual.writers:
+        return usual
+    known = ", ".join(each.suffixes[0] for each in possible)
+    alternative = ", or give --format" if "report" in kinds and not is_binary else ""
+    raise ActError(f"the suffix of {path!r} names no format of this result.", f"Use {known}{alternative}.")

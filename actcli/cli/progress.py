@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from actcli.cli.concurrency import Background
+
 _DELAY = 1.0
 
 _fraction: float | None = None
-_running: tuple[Any, Any] | None = None  # the thread that draws, and the event that ends it
+_drawing: Background | None = None
 
 
 def advance(done: float | None) -> None:
@@ -27,22 +29,17 @@ def counter(total: int) -> Callable[[], None]:
 
 
 def start() -> None:
-    global _running
-    if _running is None and sys.stderr.isatty():
-        import threading
-
-        ended = threading.Event()
-        _running = threading.Thread(target=_draw, args=[ended], daemon=True), ended
-        _running[0].start()
+    global _drawing
+    if _drawing is None and sys.stderr and sys.stderr.isatty():
+        _drawing = Background(_draw)
 
 
 def stop() -> None:
     """Clear the bar. Call it before anything else is written to the terminal."""
-    global _running
-    if _running:
-        (thread, ended), _running = _running, None
-        ended.set()
-        thread.join()
+    global _drawing
+    drawing, _drawing = _drawing, None
+    if drawing:
+        drawing.stop()
 
 
 @contextmanager
@@ -54,8 +51,8 @@ def watching() -> Iterator[None]:
         stop()
 
 
-def _draw(ended: Any) -> None:
-    if ended.wait(_DELAY):
+def _draw(stopping: Any) -> None:
+    if stopping.wait(_DELAY):
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
@@ -64,5 +61,5 @@ def _draw(ended: Any) -> None:
     options: dict[str, Any] = dict.fromkeys(("auto_refresh", "redirect_stdout", "redirect_stderr"), False)
     with Progress(*columns, console=Console(stderr=True), transient=True, **options) as bar:
         task = bar.add_task("", total=None)
-        while not ended.wait(0.1):
+        while not stopping.wait(0.1):
             bar.update(task, total=None if _fraction is None else 1, completed=_fraction or 0, refresh=True)

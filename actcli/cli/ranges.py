@@ -3,12 +3,20 @@
 from decimal import Decimal
 from fractions import Fraction
 from math import isfinite
+from typing import Annotated
 
 from actcli.analysis.grid import grid
-from actcli.cli.options import at_most_one
+from actcli.cli.options import at_most_one, option
+from actcli.cli.parsing import OptionGroup
 from actcli.errors import ActError, InputError, quoted
 from actcli.read.numerals import parse_number, to_ascii
 from actcli.rows import Array
+
+DEFAULT_RANGE = "-5:5"
+
+Range = Annotated[
+    str | None, option("--range", metavar="A:B", help=f"The range of x. Default: {DEFAULT_RANGE}.")
+]
 
 
 def _exact(text: str, option: str) -> Fraction:
@@ -23,7 +31,7 @@ def _exact(text: str, option: str) -> Fraction:
 
 
 def _ends(text: str, option: str) -> tuple[Fraction, Fraction]:
-    parts = to_ascii(text).split(":")
+    parts = to_ascii(text).split(":" if ":" in to_ascii(text) else ",")
     if len(parts) != 2:
         raise ActError(f"{option} must be A:B, such as -5:5, not {quoted(text)}.")
     start, stop = (_exact(part, option) for part in parts)
@@ -32,8 +40,9 @@ def _ends(text: str, option: str) -> tuple[Fraction, Fraction]:
     return start, stop
 
 
-def span_of(text: str, option: str = "--range") -> tuple[float, float]:
+def span_of(text: str | None, option: str = "--range") -> tuple[float, float]:
     """A range that can be drawn."""
+    text = DEFAULT_RANGE if text is None else text
     low, high = map(float, _ends(text, option))
     size = max(abs(low), abs(high))
     if not (1e-280 <= size <= 1e300 and high - low > size * 1e-13):
@@ -44,13 +53,24 @@ def span_of(text: str, option: str = "--range") -> tuple[float, float]:
     return low, high
 
 
-def grid_of(text: str, step: str | None, count: int | None, default_count: int) -> Array:
-    at_most_one({"--step": step, "-n": count})
-    start, stop = _ends(text, "--range")
-    if step is not None:
-        if (stride := _exact(step, "--step")) <= 0:
-            raise ActError(f"--step must be above 0, not {step}.")
-        return grid(start, stop, stride)
-    if count == 1 or start == stop:
-        return grid(start, start, Fraction(1))
-    return grid(start, stop, (stop - start) / ((count or default_count) - 1))
+class GridOptions(OptionGroup):
+    span: Range = None
+    step: Annotated[str | None, option("--step", metavar="S", help="The distance between points.")] = None
+    count: Annotated[
+        int | None, option("--points", "-n", metavar="N", min=1, help="How many points: 11, or 257 for q15.")
+    ] = None
+
+    @property
+    def given(self) -> dict[str, object]:
+        return {"--range": self.span, "--step": self.step, "-n": self.count}
+
+    def points(self, default_count: int) -> Array:
+        at_most_one({"--step": self.step, "-n": self.count})
+        start, stop = _ends(DEFAULT_RANGE if self.span is None else self.span, "--range")
+        if self.step is not None:
+            if (stride := _exact(self.step, "--step")) <= 0:
+                raise ActError(f"--step must be above 0, not {self.step}.")
+            return grid(start, stop, stride)
+        if self.count == 1 or start == stop:
+            return grid(start, start, Fraction(1))
+        return grid(start, stop, (stop - start) / ((self.count or default_count) - 1))

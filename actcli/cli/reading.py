@@ -1,36 +1,85 @@
 """Where a command's numbers come from: its arguments, a file or stdin."""
 
 import io
+import os
 import sys
-from collections.abc import Sequence
-from typing import cast
+from collections.abc import Iterator, Sequence
+from typing import Annotated, cast
 
 from actcli.cli import progress
-from actcli.cli.options import number_format_named
-from actcli.cli.second_core import read_ahead
-from actcli.cli.streams import tell, widen
-from actcli.core.formats import NumberFormat
+from actcli.cli.concurrency import in_child, in_threads, widen
+from actcli.cli.options import option
+from actcli.cli.output import Output
+from actcli.cli.parsing import OptionGroup
+from actcli.cli.streams import tell
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import ActError, NoNumbersError, quoted
-from actcli.read.options import ReadOptions
+from actcli.read.read_options import ReadOptions
 from actcli.read.source import read_arguments, read_file, read_stream, split_key
-from actcli.rows import Numbers
+from actcli.rows import Mapper, Numbers, Rows
+
+IS_WINDOWS = os.name == "nt"
+_VALUES_BEFORE_FORKING = 50_000  # so that a short input never pays for a fork
+_PANEL = "Input"
+
+Axis = Annotated[
+    int | None,
+    option("--axis", metavar="N", panel=_PANEL, help="The axis that vectors lie along, if not the last."),
+]
 
 
-def read_options(
-    columns: str | None,
-    header: bool | None,
-    delimiter: str | None,
-    decimal_comma: bool,
-    encoding: str | None,
-    dtype: str | None,
-) -> ReadOptions:
-    delimiter = {"tab": "\t", r"\t": "\t", "space": " "}.get(delimiter or "", delimiter)
-    if delimiter is not None and (len(delimiter) != 1 or delimiter.isalnum() or delimiter in '"#.+-\r\n'):
-        raise ActError(
-            f"--delimiter must be tab, space or one mark that no number holds, not {quoted(delimiter)}."
+class TextOptions(OptionGroup):
+    """How to read a table."""
+
+    columns: Annotated[
+        str | None,
+        option("--columns", metavar="A,B", panel=_PANEL, help="Columns to read: names, or positions from 1."),
+    ] = None
+    header: Annotated[
+        bool | None, option("--header/--no-header", panel=_PANEL, help="Whether the first row holds names.")
+    ] = None
+    delimiter: Annotated[
+        str | None,
+        option("--delimiter", metavar="CHAR", panel=_PANEL, help="The one separator: a mark, tab or space."),
+    ] = None
+    decimal_comma: Annotated[bool, option("--decimal-comma", panel=_PANEL, help="Read 1,5 as 1.5.")] = False
+    encoding: Annotated[
+        str | None,
+        option("--encoding", metavar="NAME", panel=_PANEL, help="If not UTF-8 or marked by a BOM."),
+    ] = None
+
+    def for_reading(
+        self, output: Output, number_format: NumberFormat | None = None, as_vectors: bool = False
+    ) -> ReadOptions:
+        delimiter = {"tab": "\t", r"\t": "\t", "space": " "}.get(self.delimiter or "", self.delimiter)
+        if delimiter is not None and (len(delimiter) != 1 or delimiter.isalnum() or delimiter in '"#.+-\r\n'):
+            raise ActError(
+                f"--delimiter must be tab, space or one mark that no number holds, not {quoted(delimiter)}."
+            )
+        return ReadOptions(
+            header=self.header,
+            delimiter=delimiter,
+            decimal_comma=self.decimal_comma,
+            columns=() if self.columns is None else tuple(name.strip() for name in self.columns.split(",")),
+            encoding=self.encoding,
+            number_format=number_format,
+            as_vectors=as_vectors,
+            unmappable=output.path if IS_WINDOWS else None,  # which cannot rename over a mapped file
         )
-    picked = tuple(name.strip() for name in columns.split(",")) if columns is not None else ()
-    return ReadOptions(header, delimiter, decimal_comma, picked, encoding, number_format_named(dtype))
+
+
+class InputOptions(TextOptions):
+    source: Annotated[
+        str | None,
+        option(
+            "--input",
+            "-i",
+            metavar="FILE:KEY",
+            panel=_PANEL,
+            help="Text, CSV, JSON, .npy, .npz, .safetensors or .bin; - is stdin. "
+            "KEY, if needed, picks a column, field or tensor.",
+        ),
+    ] = None
 
 
 def read_numbers(values: Sequence[str] | None, source: str | None, options: ReadOptions) -> Numbers:
@@ -46,13 +95,33 @@ def read_numbers(values: Sequence[str] | None, source: str | None, options: Read
     return numbers if numbers.array is not None else numbers._replace(blocks=read_ahead(numbers.blocks))
 
 
+def read_ahead(blocks: Iterator[Rows]) -> Iterator[Rows]:
+    """Parse a long text in a second process, while this one computes and writes."""
+    values = 0
+    for count, rows in enumerate(blocks):
+        yield rows
+        values += rows.values.size
+        if count and values > _VALUES_BEFORE_FORKING:
+            break
+    else:
+        return
+    for rows, done in in_child((rows, progress.fraction()) for rows in blocks):
+        progress.advance(done)
+        yield rows
+
+
+def mapper_for(numbers: Numbers) -> Mapper:
+    """Threads for an array. Text has its second process, and its lines must not wait for later ones."""
+    return map if numbers.array is None else in_threads
+
+
 def _stdin() -> io.BufferedReader:
     if sys.stdin is None:
         raise NoNumbersError
     if not sys.stdin.isatty():
         widen(sys.stdin)
         return cast(io.BufferedReader, sys.stdin.buffer)
-    tell("paste numbers, then Ctrl-D")
+    tell(f"paste numbers, then {'Ctrl-Z and Enter' if IS_WINDOWS else 'Ctrl-D'}")
     pasted = io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()))
     progress.start()
     return cast(io.BufferedReader, pasted)

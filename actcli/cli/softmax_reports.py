@@ -1,92 +1,180 @@
-"""What act softmax can give besides a stream of probabilities."""
+"""What `act softmax` can give: a table of reports, each a function of a batch of rows.
 
+A piped softmax must start quickly, so each loads what only it needs.
+"""
+
+from collections.abc import Callable
 from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 from actcli import limits
-from actcli.analysis import logits
 from actcli.analysis.job import Job
 from actcli.cli.filtering import write_results
+from actcli.cli.logit_input import Logits
 from actcli.cli.output import Output
-from actcli.core import log_softmax
+from actcli.cli.softmax_options import ReportOptions
 from actcli.errors import ActError, InputError
-from actcli.present import distributions, logit_reports
-from actcli.present.explanation import explanation
-from actcli.present.values import Excerpt, matrix_view
-from actcli.read.vectors import Vectors
 from actcli.rows import Array, Numbers, Rows, as_floats
+from actcli.write.output_formats import PLAIN, TABLE, Kind, OutputFormat
+
+if TYPE_CHECKING:
+    from actcli.analysis.batches import Batch
+    from actcli.present.logit_reports import Presenter
 
 
-class Reporter:
-    """Each method that writes a report uses the vectors up."""
+class Request(NamedTuple):
+    logits: Logits
+    job: Job
+    log: bool
+    options: ReportOptions
+    output: Output
 
-    def __init__(self, job: Job, vectors: Vectors, first_row: int, output: Output) -> None:
-        blocks = (rows._replace(values=as_floats(rows.values)) for rows in vectors.numbers.blocks)
-        first = next(blocks)
-        opening = [first, *filter(None, [next(blocks, None) if first.height == 1 else None])]
-        numbers = vectors.numbers._replace(blocks=chain(opening, blocks))
-        self._job, self._output, self._names, self._first = job, output, numbers.names, first
-        self._vectors = vectors._replace(numbers=numbers)
-        self._batch = logit_reports.Batch(numbers, job.sampler, job.number_format, first_row)
-        self._alone = len(opening) == first.height == 1 and first.width > 0
-        self._log = job.function.name == log_softmax.name
+    @property
+    def batch(self) -> "Batch":
+        from actcli.analysis.batches import Batch
 
-    def _vector(self, needed_by: str) -> Array:
-        if not self._alone:
-            raise InputError(f"{needed_by} needs exactly one vector. Choose one with --row.")
-        vector: Array = self._first.values[0]
-        return vector
+        return Batch(self.logits.vectors.numbers, self.logits.first_row, self.job.undefined, self.job.mapper)
 
-    def picture(self, count: int | None) -> None:
-        chart = distributions.distribution_chart
-        self._output.draw(lambda: chart(self._vector("a picture"), self._names, self._job.sampler, count))
+    @property
+    def presenter(self) -> "Presenter":
+        from actcli.present.logit_reports import Presenter
 
-    def statistics(self) -> None:
-        self._output.report(logit_reports.statistics_report(self._batch))
+        return Presenter(self.logits.names, self.job.number_format)
 
-    def loss(self, targets: Array) -> None:
-        self._output.report(logit_reports.loss_report(self._batch, targets))
-
-    def ranking(self, count: int) -> None:
-        self._output.report(logit_reports.ranking_report(self._batch, count))
-
-    def explanation(self) -> None:
-        _, _, number_format, sampler = self._job
-        if sampler.temperature == 0 or sampler.filters:
-            raise ActError("--explain shows plain softmax. Use a temperature above 0, and no filters.")
-        self._output.report(
-            explanation(self._vector("--explain"), self._names, sampler.temperature, number_format)
+    def peek(self) -> tuple[Rows, bool, "Request"]:
+        """The first block, whether it is one vector and the only one, and the request still unread."""
+        numbers = self.logits.vectors.numbers
+        opening = [next(numbers.blocks)]
+        if opening[0].height == 1:
+            opening += filter(None, [next(numbers.blocks, None)])
+        is_alone = len(opening) == opening[0].height == 1 and opening[0].width > 0
+        vectors = self.logits.vectors._replace(
+            numbers=numbers._replace(blocks=chain(opening, numbers.blocks))
         )
+        return opening[0], is_alone, self._replace(logits=self.logits._replace(vectors=vectors))
 
-    def view(self) -> None:
-        """The usual view on a terminal."""
-        _, _, number_format, sampler = self._job
-        long = self._first.lengths.max(initial=0) > distributions.SHORT
-        if self._alone:
-            x = self._first.values[0]
-            self._output.report(
-                distributions.distribution_view(x, self._names, sampler, self._log, number_format)
-            )
-        elif long and not self._vectors.is_rearranged:
-            self._output.report(logit_reports.batch_view(self._batch))
-        else:
-            write_results(self._job, self._vectors, self._output)
+    def only_vector(self, needed_by: str) -> tuple[Array, "Request"]:
+        first, is_alone, request = self.peek()
+        if not is_alone:
+            raise InputError(f"{needed_by} needs exactly one vector.", "Choose one with --row.")
+        if self.job.undefined:
+            self.job.undefined.look_at(first, 0)
+        return as_floats(first.values[0]), request
 
-    def jacobian_block(self, count: int) -> None:
-        function, _, number_format, sampler = self._job
-        x = self._vector("--deriv with --show")[None]
-        limits.JACOBIAN.check(min(count, x.size))
-        ids = logits.likeliest(x, count)
-        block = logits.jacobian_block(
-            sampler.filtered(x), sampler.temperature, ids, self._log, number_format
-        )[0]
-        labels = [self._names[i] if self._names else str(i) for i in ids[0].tolist()]
-        rows = Rows(block, None, (labels,))
-        labelled, bare = (
-            Numbers(iter([rows]), labels, ("",), block.shape),
-            Numbers(iter([Rows(block)]), shape=block.shape),
-        )
-        if self._output.for_people:
-            title = f"Jacobian of {function.label}"
-            self._output.report(matrix_view(labelled, Excerpt(rows), title, self._output.elides))
-        else:
-            self._output.numbers(labelled if self._names else bare, number_format)
+
+def draw(request: Request) -> Request:
+    """Write the picture, if -o names one."""
+    if request.output.picture is None:
+        return request
+    from actcli.present.distributions import distribution_chart
+
+    x, request = request.only_vector("a picture")
+    request.output.draw(
+        lambda: distribution_chart(x, request.logits.names, request.job.sampler, request.options.show)
+    )
+    return request
+
+
+def _probabilities(request: Request) -> None:
+    if request.output.picture:
+        return
+    if request.output.format.is_styled:
+        _view(request)
+    else:
+        _values(request)
+
+
+def _values(request: Request) -> None:
+    write_results(request.job, request.logits.vectors, request.output)
+
+
+def _view(request: Request) -> None:
+    from actcli.analysis.logits import statistics
+    from actcli.present.distributions import SHORT, distribution_view
+
+    first, is_alone, request = request.peek()
+    job, output = request.job, request.output
+    if is_alone:
+        x, _ = request.only_vector("a view")
+        output.report(distribution_view(x, request.logits.names, job.sampler, request.log, job.number_format))
+    elif first.lengths.max(initial=0) > SHORT and not request.logits.vectors.is_rearranged:
+        output.pages(request.presenter.overview(statistics(request.batch, job.sampler)))
+    else:
+        _values(request)
+
+
+def _ranking(request: Request) -> None:
+    from actcli.analysis.logits import rankings
+
+    measured = rankings(request.batch, request.job.sampler, request.options.show or 1)
+    request.output.pages(request.presenter.rankings(measured))
+
+
+def _statistics(request: Request) -> None:
+    from actcli.analysis.logits import statistics
+
+    request.output.pages(request.presenter.statistics(statistics(request.batch, request.job.sampler)))
+
+
+def _losses(request: Request) -> None:
+    from actcli.analysis.scoring import scores
+    from actcli.cli.targets import read_targets
+
+    measured = scores(request.batch, request.job.sampler, read_targets(request.options, request.logits))
+    request.output.pages(request.presenter.losses(measured))
+
+
+def _explanation(request: Request) -> None:
+    from actcli.present.explanation import explanation
+
+    sampler = request.job.sampler
+    if sampler.temperature == 0 or sampler.filters:
+        raise ActError("--explain shows plain softmax.", "Use a temperature above 0, and no filters.")
+    x, _ = request.only_vector("--explain")
+    request.output.report(
+        explanation(x, request.logits.names, sampler.temperature, request.job.number_format)
+    )
+
+
+def _jacobian_block(request: Request) -> None:
+    from actcli.analysis.logits import jacobian_block, likeliest
+    from actcli.present.values import Excerpt, matrix_view
+
+    job, names, count = request.job, request.logits.names, request.options.show or 1
+    x = request.only_vector("--deriv with --show")[0][None]
+    limits.JACOBIAN.check(min(count, x.size))
+    ids = likeliest(x, count)
+    block = jacobian_block(
+        job.sampler.filtered(x), job.sampler.temperature, ids, request.log, job.number_format
+    )[0]
+    labels = [names[at] if names else str(at) for at in ids[0].tolist()]
+    rows = Rows(block, None, (labels,))
+    labelled = Numbers(iter([rows]), labels, ("",), block.shape)
+    title = f"Jacobian of {job.function.label}"
+    request.output.write(
+        numbers=lambda: labelled if names else Numbers(iter([Rows(block)]), shape=block.shape),
+        report=lambda: [matrix_view(labelled, Excerpt(rows), title, request.output.elides)],
+    )
+
+
+class SoftmaxReport(NamedTuple):
+    write: Callable[[Request], None]
+    kinds: tuple[Kind, ...] = ("report", "chart")
+    piped: OutputFormat = TABLE
+
+
+_REPORTS = {
+    "": SoftmaxReport(_probabilities, ("numbers", "report", "chart"), PLAIN),
+    "--deriv": SoftmaxReport(_values, ("numbers", "report"), PLAIN),
+    "--show --deriv": SoftmaxReport(_jacobian_block, ("numbers", "report"), PLAIN),
+    "--show": SoftmaxReport(_ranking),
+    "--stats": SoftmaxReport(_statistics),
+    "--target": SoftmaxReport(_losses),
+    "--explain": SoftmaxReport(_explanation),
+}
+
+
+def chosen_report(options: ReportOptions) -> SoftmaxReport:
+    if options.asked not in _REPORTS:
+        raise ActError(f"{' and '.join(options.asked.split())} do not go together.", "Give one of them.")
+    return _REPORTS[options.asked]

@@ -1,28 +1,40 @@
 """The standard streams, and the signals that interrupt writing."""
 
+import errno
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import IO, Any
+from typing import Any
 
 from actcli.cli import progress
-from actcli.write.text import encodable, visible
+from actcli.write.escaping import encodable, visible
+
+# Windows reports a write to a closed pipe as an invalid argument.
+CLOSED_PIPE_ERRORS = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
 
 
 def tell(message: str) -> None:
     """A line on stderr."""
     progress.stop()
-    with suppress(OSError):
-        print(encodable(visible(message), sys.stderr.encoding), file=sys.stderr, flush=True)
+    if sys.stderr:  # None when the shell has closed it
+        with suppress(OSError):
+            print(encodable(visible(message), sys.stderr.encoding), file=sys.stderr, flush=True)
 
 
-def widen(pipe: IO[Any]) -> None:
-    """Linux pipes hold 64 kB, which makes for blocks too small to be fast. Anything else refuses."""
-    with suppress(ImportError, AttributeError, OSError):
-        import fcntl
+def is_closed_pipe(error: BaseException | None) -> bool:
+    return isinstance(error, OSError) and error.errno in CLOSED_PIPE_ERRORS
 
-        fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
+
+@contextmanager
+def quiet_if_pipe_closes() -> Iterator[None]:
+    """A reader that closes the pipe has all it wants."""
+    try:
+        yield
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
 
 
 class Terminal(io.RawIOBase):

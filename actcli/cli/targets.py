@@ -7,31 +7,21 @@ from pathlib import Path
 
 import numpy as np
 
-from actcli.analysis.logits import aligned_targets
+from actcli.analysis.scoring import aligned_targets
+from actcli.cli.logit_input import Logits, split_meaning
 from actcli.cli.reading import read_numbers
+from actcli.cli.softmax_options import TargetOptions
 from actcli.errors import InputError, counted, located, quoted
-from actcli.read.labels import read_whole_text
-from actcli.read.labels.csv_column import column_of_text
-from actcli.read.labels.targets import Entries
+from actcli.read.labels import read_column
+from actcli.read.labels.entries import Entries
 from actcli.read.numerals import is_number
-from actcli.read.options import ReadOptions
+from actcli.read.read_options import ReadOptions
 from actcli.read.source import split_key
-from actcli.read.vectors import Row
 from actcli.rows import Array, Numbers, Rows, array_numbers
 
 
-def target_column(argument: str | None, source: str | None) -> str | None:
-    """The column that --target names, if that is in the file of logits."""
-    if argument is None:
-        return None
-    (path, column), (logits_path, _) = split_key(argument), split_key(source or "-")
-    if path == logits_path == "-" and source is not None:
-        raise InputError("-i and --target cannot both be stdin.", "Name a file for one of them.")
-    both_exist = Path(path).is_file() and Path(logits_path).is_file()
-    return column if both_exist and Path(path).samefile(logits_path) else None
-
-
 def _read(argument: str, names: Sequence[str] | None, options: ReadOptions) -> Numbers:
+    meaning, argument = split_meaning(argument)
     entries, (path, column) = Entries(names), split_key(argument)
     if is_number(argument.split(",")[0].strip()) or not (path == "-" or os.path.lexists(path)):
         if argument.lstrip().startswith("[") and not entries.has_label(argument.split(",")[0]):
@@ -41,11 +31,15 @@ def _read(argument: str, names: Sequence[str] | None, options: ReadOptions) -> N
         raise InputError(
             f"{quoted(argument)} is both a label and a file.", f"Say label:{argument} or ./{argument}."
         )
-    if names and column and Path(path).suffix.lower() in (".csv", ".tsv") and _holds_text(argument, options):
-        with located(path):
-            cells = column_of_text(read_whole_text(Path(path), options.encoding), column)
+    suffix = Path(path).suffix.lower()
+    may_hold_labels = suffix in (".csv", ".tsv") or (column is None and suffix in (".txt", ".json"))
+    if names and may_hold_labels and _holds_text(argument, options):
+        cells = read_column(Path(path), column, options.encoding)
         return array_numbers(np.array(entries.in_column(cells), np.float64))
-    return read_numbers(None, argument, options)
+    numbers = read_numbers(None, argument, options)
+    return numbers._replace(
+        blocks=(rows._replace(values=entries.from_file(rows.values, meaning)) for rows in numbers.blocks)
+    )
 
 
 def _holds_text(argument: str, options: ReadOptions) -> bool:
@@ -56,26 +50,30 @@ def _holds_text(argument: str, options: ReadOptions) -> bool:
     return False
 
 
-def read_targets(
-    argument: str, logits: Numbers, chosen: Row | None, shift: bool, options: ReadOptions
-) -> Array:
-    """A target for each row that will be scored. `logits` is the whole input, whatever --row chose."""
-    shares_file = options.target_column is not None
-    options = options if shares_file else ReadOptions(encoding=options.encoding)
-    options = options._replace(columns=(), number_format=None, as_vectors=False, target_column=None)
+def read_targets(options: TargetOptions, logits: Logits) -> Array:
+    """A target for each row that was asked for."""
+    shares_layout = logits.reading.target_column is not None and ".json" not in (options.target or "")
+    reading = logits.reading if shares_layout else ReadOptions(encoding=logits.reading.encoding)
+    reading = reading._replace(columns=(), number_format=None, as_vectors=False, target_column=None)
     with located("--target"):
-        given = _read(argument, logits.names, options)
+        given = _read(options.target or "", logits.names, reading)
         rows = Rows.joined(list(given.blocks))
     values = rows.values.astype(np.float64)
     if rows.widths is None:
         values = values.reshape(given.whole_shape(rows.height, rows.width))
-    if chosen and values.size == 1 and not shift:
-        return aligned_targets(values, None, shift)
-    # Pasted arrays may come one after another, so only a shape that accounts for every target is known whole.
-    known = logits.array is not None or (logits.shape and prod(logits.shape[:-1]) == values.size)
-    targets = aligned_targets(values, logits.shape if known else None, shift, rows.widths)
-    if chosen and len(targets) != chosen.height:
+    selection, shape = logits.selection, logits.whole_shape
+    if selection and values.size == selection.stop - selection.start and not options.shift:
+        return aligned_targets(values, None, shift=False)
+    if shape and len(shape) > 1 and not logits.is_whole_known and values.ndim == 1 and rows.widths is None:
+        each = prod(shape[:-1])  # arrays of this shape come one after another
+        values = values.reshape(-1, *shape[:-1]) if values.size % each == 0 else values
+    # So only a shape that accounts for every target is known to be the whole input's.
+    is_known = logits.is_whole_known or (shape and prod(shape[:-1]) == values.size)
+    targets = aligned_targets(values, shape if is_known else None, options.shift, rows.widths)
+    if selection is None:
+        return targets
+    if len(targets) != selection.height:
         raise InputError(
-            f"--target gives {counted(len(targets), 'target')} for {counted(chosen.height, 'row')}."
+            f"--target gives {counted(len(targets), 'target')} for {counted(selection.height, 'row')}."
         )
-    return targets[chosen.position :][:1] if chosen else targets
+    return targets[selection.start : selection.stop]

@@ -12,11 +12,11 @@ Inputs are never changed. Errors are `ActError`, a kind of `ValueError`.
 """
 
 from actcli.core.activation import Activation
-from actcli.core.catalogue import CATALOGUE, get
-from actcli.core.families.clipped import hard_sigmoid, hard_swish, hard_tanh, relu6, sparse_sigmoid
-from actcli.core.families.exponentials import celu, elu, exponential, selu, softplus, squareplus
-from actcli.core.families.gated import gelu, gelu_tanh, mish, quick_gelu, silu
-from actcli.core.families.rectifiers import (
+from actcli.core.functions.catalogue import CATALOGUE, get
+from actcli.core.functions.clipped import hard_sigmoid, hard_swish, hard_tanh, relu6, sparse_sigmoid
+from actcli.core.functions.exponentials import celu, elu, exponential, selu, softplus, squareplus
+from actcli.core.functions.gated import gelu, gelu_tanh, mish, quick_gelu, silu
+from actcli.core.functions.rectifiers import (
     identity,
     leaky_relu,
     prelu,
@@ -26,10 +26,10 @@ from actcli.core.families.rectifiers import (
     sparse_plus,
     threshold,
 )
-from actcli.core.families.shrinks import hard_shrink, soft_shrink, tanh_shrink
-from actcli.core.families.sigmoids import log_sigmoid, sigmoid, softsign, step, tanh
-from actcli.core.families.vectors import glu, hardmax, log_softmax, softmax, softmin, sparsemax
-from actcli.core.vector import VectorFunction
+from actcli.core.functions.shrinks import hard_shrink, soft_shrink, tanh_shrink
+from actcli.core.functions.sigmoids import log_sigmoid, sigmoid, softsign, step, tanh
+from actcli.core.functions.vectorwise import glu, hardmax, log_softmax, softmax, softmin, sparsemax
+from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError
 
 __all__ = [

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from actcli.core.formats import FLOAT64, NumberFormat
+from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
+from actcli.core.arithmetic.precision import Precision, blocks
+from actcli.core.arithmetic.wide import Array, Real, where
 from actcli.core.function import Function, real_array, result_format
-from actcli.core.precision import Precision, blocks
-from actcli.core.wide import Array, Real, where
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -6,8 +6,8 @@ from operator import add
 
 import numpy as np
 
-from actcli.core.precision import BLOCK, Precision, blocks
-from actcli.core.wide import Array, Real, roughly, row_sum, where
+from actcli.core.arithmetic.precision import BLOCK, Precision, blocks
+from actcli.core.arithmetic.wide import Array, Real, leading_part, row_sum, where
 from actcli.errors import FunctionError
 
 
@@ -113,7 +113,7 @@ class Distribution:
 
     @cached_property
     def _log_total(self) -> Real:
-        return where(np.isfinite(roughly(self._peak)), np.log1p(self._rest), np.nan)
+        return where(np.isfinite(leading_part(self._peak)), np.log1p(self._rest), np.nan)
 
     def _at(self, columns: Array) -> tuple[Array, Array]:
         return np.arange(len(self._x))[:, None], columns

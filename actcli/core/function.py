@@ -2,14 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from actcli.core.formats import FLOAT32, FLOAT64, NumberFormat, format_of
-from actcli.core.precision import Precision
-from actcli.core.wide import Array
+from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat, format_of
+from actcli.core.arithmetic.precision import Precision
+from actcli.core.arithmetic.wide import Array
 from actcli.errors import FunctionError, InputError, nearest, quoted
 
 if TYPE_CHECKING:
@@ -22,6 +21,7 @@ class Parameter(NamedTuple):
     above: float = -math.inf
     at_least: float = -math.inf
     at_most: str | None = None  # the name of another parameter
+    is_learned: bool = False  # a network trains it
 
     @property
     def allowed(self) -> str:
@@ -54,24 +54,28 @@ class Function:
     latex: str
     notes: Notes
     parameters: tuple[Parameter, ...] = ()
-    chosen: tuple[tuple[str, float], ...] = ()  # the parameters that differ from their defaults
+    given: tuple[tuple[str, float], ...] = ()  # the parameters that the user has set
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.label}>"
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Formulas are lambdas, which pickle refuses, so a worker process gets the function by its label."""
-        return import_module("actcli.core.catalogue").get, (self.label,)
+    @property
+    def chosen(self) -> dict[str, float]:
+        """The parameters that differ from their defaults."""
+        settings = self.settings
+        return {
+            each.name: settings[each.name] for each in self.parameters if settings[each.name] != each.default
+        }
 
     @property
     def settings(self) -> dict[str, float]:
         """Every parameter's value, in the order that the formulas take them."""
-        return {each.name: float(each.default) for each in self.parameters} | dict(self.chosen)
+        return {each.name: float(each.default) for each in self.parameters} | dict(self.given)
 
     @property
     def label(self) -> str:
         """The text that `get` turns back into this function."""
-        chosen = ",".join(f"{name}={repr(value).removesuffix('.0')}" for name, value in self.chosen)
+        chosen = ",".join(f"{name}={repr(value).removesuffix('.0')}" for name, value in self.chosen.items())
         return f"{self.name}:{chosen}" if chosen else self.name
 
     def bind(self, /, **given: float | str) -> Self:
@@ -88,12 +92,12 @@ class Function:
             if not each.accepts(settings):
                 value = settings[each.name]
                 raise FunctionError(f"{self.name}: {each.name} must be {each.allowed}, not {value:g}.")
-        changed = (each.name for each in self.parameters if settings[each.name] != each.default)
-        return replace(self, chosen=tuple((name, settings[name]) for name in changed))
+        names = {*given, *dict(self.given)}
+        return replace(self, given=tuple((name, value) for name, value in settings.items() if name in names))
 
     def precision_for(self, number_format: NumberFormat) -> Precision:
         """Plain float64 is enough for float32 results, unless chosen parameters may cancel."""
-        return Precision(number_format, wide=number_format is not FLOAT32 or bool(self.chosen))
+        return Precision(number_format, wide=number_format.bits != 32 or bool(self.chosen))
 
     def _number(self, name: str, value: float | str) -> float:
         if name not in self.settings:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.core.wide import Array
+from actcli.core.arithmetic.wide import Array
 
 PIXELS, CLASSES, TRAINING_SIZE = 64, 10, 1000
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.core.wide import Array
+from actcli.core.arithmetic.wide import Array
 from actcli.lab.digits import TRAINING_SIZE, digits
 from actcli.lab.network import Design, Network, sigmoid_loss
 

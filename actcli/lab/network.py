@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli import limits
-from actcli.core import log_softmax, prelu, sigmoid, softplus
+from actcli.core import log_softmax, sigmoid, softplus
 from actcli.core.activation import Activation
-from actcli.core.precision import PLAIN
-from actcli.core.wide import Array
+from actcli.core.arithmetic.precision import PLAIN
+from actcli.core.arithmetic.wide import Array
 from actcli.errors import ActError, quoted
 from actcli.lab.digits import CLASSES, PIXELS
 
@@ -83,7 +83,7 @@ class Parameters:
     def __init__(self, sizes: Sequence[int], learns_alpha: bool) -> None:
         shapes = list(pairwise(sizes))
         lengths = [*(fan_in * fan_out for fan_in, fan_out in shapes), *sizes[1:]]
-        self.flat = np.zeros(sum(lengths) + (len(sizes) - 2) * learns_alpha)
+        self.flat = np.zeros(sum(lengths) + (len(sizes) - 2 if learns_alpha else 0))
         *parts, self.alphas = np.split(self.flat, np.cumsum(lengths))
         self.weights = [part.reshape(shape) for part, shape in zip(parts, shapes, strict=False)]
         self.biases = parts[len(shapes) :]
@@ -94,7 +94,7 @@ class Network:
 
     def __init__(self, function: Activation, design: Design, rng: np.random.Generator) -> None:
         self._function, self._settings = function, tuple(function.settings.values())
-        learns_alpha = function.name == prelu.name
+        learns_alpha = any(parameter.is_learned for parameter in function.parameters)
         self.parameters, self.gradient = (Parameters(design.sizes(), learns_alpha) for _ in range(2))
         for weights, biases in zip(self.parameters.weights, self.parameters.biases, strict=True):
             weights[:] = rng.normal(0, weight_deviation(design.init, *weights.shape), weights.shape)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.core.precision import PLAIN
-from actcli.core.wide import Array
+from actcli.core.arithmetic.precision import PLAIN
+from actcli.core.arithmetic.wide import Array
 
 START, GOAL = np.array([-1.0, 1.0]), np.array([1.0, -1.0])
 ARRIVED = 0.05  # distance from the goal

@@ -7,12 +7,12 @@ import numpy as np
 
 from actcli.analysis.properties import Properties, Tails
 from actcli.core.activation import Activation
-from actcli.core.catalogue import AnyFunction
-from actcli.core.formats import NumberFormat
-from actcli.core.vector import VectorFunction
-from actcli.present.listing import settings_text
+from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.core.functions.catalogue import AnyFunction
+from actcli.core.vector_function import VectorFunction
+from actcli.present.catalogue_report import settings_text
+from actcli.present.phrases import number
 from actcli.present.plots import View, function_chart
-from actcli.present.words import number
 from actcli.report import Chart, Report, columns_of
 
 

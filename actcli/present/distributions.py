@@ -8,18 +8,18 @@ from actcli.analysis import logits
 from actcli.analysis.roundings import strictly_inside
 from actcli.analysis.sampling import Sampler
 from actcli.core import log_softmax, softmax
-from actcli.core.formats import NumberFormat
-from actcli.present.words import number
+from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.present.phrases import number
 from actcli.report import Chart, Column, Panel, Report, Series
 from actcli.rows import Array
-from actcli.write.text import visible_label
+from actcli.write.escaping import visible_label
 
 SHORT = 20  # a vector up to this long is shown whole, in the order typed
 RANKED = 10
 
 
 def _at(temperature: float) -> str:
-    return f" at temperature {temperature:g}" * (temperature != 1)
+    return f" at temperature {temperature:g}" if temperature != 1 else ""
 
 
 def naming_columns(ids: Array, names: Sequence[str] | None, with_ids: bool) -> dict[str, Column]:
@@ -52,7 +52,7 @@ def distribution_view(
         for heading, column in columns.items():
             column.append(rest.get(heading))
 
-    entropies = [logits.entropy(rows, temperature) for rows in (row, kept)[: 1 + bool(stages)]]
+    entropies = [logits.entropy(rows, temperature) for rows in ([row, kept] if stages else [row])]
     after = f", {number(entropies[-1], 6)} after filtering" if stages else ""
     summary = [f"Entropy {number(entropies[0], 6)} nats{_at(temperature)}{after}."]
     if stages:
@@ -63,7 +63,7 @@ def distribution_view(
         columns,
         summary=summary,
         bars=columns[drawn],
-        bars_heading=drawn * log,
+        bars_heading=drawn if log else "",
         in_full=["logit"],
         inexact=inexact,
     )

@@ -7,9 +7,9 @@ import numpy as np
 
 from actcli.analysis import logits
 from actcli.core import exponential, softmax
-from actcli.core.formats import NumberFormat
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.present.distributions import RANKED, SHORT, naming_columns
-from actcli.present.words import number
+from actcli.present.phrases import number
 from actcli.report import Report
 from actcli.rows import Array
 from actcli.write.notation import in_full
@@ -48,7 +48,7 @@ def explanation(
         naively = "the exponentials underflow, and lose digits"
     else:
         naively = f"the sum is {number(naive_sum[0], 6)}; it works here, but exp overflows above {limit:.2f}"
-    divided = f", and divide by the temperature, {temperature:g}" * (temperature != 1)
+    divided = f", and divide by the temperature, {temperature:g}" if temperature != 1 else ""
     steps = [
         f"Naively, {naively}.",
         f"1. shifted: subtract the maximum, {in_full(x.max())}{divided}. A shift cancels in the ratio.",

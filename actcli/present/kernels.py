@@ -7,9 +7,9 @@ import numpy as np
 
 from actcli.analysis.kernel_check import Errors, Region, Tally
 from actcli.analysis.lookup_table import LookupTable
-from actcli.core.formats import BFLOAT16, FLOAT32, NumberFormat
+from actcli.core.arithmetic.number_formats import BFLOAT16, NumberFormat
 from actcli.errors import counted
-from actcli.present.words import number
+from actcli.present.phrases import number
 from actcli.report import Chart, Column, Panel, Report, Series, Span, columns_of
 from actcli.rows import Array
 
@@ -47,7 +47,9 @@ def _by_region(tally: Tally) -> Report:
 
 
 def _verdict(tally: Tally, number_format: NumberFormat, inputs_format: NumberFormat | None) -> Iterator[str]:
-    bound = f"{tally.allowed_ulps:g} ULP" + f" and {tally.allowed_absolute:g}" * (tally.allowed_absolute > 0)
+    bound = f"{tally.allowed_ulps:g} ULP" + (
+        f" and {tally.allowed_absolute:g}" if tally.allowed_absolute else ""
+    )
     if not tally.over:
         yield f"PASS: no value of {tally.count:,} is off by more than {bound}."
         return
@@ -57,7 +59,7 @@ def _verdict(tally: Tally, number_format: NumberFormat, inputs_format: NumberFor
     if inputs_format and inputs_format.bits == 64 > number_format.bits:
         yield f"The f64 inputs were rounded to {number_format.name}, as a kernel in that format sees them."
     shown = np.concatenate(tally.worst_over[:2])
-    if number_format is FLOAT32 and tally.count > 100 and np.array_equal(BFLOAT16.round(shown), shown):
+    if number_format.bits == 32 and tally.count > 100 and np.array_equal(BFLOAT16.round(shown), shown):
         yield "These values all fit bf16. If that is the kernel's format, say --dtype bf16."
 
 

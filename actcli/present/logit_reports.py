@@ -1,136 +1,96 @@
-"""Reports with rows for every vector of a batch: its likeliest entries, its statistics, its loss."""
+"""Reports with lines for every vector of a batch, as pages: its likeliest entries, statistics and loss."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from actcli.analysis import logits
-from actcli.analysis.logits import IGNORED_TARGET, Figures, Measure
-from actcli.analysis.sampling import Sampler
-from actcli.core.formats import NumberFormat
-from actcli.core.precision import BLOCK, blocks
-from actcli.errors import InputError, counted
-from actcli.present.words import number
+from actcli.analysis.batches import Figures
+from actcli.analysis.scoring import MeanLoss
+from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.errors import counted
+from actcli.present.phrases import number
 from actcli.report import Column, Report
-from actcli.rows import Array, Numbers
+from actcli.rows import Array
 
 
-class Batch(NamedTuple):
-    numbers: Numbers  # of floats
-    sampler: Sampler
+class Presenter(NamedTuple):
+    names: Sequence[str] | None  # of the entries
     number_format: NumberFormat  # that the figures are rounded to
-    first_row: int = 0
 
-    def measured(self, measure: Measure, pad: bool = False) -> tuple[Figures, int]:
-        """Each figure over all rows in their order, and how many rows the input had."""
-        parts, start = [], 0
-        for rows in self.numbers.blocks:
-            if not rows.values.size:
-                raise InputError("the array is empty, so there is nothing to report.")
-            for at, x in rows.matrices(-np.inf if pad else None):
-                parts += [measure(x[some], start + at[some]) for some in blocks(len(x), BLOCK // x.shape[1])]
-            start += rows.height
-        figures = {name: np.concatenate([part[name].reshape(-1) for part in parts]) for name in parts[0]}
-        order = np.argsort(figures["row"], kind="stable")
-        figures["row"] = figures["row"] + self.first_row
-        rounded = {
-            name: self.number_format.round(each) if each.dtype.kind == "f" else each
-            for name, each in figures.items()
+    def _columns(self, figures: Figures) -> dict[str, Column]:
+        return {
+            name: self.number_format.round(column) if column.dtype.kind == "f" else column
+            for name, column in figures.items()
         }
-        return {name: column[order] for name, column in rounded.items()}, start
 
-    def with_labels(self, figures: Figures, after: str, always: bool = False) -> dict[str, Column]:
-        names: Sequence[str] | None = self.numbers.names
-        columns: dict[str, Column] = {}
-        for name, column in figures.items():
-            columns[name] = column
-            if name == after and (names or always):
-                columns["label"] = [names[i] for i in column.tolist()] if names else [""] * len(column)
-        return columns
+    def _labels(self, ids: Array) -> dict[str, Column]:
+        return {"label": [self.names[at] for at in ids.tolist()]} if self.names else {}
+
+    def _shown(self, names: str) -> list[str]:
+        return [name for name in names.split() if name != "label" or self.names]
+
+    def rankings(self, measured: Iterator[tuple[Figures, int]]) -> Iterator[Report]:
+        opening = list(islice(measured, 2))
+        row = "row " if opening[-1][1] > 1 else ""
+        order = f"{row}rank id label logit prob logprob cumulative"
+        for figures, _ in chain(opening, measured):
+            columns = (
+                self._columns(figures) | {"label": [""] * len(figures["id"])} | self._labels(figures["id"])
+            )
+            yield Report(
+                {name: columns[name] for name in order.split()},
+                shown=self._shown(order),
+                bars=figures["prob"],
+                bars_heading="prob",
+                in_full=["logit"],
+                inexact={"prob": is_between(figures["logprob"])},
+            )
+
+    def statistics(self, measured: Iterator[Figures]) -> Iterator[Report]:
+        for figures in measured:
+            yield Report(
+                self._columns(figures) | self._labels(figures["argmax"]),
+                shown=self._shown("row argmax label max_prob entropy logsumexp kept"),
+                inexact={"max_prob": figures["entropy"] > 0},
+            )
+
+    def overview(self, measured: Iterator[Figures]) -> Iterator[Report]:
+        """Long vectors cannot be shown side by side, so each gets a line."""
+        for position, page in enumerate(self.statistics(measured)):
+            yield page._replace(
+                shown=self._shown("row argmax label max_prob entropy"),
+                bars=page.columns["max_prob"],
+                bars_heading="max_prob",
+                summary=[]
+                if position
+                else ["--row I ranks one row's entries; --format plain prints every value."],
+            )
+
+    def losses(self, measured: Iterator[Figures]) -> Iterator[Report]:
+        loss = MeanLoss()
+        for figures in measured:
+            loss.add(figures["loss"])
+            page = Report(
+                self._columns(figures) | self._labels(figures["target"]),
+                shown=self._shown("row target label rank prob loss"),
+                bars=figures["prob"],
+                bars_heading="prob",
+                inexact={"prob": is_between(figures["loss"])},
+            )
+            yield page
+        yield page.cut(slice(0))._replace(summary=[loss_sentence(loss)])
 
 
-def _between(logs: Array) -> Array:
+def loss_sentence(loss: MeanLoss, noun: str = "target") -> str:
+    return (
+        f"Mean loss {number(loss.mean, 7)} nats over {counted(loss.count, noun)}; "
+        f"perplexity {number(loss.perplexity, 6)}."
+    )
+
+
+def is_between(logs: Array) -> Array:
     """Where a logarithm shows that its probability is neither 0 nor 1."""
     between: Array = np.isfinite(logs) & (logs != 0)
     return between
-
-
-def ranking_report(batch: Batch, count: int) -> Report:
-    def measure(x: Array, rows: Array) -> Figures:
-        figures = logits.ranking(x, batch.sampler.filtered(x), batch.sampler.temperature, count)
-        return {"row": np.broadcast_to(rows[:, None], figures["id"].shape)} | figures
-
-    figures, height = batch.measured(measure)
-    if height == 1:
-        del figures["row"]
-    columns = batch.with_labels(figures, "id", always=True)
-    view = Report(
-        columns if batch.numbers.names else figures,
-        bars=figures["prob"],
-        bars_heading="prob",
-        in_full=["logit"],
-        inexact={"prob": _between(figures["logprob"])},
-    )
-    return Report(columns, view=[view], in_full=["logit"])
-
-
-def statistics_report(batch: Batch) -> Report:
-    def measure(x: Array, rows: Array) -> Figures:
-        return {"row": rows} | logits.statistics(batch.sampler.filtered(x), batch.sampler.temperature)
-
-    figures, _ = batch.measured(measure, pad=True)
-    return Report(
-        figures,
-        view=[Report(batch.with_labels(figures, "argmax"), inexact={"max_prob": figures["entropy"] > 0})],
-    )
-
-
-def batch_view(batch: Batch) -> Report:
-    """Long vectors cannot be shown side by side, so each gets a line."""
-    view: Report = statistics_report(batch).view[0]
-    columns = {name: column for name, column in view.columns.items() if name not in ("logsumexp", "kept")}
-    return view._replace(
-        columns=columns,
-        bars=columns["max_prob"],
-        bars_heading="max_prob",
-        summary=["--row I ranks one row's entries; --format plain prints every value."],
-    )
-
-
-def loss_report(batch: Batch, targets: Array) -> Report:
-    def measure(x: Array, rows: Array) -> Figures:
-        if rows[-1] >= len(targets):
-            raise InputError(
-                f"--target gives {counted(len(targets), 'target')}, and the input has more rows."
-            )
-        scored = targets[rows] != IGNORED_TARGET
-        x, rows = x[scored], rows[scored]
-        if (outside := rows[(targets[rows] < 0) | (targets[rows] >= x.shape[1])]).size:
-            row = outside[0]
-            raise InputError(
-                f"the target for row {row + batch.first_row}, {targets[row]}, is out of range: "
-                f"entries run from 0 to {x.shape[1] - 1}, and {IGNORED_TARGET} skips a row."
-            )
-        return {"row": rows} | logits.scores(
-            x, batch.sampler.filtered(x), batch.sampler.temperature, targets[rows]
-        )
-
-    figures, height = batch.measured(measure)
-    if height != len(targets):
-        raise InputError(f"--target gives {counted(len(targets), 'target')} for {counted(height, 'row')}.")
-    losses = figures["loss"]
-    if not losses.size:
-        raise InputError(
-            f"no row has a target: each is {IGNORED_TARGET}, or is last in its sequence under --shift."
-        )
-    mean = math.fsum((losses.astype(np.float64) / len(losses)).tolist())
-    perplexity = math.exp(mean) if not mean > 709 else math.inf
-    summary = (
-        f"Mean loss {number(mean, 7)} nats over {counted(len(losses), 'target')}; "
-        f"perplexity {number(perplexity, 6)}."
-    )
-    shown = batch.with_labels(figures, "target")
-    view = Report(shown, bars=figures["prob"], bars_heading="prob", inexact={"prob": _between(losses)})
-    return Report(figures, summary=[summary], view=[view])

@@ -7,16 +7,15 @@ import numpy as np
 
 from actcli.analysis.curves import curve, joins_of
 from actcli.core.activation import Activation
-from actcli.core.catalogue import AnyFunction
-from actcli.core.vector import VectorFunction
+from actcli.core.functions.catalogue import AnyFunction
+from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError
-from actcli.present.listing import settings_text
-from actcli.present.words import primed
+from actcli.present.catalogue_report import settings_text
+from actcli.present.phrases import primed
 from actcli.report import Chart, Dot, Panel, Series, Span
 from actcli.rows import Array
 
 LARGEST_DRAWN = 1e300  # matplotlib's margins overflow not far above this
-_OTHER_LOGITS = (1.0, -1.0)
 
 
 class View(NamedTuple):
@@ -105,8 +104,8 @@ def _series(function: Activation, order: int, view: View, label: str, colour: in
 
 
 def _vector_panel(function: VectorFunction, orders: Sequence[int], view: View) -> Panel:
-    """Each output as one entry moves: the first of three logits, or for glu the gate of a value of 1."""
-    fixed, moving = ([1.0, 0.0], 1) if function.name == "glu" else ([0.0, *_OTHER_LOGITS], 0)
+    """Each output as one entry moves."""
+    fixed, moving = [entry or 0.0 for entry in function.plotted_at], function.plotted_at.index(None)
 
     def outputs(x: Array, order: int) -> Array:
         vectors = np.tile(fixed, (len(x), 1))
@@ -115,7 +114,7 @@ def _vector_panel(function: VectorFunction, orders: Sequence[int], view: View) -
         return results[..., moving] if order else results
 
     # Jumps lie only where x ties with the larger of the other logits, or stands 1 from it.
-    ties = [x for x in max(_OTHER_LOGITS) + np.array([-1.0, 0, 1]) if view.x_span[0] < x < view.x_span[1]]
+    ties = [x for x in max(fixed) + np.array([-1.0, 0, 1]) if view.x_span[0] < x < view.x_span[1]]
     x = np.union1d(np.linspace(*view.x_span, 1001), [tie + side for tie in ties for side in (-1e-9, 0, 1e-9)])
     series = []
     for order in orders:

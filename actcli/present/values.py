@@ -1,16 +1,16 @@
 """The table view of a filter: inputs beside results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from actcli.analysis.job import Job
 from actcli.analysis.roundings import inexact_results
-from actcli.present.words import primed
-from actcli.read.vectors import Vectors
+from actcli.present.phrases import primed
+from actcli.read.axes import Vectors
 from actcli.report import END_ROWS, MOST_VIEW_ROWS, Column, Report, distinct
-from actcli.rows import Array, Numbers, Rows, as_floats
+from actcli.rows import Array, Numbers, Rows, as_floats, numbered
 
 _MOST_COLUMNS = 24  # of a matrix on a terminal
 _END_COLUMNS = 2
@@ -38,6 +38,14 @@ def _excerpt(numbers: Numbers, elides: bool) -> Excerpt:
     return Excerpt(rows, height - rows.height)
 
 
+def _watched(job: Job, blocks: Iterator[Rows]) -> Iterator[Rows]:
+    """Rows that a view leaves out are never computed, but may still have no result."""
+    for start, rows in numbered(blocks):
+        if job.undefined:
+            job.undefined.look_at(rows, start)
+        yield rows
+
+
 def results_view(job: Job, vectors: Vectors, elides: bool) -> Report:
     """One vector runs down the page beside its inputs; anything else is a matrix of results."""
     heading = primed(job.function, job.order)
@@ -48,7 +56,7 @@ def results_view(job: Job, vectors: Vectors, elides: bool) -> Report:
     if vectors.is_rearranged and first.height > 1:
         whole = vectors.restore(job.over(given))
         return matrix_view(whole, _excerpt(whole, elides), heading, elides)
-    rows, omitted = _excerpt(given, elides)
+    rows, omitted = _excerpt(given._replace(blocks=_watched(job, given.blocks)), elides)
     result, inexact = job.apply(rows), inexact_results(job, rows)
     if rows.widths is not None or result.values.shape != rows.values.shape or 1 not in rows.values.shape:
         return matrix_view(given, Excerpt(result, omitted), heading, elides, inexact)

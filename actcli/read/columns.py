@@ -5,10 +5,15 @@ import shlex
 from collections.abc import Sequence
 
 from actcli.errors import InputError, counted, listed, nearest, quoted
-from actcli.read.options import ReadOptions
+from actcli.read.read_options import ReadOptions
 
 _IDENTIFYING = ("id", "idx", "index", "label", "class", "target")
 _IDENTIFYING_ALONE = ("row", "y_true", "gold", "level_0")
+
+
+def names_labels(name: str) -> bool:
+    """Whether a name is like those of columns of labels."""
+    return name.lower() in ("name", "token", "text", "word", "model") or is_identifier(name)
 
 
 def is_identifier(name: str) -> bool:
@@ -27,7 +32,12 @@ def is_identifier(name: str) -> bool:
 
 def asked_for(columns: Sequence[str], names: Sequence[str] | None, width: int) -> list[int]:
     """The positions that --columns names. A name wins over a position or a range of them."""
-    return [position for column in columns for position in _positions(column, names or (), width)]
+    positions = [position for column in columns for position in _positions(column, names or (), width)]
+    if len(set(positions)) < len(positions) and len(set(columns)) == len(columns):
+        raise InputError(
+            "--columns names one column twice.", "A number is a column's name before it is a position."
+        )
+    return positions
 
 
 def _positions(column: str, names: Sequence[str], width: int) -> Sequence[int]:
@@ -48,7 +58,9 @@ def chosen(numeric: list[int], names: Sequence[str] | None, width: int, options:
     """The columns to read, given those that hold numbers."""
     if options.columns:
         return asked_for(options.columns, names, width)
-    if options.target_column is not None:
+    if options.target_column and (
+        options.target_column.isdecimal() or options.target_column in (names or ())
+    ):
         answers = asked_for([options.target_column], names, width)
         numeric = [position for position in numeric if position not in answers]
     if names:

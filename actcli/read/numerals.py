@@ -7,7 +7,7 @@ import struct
 import numpy as np
 import orjson
 
-from actcli.core.formats import NumberFormat
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import InputError, quoted
 from actcli.rows import Array
 
@@ -46,12 +46,16 @@ def is_missing(token: str) -> bool:
 
 def looks_numeric(token: str) -> bool:
     """A number, a missing one, or one with a typo such as 2x, $5 or O.5."""
-    return is_number(token) or is_missing(token) or bool(re.match(r"[^\w\s]*\d|\w\.\d+$", to_ascii(token)))
+    return (
+        is_number(token)
+        or is_missing(token)
+        or bool(re.match(r"[^\w\s]*\d|\w\.\d+$|(?:tensor|np\.\w+)\(", to_ascii(token)))
+    )
 
 
 def is_label(token: str) -> bool:
     """Text that cannot be a mistyped number: words, a date, a time, or the likes of "3D printer"."""
-    if not token or is_number(token) or is_missing(token):
+    if not token or is_number(token) or is_missing(token) or re.match(r"(?:tensor|np\.\w+)\(", token):
         return False
     wordy = len(re.findall(r"[^\W\d]", token)) > 2 and not re.match(r"\W*\d*\.\d", token)
     dated = re.fullmatch(r"\d+([-/.])\d\d?\1\d{1,4}(?:[ T].*)?|\d{4}-\d\d|\d+:\d\d.*", token)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from actcli.core.precision import BLOCK
+from actcli.core.arithmetic.number_formats import unpacked
+from actcli.core.arithmetic.precision import BLOCK
 from actcli.errors import InputError, counted
-from actcli.rows import Array, Numbers, OnProgress, unpacked
+from actcli.rows import Array, Numbers, OnProgress
 
 
 def flat_pieces(numbers: Numbers, on_progress: OnProgress = lambda _: None) -> Iterator[Array]:

@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from actcli.errors import InputError, located
-from actcli.read import binary
-from actcli.read.binary.views import Request
+from actcli.read.axes import with_columns
 from actcli.read.chunks import Chunk, line_chunks
-from actcli.read.options import ReadOptions
-from actcli.read.text import read_text
-from actcli.read.vectors import with_columns
+from actcli.read.read_options import ReadOptions
+from actcli.read.text_input import read_text
 from actcli.rows import Numbers, OnProgress, Rows, array_numbers
 
 _READ_SIZE = 1 << 18
@@ -47,6 +45,8 @@ def read_file(path: str, key: str | None, options: ReadOptions, on_progress: OnP
     def opened() -> Iterator[Any]:
         with Path(path).open("rb") as stream:
             numbers = read_stream(stream, path, key, options, on_progress)
+            if numbers.array is not None:
+                stream.close()  # a map needs no open file
             yield numbers
             yield from numbers.blocks
 
@@ -61,13 +61,18 @@ def read_file(path: str, key: str | None, options: ReadOptions, on_progress: OnP
 def read_stream(
     stream: io.BufferedReader, name: str, key: str | None, options: ReadOptions, on_progress: OnProgress
 ) -> Numbers:
+    from actcli.read import binary  # which arguments never need
+    from actcli.read.binary.views import Request
+
     size = _size(stream)
 
     def pieces() -> Iterator[bytes]:
-        done = 0
-        while piece := stream.read1(_READ_SIZE):
-            if size:
-                on_progress((done := done + len(piece)) / size)
+        if not size:
+            yield from iter(lambda: stream.read1(_READ_SIZE), b"")
+            return
+        # A file is read only as far as it reached at first, or `-i f >> f` would feed on its own output.
+        while piece := stream.read1(min(_READ_SIZE, max(size - stream.tell(), 0))):
+            on_progress(stream.tell() / size)
             yield piece
 
     def named(blocks: Iterator[Rows]) -> Iterator[Rows]:
@@ -76,12 +81,21 @@ def read_stream(
 
     with located(name):
         if file_format := binary.file_format_of(stream.peek(16)[:16], Path(name).suffix.lower()):
-            data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if size else stream.read()
+            can_map = size and not _is_file(stream, options.unmappable)
+            data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if can_map else stream.read()
             array = binary.read_array(file_format, data, Request(key, options.number_format))
             numbers = with_columns(array_numbers(array, on_progress), options)
         else:
             numbers = read_text(line_chunks(pieces(), options.encoding), key, options)
     return numbers._replace(blocks=named(numbers.blocks))
+
+
+def _is_file(stream: io.BufferedReader, path: str | None) -> bool:
+    return (
+        path is not None
+        and Path(path).exists()
+        and os.path.samestat(os.fstat(stream.fileno()), Path(path).stat())
+    )
 
 
 def _size(stream: io.BufferedReader) -> int:

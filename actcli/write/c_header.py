@@ -3,8 +3,10 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from typing import BinaryIO, NamedTuple
 
-from actcli.write.text import visible
+from actcli.write.context import Context
+from actcli.write.escaping import visible
 
 _TEMPLATE = """\
 /*
@@ -54,12 +56,19 @@ static inline int16_t {name}_lookup_q15(int16_t x)
 """
 
 
-def c_header(
-    name: str, entries: Sequence[int], span: tuple[float, float], scale: float, notes: Sequence[str]
-) -> bytes:
+class Header(NamedTuple):
+    name: str
+    entries: Sequence[int]
+    span: tuple[float, float]
+    scale: float
+    notes: Sequence[str]
+
+
+def write_header(header: Header, stream: BinaryIO, _: Context) -> None:
+    name, entries, span, scale, notes = header
     name = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
     rows = (entries[start : start + 12] for start in range(0, len(entries), 12))
-    return _TEMPLATE.format(
+    text = _TEMPLATE.format(
         comment="\n".join(f" * {_in_comment(note)}".rstrip() for note in notes),
         name=name,
         macro=name.upper(),
@@ -69,7 +78,8 @@ def c_header(
         scale=scale,
         steps_per_unit=(len(entries) - 1) / (span[1] - span[0]),
         entries=textwrap.indent("\n".join(" ".join(f"{entry:6}," for entry in row) for row in rows), "    "),
-    ).encode()
+    )
+    stream.write(text.encode())
 
 
 def _in_comment(text: str) -> str:

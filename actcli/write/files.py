@@ -68,17 +68,20 @@ def _through_temporary(path: Path) -> Iterator[BinaryIO]:
         temporary.unlink(missing_ok=True)
 
 
-def write_new(stem: str, suffix: str, contents: bytes) -> str:
-    """Write stem.suffix, or stem-2.suffix and so on if that is taken, and return the name."""
-    for number in count(1):
-        path = Path(f"{stem}{f'-{number}' if number > 1 else ''}{suffix}")
+@contextmanager
+def claimed(name: str, must_be_new: bool) -> Iterator[str]:
+    """The name to write to. One that must be new becomes name-2.png and so on if it is taken."""
+    if not must_be_new:
+        yield name
+        return
+    path = Path(name)
+    for number in count(2):
         with suppress(FileExistsError):
             path.touch(exist_ok=False)
             break
+        path = Path(name).with_stem(f"{Path(name).stem}-{number}")
     try:
-        with replacing(str(path)) as stream:
-            stream.write(contents)
+        yield str(path)
     except BaseException:
         path.unlink()
         raise
-    return str(path)

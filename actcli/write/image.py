@@ -6,14 +6,14 @@ import math
 import os
 import re
 import warnings
-from collections.abc import Callable
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from actcli.report import Chart, Panel, Series
+from actcli.write.context import Context
+from actcli.write.escaping import decodable, visible
 from actcli.write.palette import STYLES, Style
-from actcli.write.text import decodable, visible
 
 os.environ.pop("MPLBACKEND", None)  # a notebook's setting makes the import fail, and we need no backend
 logging.getLogger("matplotlib").setLevel(logging.ERROR)
@@ -39,14 +39,8 @@ _WIDER_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsof
 _UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def render(
-    chart: Chart,
-    kind: str,
-    on_note: Callable[[str], None],
-    style_name: str = "light",
-    size: tuple[int, int] | None = None,
-) -> bytes:
-    style = STYLES[style_name]
+def write_picture(chart: Chart, stream: BinaryIO, context: Context, kind: str) -> None:
+    style, size = STYLES[context.looks.style], context.looks.pixels
     count = len(chart.panels)
     across = count if count <= 3 else 2 if count == 4 else min(math.ceil(math.sqrt(count)), 4)
     down = math.ceil(count / across)
@@ -63,14 +57,16 @@ def render(
         mpl.rcParams.update(_settings(style, _FONT_SIZE if count == 1 else 10))
         figure = Figure(((width + 1e-6) / dpi, (height + 1e-6) / dpi), dpi, layout="constrained")
         for position, panel in enumerate(chart.panels, 1):
-            _draw_panel(figure.add_subplot(down, across, position), panel, style)
+            draw_panel(figure.add_subplot(down, across, position), panel, style)
         if chart.title:
             figure.suptitle(_literal(chart.title), fontsize="x-large", fontweight="bold", wrap=True)
         _add_legend(figure)
         figure.savefig(picture, format=kind, metadata=_UNDATED[kind])
     if any("Glyph" in str(each.message) for each in noted):
-        on_note("act: no installed font has some of the picture's characters. Noto Sans CJK has many.")
-    return picture.getvalue()
+        context.on_note(
+            "act: no installed font has some of the picture's characters. Noto Sans CJK has many."
+        )
+    stream.write(picture.getvalue())
 
 
 def _settings(style: Style, font_size: int) -> dict[Any, Any]:
@@ -98,7 +94,7 @@ def _literal(text: str) -> str:
     return visible(text).replace("$", r"\$")
 
 
-def _draw_panel(axes: Axes, panel: Panel, style: Style) -> None:
+def draw_panel(axes: Axes, panel: Panel, style: Style) -> None:
     _set_scales(axes, panel)
     bars = [each for each in panel.series if each.kind == "bars"]
     for position, series in enumerate(bars):

@@ -6,8 +6,8 @@ from typing import BinaryIO
 from actcli.errors import InputError
 from actcli.report import distinct
 from actcli.rows import RAGGED, Numbers, Rows
-from actcli.write.notation import Notation
-from actcli.write.text import json_strings
+from actcli.write.context import Context
+from actcli.write.escaping import json_strings
 
 
 def json_objects(keys: Sequence[str], columns: Sequence[Sequence[str]]) -> list[str]:
@@ -16,8 +16,8 @@ def json_objects(keys: Sequence[str], columns: Sequence[Sequence[str]]) -> list[
     return list(map(f"{{{fields}}}".__mod__, zip(*columns, strict=True)))
 
 
-def write_json(numbers: Numbers, stream: BinaryIO, notation: Notation) -> None:
-    notation = notation._replace(in_json=True)
+def write_json(numbers: Numbers, stream: BinaryIO, context: Context) -> None:
+    notation = context.notation._replace(in_json=True)
     rows = Rows.joined(list(numbers.blocks))
     shape = numbers.whole_shape(rows.height, rows.width)
     if rows.width == RAGGED and numbers.shape and len(numbers.shape) > 1 and numbers.shape[-1] != RAGGED:

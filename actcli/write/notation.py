@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import orjson
 
-from actcli.core.formats import NumberFormat
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.rows import BLOCK_VALUES, Array, Rows
 
 VIEW_DIGITS = 6
@@ -19,7 +19,7 @@ class Notation(NamedTuple):
 
     def joined(self, values: Array) -> bytes:
         """A flat array's numbers, each followed by a comma."""
-        quote = b'"' * self.in_json
+        quote = b'"' if self.in_json else b""
         if not values.size:
             return b""
         if self.bits_of:

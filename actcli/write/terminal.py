@@ -1,159 +1,58 @@
-"""A Report as rich tables, for people."""
+"""The table format: Reports and Charts laid out for people."""
 
-import io
-import re
-from collections.abc import Iterator
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Iterable
+from itertools import chain
+from typing import TYPE_CHECKING, BinaryIO
 
-from rich import box
-from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from actcli.report import END_ROWS, MOST_VIEW_ROWS, Chart, Report
+from actcli.report import MOST_VIEW_ROWS, Chart, Report, gathered
+from actcli.write.context import Context
 from actcli.write.notation import Notation
-from actcli.write.reports import is_text, people_cells
-from actcli.write.text import encodable, visible, visible_label
+from actcli.write.report_text import write_plain
 
-_GAP = 2  # between columns
-_NARROWEST_TEXT, _LONGEST_WORD = 16, 32
-_BAR_WIDTHS = range(6, 25)
-_ASCII_RULE = box.Box("    \n    \n -  \n    \n    \n    \n    \n    \n", ascii=True)
-_RULE = box.Box("    \n    \n ─  \n    \n    \n    \n    \n    \n")
+if TYPE_CHECKING:
+    from actcli.write.screen import Screen
 
 
-class _Column(NamedTuple):
-    heading: str
-    cells: list[str]
-    wraps: bool  # text may wrap; a number is never cut
-    style: str = ""
-
-    @property
-    def width(self) -> int:
-        return max(map(cell_len, [self.heading, *self.cells]))
-
-    @property
-    def narrowest(self) -> int:
-        words = max(map(cell_len, " ".join([self.heading, *self.cells]).split()), default=0)
-        return min(self.width, max(_NARROWEST_TEXT, min(words, _LONGEST_WORD))) if self.wraps else self.width
+def write_report(pages: Iterable[Report], stream: BinaryIO, context: Context) -> None:
+    """Away from a terminal, a table too long to read is written as plain lines."""
+    pages, seen, height = iter(pages), [], 0
+    for page in pages:
+        seen.append(page)
+        height += page.main_view.height
+        if height > MOST_VIEW_ROWS:
+            break
+    if height > MOST_VIEW_ROWS and not context.is_terminal:
+        write_plain(chain(seen, pages), stream, context)
+    else:
+        write_chart(gathered(chain(seen, pages)), stream, context)
 
 
-class Screen:
-    """A console that renders to bytes. Markup is off, so users' text is never interpreted."""
+def write_chart(item: Report | Chart, stream: BinaryIO, context: Context) -> None:
+    from actcli.write.screen import Screen
 
-    def __init__(self, is_terminal: bool, encoding: str) -> None:
-        self._buffer = io.BytesIO()
-        self._file = io.TextIOWrapper(self._buffer, encoding, "replace")
-        console = partial(Console, file=self._file, markup=False, emoji=False, highlight=False)
-        styled = console(force_terminal=is_terminal)
-        self.has_colour = is_terminal and not styled.no_color and bool(styled.color_system)
-        self.console = styled if self.has_colour else console(force_terminal=False)
-        self.has_unicode = not self.console.options.ascii_only
-
-    def text(self, text: str, style: str = "") -> Text:
-        return Text(encodable(visible(text), self.console.encoding), style)
-
-    def contents(self) -> bytes:
-        self._file.flush()
-        return re.sub(rb" +\n", b"\n", self._buffer.getvalue())
+    screen = Screen(context.is_terminal, context.encoding)
+    _show(item, screen, context.notation)
+    stream.write(screen.contents())
 
 
-def show(item: Report | Chart, screen: Screen, notation: Notation) -> None:
+def _show(item: Report | Chart, screen: "Screen", notation: Notation) -> None:
     if isinstance(item, Chart):
         from actcli.write.terminal_chart import draw
 
         draw(item, screen)
         return
+    from actcli.write.terminal_tables import tables
+
     if item.title:
         screen.console.print(screen.text(item.title, "bold"))
-    for position, part in enumerate(item.view):
-        screen.console.line(bool(position or item.title))
-        show(part, screen, notation)
-    for position, table in enumerate(() if item.view else _tables(item, screen, notation)):
-        screen.console.line(bool(position or item.title))
-        screen.console.print(table, crop=False)
-    screen.console.line(bool(item.summary))
+    for position, part in enumerate(item.view or tables(item.main_view, screen, notation)):
+        if position or item.title:
+            screen.console.line()
+        if isinstance(part, Report | Chart):
+            _show(part, screen, notation)
+        else:
+            screen.console.print(part, crop=False)
+    if item.summary:
+        screen.console.line()
     for line in item.summary:
         screen.console.print(screen.text(line))
-
-
-def _tables(report: Report, screen: Screen, notation: Notation) -> Iterator[Table]:
-    """Columns that do not fit side by side go into further tables, each led by the first column."""
-    elided = report.height > MOST_VIEW_ROWS or report.omitted > 0
-    first, *others = _columns(report, screen, notation, elided)
-    groups, room = [[first]], screen.console.width - first.narrowest
-    for column in others:
-        if room < _GAP + column.narrowest and len(groups[-1]) > 1:
-            groups.append([first])
-            room = screen.console.width - first.narrowest
-        groups[-1].append(column)
-        room -= _GAP + column.narrowest
-    spare = screen.console.width - sum(column.width + _GAP for column in groups[-1])
-    if report.bars is not None and spare >= _BAR_WIDTHS[0] and not elided:
-        bars = [_bar(fraction, min(spare, _BAR_WIDTHS[-1]), screen) for fraction in report.bars]
-        groups[-1] += [_Column(report.bars_heading, bars, wraps=True, style="cyan")] * any(bars)
-    for group in groups:
-        yield _table(group, report, screen)
-    if elided:
-        hidden = report.height + report.omitted - 2 * END_ROWS
-        note = Table.grid()
-        note.add_row(screen.text(f"{hidden:,} rows are not shown. --format plain prints them all.", "dim"))
-        yield note
-
-
-def _columns(report: Report, screen: Screen, notation: Notation, elided: bool) -> Iterator[_Column]:
-    def escape(text: str) -> str:
-        return encodable(visible_label(text), screen.console.encoding)
-
-    for name, column in report.columns.items():
-        parts = (slice(END_ROWS), slice(-END_ROWS, None)) if elided else (slice(None),)
-        cells, *end = (people_cells(report, name, part, notation, escape) for part in parts)
-        cells += [escape("⋮"), *end[0]] if end else []
-        wraps = is_text(column[parts[0]])
-        yield _Column(escape(name) if report.headings else "", cells if wraps else _aligned(cells), wraps)
-
-
-def _aligned(cells: list[str]) -> list[str]:
-    """Pad numbers on the right so that their decimal points line up."""
-    tails = [
-        len(match[1]) if (match := re.fullmatch(r"[≈~]?-?\d+([.e][-+e\d]+|)", cell)) else 0 for cell in cells
-    ]
-    longest = max(tails, default=0)
-    padded = [cell + " " * (longest - tail) for cell, tail in zip(cells, tails, strict=True)]
-    width = max(map(cell_len, padded), default=0)
-    return [" " * (width - cell_len(cell)) + cell for cell in padded]
-
-
-def _bar(fraction: float, width: int, screen: Screen) -> str:
-    eighths = round(min(fraction, 1) * width * 8) if fraction > 0 else 0
-    if not screen.has_unicode:
-        return "#" * round(eighths / 8)
-    return "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
-
-
-def _table(columns: list[_Column], report: Report, screen: Screen) -> Table:
-    widths = [column.width for column in columns]
-    while sum(widths) + _GAP * (len(widths) - 1) > screen.console.width:
-        widest = max(range(len(widths)), key=lambda i: widths[i] - columns[i].narrowest)
-        if widths[widest] == columns[widest].narrowest:
-            break
-        widths[widest] -= 1
-    rule = _RULE if screen.has_unicode else _ASCII_RULE
-    table = Table(
-        box=rule,
-        show_edge=False,
-        show_header=report.headings,
-        padding=(0, 1, 0, 0),
-        pad_edge=False,
-        border_style="dim",
-        width=sum(widths) + _GAP * (len(widths) - 1),
-    )
-    for position, (column, width) in enumerate(zip(columns, widths, strict=True)):
-        style = "bold" if position == 0 and not report.headings else column.style
-        table.add_column(Text(column.heading), width=width, overflow="fold", style=style)
-    indents = [0 if column.wraps else column.width for column in columns]
-    for row in zip(*(column.cells for column in columns), strict=True):
-        table.add_row(*(Text(cell.rjust(indent)) for cell, indent in zip(row, indents, strict=True)))
-    return table

@@ -13,7 +13,7 @@ from uniplot import plot_to_string
 from actcli.report import Chart, Panel, Series, Span
 from actcli.rows import Array
 from actcli.write.palette import TERMINAL_COLOURS
-from actcli.write.terminal import Screen
+from actcli.write.screen import Screen
 
 _MARKS = "*o+x#~%=@&"
 _ASCII_FRAME = str.maketrans("┌┐└┘─│", "++++-|")
@@ -28,7 +28,9 @@ def draw(chart: Chart, screen: Screen) -> None:
     across = max(min((console.width + 2) // (_SMALL_WIDTH + 2), len(panels)), 1)
     width = min((console.width + 2) // across - 2, _WIDEST)
     height = _SMALL_HEIGHT if len(panels) > 1 or panels[0].small else max(min(console.height - 8, 17), 5)
-    grid = Table.grid(*(Column(width=width + 2 * (i + 1 < across)) for i in range(across)), padding=(1, 0))
+    grid = Table.grid(
+        *(Column(width=width + 2 if i + 1 < across else width) for i in range(across)), padding=(1, 0)
+    )
     for start in range(0, len(panels), across):
         grid.add_row(*(_panel(panel, screen, width, height) for panel in panels[start : start + across]))
     console.print(grid)
@@ -78,7 +80,7 @@ def _panel(panel: Panel, screen: Screen, width: int, height: int) -> Group:
         xs, ys = [np.asarray(each.x) for each in series], [scale(each.y) for each in series]
         y_span = panel.y_span and (float(scale(panel.y_span[0])), float(scale(panel.y_span[1])))
         x_axis = _axis(xs, panel.x_span, max(width // 14, 2))
-        y_axis = _axis(ys, y_span, 4 + 2 * panel.log_y, panel.log_y)
+        y_axis = _axis(ys, y_span, 6 if panel.log_y else 4, panel.log_y)
         heights = [
             np.where((y >= y_axis.low) & (y <= y_axis.high), y_axis.fraction(y), np.nan).round(6) for y in ys
         ]

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from actcli.core.catalogue import ACTIVATIONS
+from actcli.core.functions.catalogue import ACTIVATIONS
 from tests import reference, samples
 from tests.benchmarks.timing import print_header, print_row
 

@@ -1,4 +1,5 @@
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import mpmath as mp
@@ -83,3 +84,12 @@ def test_binary_outputs_give_the_format_and_blocks_stay_in_step(act):
     assert (done.status, Path("errors.png").exists()) == (1, True)
     lines = [line.split() for line in act("check relu -i x.txt --got y.npy").out.splitlines()]
     assert ["10", "to", "100", "25000", "1", "9"] in [line[:6] for line in lines]
+
+
+def test_chosen_parameters_get_a_wide_truth(act):
+    """At this x, x + offset·width cancels to 3e-17 of its terms, where plain float64 has no digit left."""
+    width = 1.5 / 0.3
+    true = (Fraction(-1.5) + Fraction(0.3 + 2**-54) * Fraction(width)) / Fraction(width)
+    np.save("x.npy", np.float32([-1.5]))
+    np.save("y.npy", np.float32([true]))
+    assert act(f"check hard_sigmoid:{width},{0.3 + 2**-54} -i x.npy --got y.npy --max-ulp 0.5").status == 0

@@ -86,3 +86,44 @@ def test_vectors_of_one_entry_get_a_note(act):
 
 def test_a_key_and_columns_do_not_both_pick(act):
     assert act("eval relu -i -:a --columns b", "a,b\n1,2").refused(":a", "--columns")
+
+
+def test_the_target_column_is_left_out_of_stdin_too(act):
+    write("a.csv", "a,b,y\n1,1,1\n")
+    assert json.loads(act("softmax --target a.csv:y --format json", "a,b,y\n1,1,1\n").out)[0]["prob"] == 0.5
+
+
+def test_a_file_of_numbered_classes_must_say_what_it_holds(act):
+    write("a.csv", "1,2,3,y\n0,0,0,1\n0,0,0,2\n")
+    assert act("softmax -i a.csv --header --target a.csv:y").refused("label:", "position:")
+    assert targets(act, "-i a.csv --header --target label:a.csv:y") == [0, 1]
+    assert targets(act, "-i a.csv --header --target position:a.csv:y") == [1, 2]
+
+
+@pytest.mark.parametrize(("name", "contents"), [("y.txt", "dog\ncat\n"), ("y.json", ["dog", "cat"])])
+def test_a_file_of_class_names_as_targets(act, name, contents):
+    write(name, contents)
+    assert targets(act, f"--labels cat,dog --target {name}", "1 2\n3 4\n") == [1, 0]
+
+
+def test_labels_never_rename_entries_out_of_order(act):
+    assert act("softmax --labels cat,dog", '{"dog": 1, "cat": 2}').refused("another order")
+    assert list(json.loads(act("softmax --labels a,b --format json", "{1: 0, 0: 0}").out)) == ["b", "a"]
+
+
+@pytest.mark.parametrize(
+    ("contents", "column"),
+    [("name,parent_id\ncat,1\ndog,0\n", ":name"), ("id,name\n0,cat\n1,dog\n", ":2"), ('"cat"\n"dog"\n', "")],
+)
+def test_csv_labels_keep_their_order_and_lose_their_header(act, contents, column):
+    write("a.csv", contents)
+    assert list(json.loads(act(f"softmax 1 2 --labels a.csv{column} --format json").out)) == ["cat", "dog"]
+
+
+def test_shift_stays_within_each_line_of_json(act):
+    lines = '{"l": [[1, 2], [3, 4]]}\n' * 2
+    assert targets(act, "-i -:l --target 0,1,1,0 --shift", lines) == [1, 0]
+
+
+def test_a_name_that_is_also_a_position_cannot_double_a_column(act):
+    assert act("softmax --header --columns 2,3,4", "id,1,2,3\n7,0,0,0\n").refused("twice")

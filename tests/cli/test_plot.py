@@ -3,12 +3,16 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from matplotlib.image import imread
 from matplotlib.mathtext import MathTextParser
 
 from actcli.core import CATALOGUE, exponential, get, relu, sigmoid, step
 from actcli.present.plots import View, function_chart
-from actcli.report import Dot
+from actcli.present.side_by_side import difference_chart
+from actcli.report import Dot, Panel, Series
+from actcli.write.image import draw_panel
+from actcli.write.palette import STYLES
 
 
 def only_series(function, order=0, **view):
@@ -105,3 +109,15 @@ def test_narrow_features_survive_a_wide_range():
 def test_overflow_leaves_a_gap():
     series = only_series(exponential, x_span=(0, 1000))
     assert np.isnan(series.y[series.x > 710]).all()
+
+
+def test_the_difference_curve_is_each_function_less_the_first():
+    (series,) = difference_chart([relu, get("identity")], (-1, 1)).panels[0].series
+    assert (series.x[0], series.y[0]) == (-1, -1)
+
+
+@pytest.mark.parametrize(("closed", "fill"), [(True, "#0072B2"), (False, "#ffffff")])
+def test_only_a_closed_dot_is_filled(closed, fill):
+    axes = Figure().add_subplot()
+    draw_panel(axes, Panel([Series("", [0, 1], [0, 1], dots=[Dot(0, 0, closed)])]), STYLES["light"])
+    assert axes.lines[-1].get_markerfacecolor() == fill

@@ -6,10 +6,13 @@ import signal
 import subprocess
 import sys
 import time
+import tracemalloc
 
+import numpy as np
 import pytest
 
 from actcli import __version__
+from actcli.core import sigmoid
 
 ACT = [sys.executable, "-m", "actcli"]
 
@@ -123,3 +126,30 @@ def test_pictures_ignore_the_users_matplotlib_settings(shell):
         done
     """
     assert shell(script).status == 0
+
+
+@pytest.mark.parametrize(
+    ("script", "out"),
+    [
+        ("act eval relu 1 2>&-; act softmax nan 1 2>&-; echo $?", "1.0 nan nan 0"),
+        ("act eval relu 1 -o a.txt <&- >&- 2>&-; cat a.txt", "1.0"),
+        ("for a in --help 'lab --help' 'eval -h' --version list; do { sleep 0.3; act $a; echo $? >&3; } | true; done 3>&1", "0 0 0 0 0"),
+        ("seq 200000 > a; trap '' CHLD; act eval relu -i a -o b.txt && wc -l < b.txt", "200000"),
+        ("ulimit -f 9000; seq 99999 > a; act eval relu -i a >> a; act eval relu < a >> a; wc -l < a", "399996"),
+        ("mkdir t; touch f; MPLCONFIGDIR=$PWD/f/x TMPDIR=$PWD/t act plot relu 2>&-; ls t", "relu.png"),
+    ],
+)  # fmt: skip
+def test_awkward_surroundings(shell, script, out):
+    assert shell(script).out.split() == out.split()
+
+
+def test_statistics_stream(shell):
+    assert shell("yes '1 2' | act softmax --stats --format csv | head -2 | cut -d, -f2").out == "argmax\n1\n"
+
+
+def test_the_python_api_allocates_no_more_than_its_work_needs():
+    tracemalloc.start()
+    sigmoid(np.zeros(50_000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 << 20

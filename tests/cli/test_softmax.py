@@ -223,3 +223,13 @@ def test_explain(act, line, naive, words):
 def test_a_picture_keeps_labels_as_text(act):
     assert act("softmax 1 2 --labels '$\\bad$,<b>' --top-k 1 -o a.svg") == (0, "", "")
     assert "<b>" not in Path("a.svg").read_text()
+
+
+def test_log_reaches_the_reports(act):
+    assert f"{math.log(LOW):.6g}" in act("softmax 1 2 --log", terminal=True).out
+    assert act("softmax 0 0 --log --deriv --show 2").rows == [[0.5, -0.5], [-0.5, 0.5]]
+
+
+def test_tied_targets_rank_as_argmax_does(act):
+    assert [row["rank"] for row in report(act, "--target 0,1,2", "1 1 0\n" * 3)] == [1, 2, 3]
+    assert report(act, "0 1 1 --target 2")[0]["rank"] == 2

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from actcli.core import get, sigmoid
-from actcli.core.catalogue import ACTIVATIONS
-from actcli.core.formats import BFLOAT16, FLOAT16
+from actcli.core.arithmetic.number_formats import BFLOAT16, FLOAT16
+from actcli.core.functions.catalogue import ACTIVATIONS
 from tests import reference, samples
 
 OTHER_PARAMETERS = """

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from actcli import core
 from actcli.core import CATALOGUE, elu, get, glu, relu, sigmoid, softmax
-from actcli.core.catalogue import ACTIVATIONS
-from actcli.core.formats import BFLOAT16, FLOAT16
-from actcli.core.wide import Wide
+from actcli.core.arithmetic.number_formats import BFLOAT16, FLOAT16
+from actcli.core.arithmetic.wide import Wide
+from actcli.core.functions.catalogue import ACTIVATIONS
 
 NOT_MONOTONE = {"gelu", "gelu_tanh", "quick_gelu", "silu", "mish", "hard_swish"}
 

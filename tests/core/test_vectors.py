@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from actcli.core import CATALOGUE, VectorFunction, get, glu, hardmax, log_softmax, softmax, softmin, sparsemax
+from actcli.core.arithmetic.precision import WIDE
 from actcli.core.distribution import Distribution
-from actcli.core.precision import EXACT
 from actcli.errors import FunctionError, LimitError
 from tests import reference
 
@@ -74,7 +74,7 @@ def test_entropy_and_logsumexp(temperature):
     for x in sample(2, np.float64):
         masked = np.append(x, -INF)[None]
         with np.errstate(all="ignore"), mp.workprec(2600):
-            distribution = Distribution(masked, EXACT, temperature)
+            distribution = Distribution(masked, WIDE, temperature)
             entropy = -mp.fsum(p * mp.log(p) for p in reference.softmax(x.tolist(), temperature))
             total = mp.log(mp.fsum(mp.exp(mp.mpf(each) / temperature) for each in x))
             assert reference.ulp_error(distribution.entropy()[0], entropy) <= 1

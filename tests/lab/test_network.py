@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from actcli.core import get
-from actcli.core.catalogue import ACTIVATIONS
+from actcli.core.functions.catalogue import ACTIVATIONS
 from actcli.lab.digits import digits
 from actcli.lab.network import Design, Network, sigmoid_loss, softmax_loss
 from actcli.lab.training import OPTIMIZERS

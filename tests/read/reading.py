@@ -1,8 +1,8 @@
 """Drive the readers on bytes."""
 
 from actcli.read.chunks import line_chunks
-from actcli.read.options import ReadOptions
-from actcli.read.text import read_text
+from actcli.read.read_options import ReadOptions
+from actcli.read.text_input import read_text
 from actcli.rows import Rows
 
 

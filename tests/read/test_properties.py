@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors.numpy import save
 
-from actcli.core.formats import FLOAT16
+from actcli.core.arithmetic.number_formats import FLOAT16
 from actcli.errors import ActError
-from actcli.read.options import ReadOptions
+from actcli.read.read_options import ReadOptions
 from actcli.read.source import read_stream
 from tests.read.reading import as_lists, read, values
 

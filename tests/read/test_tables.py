@@ -3,7 +3,7 @@ import pickle
 
 import pytest
 
-from actcli.core.formats import BFLOAT16, FLOAT16
+from actcli.core.arithmetic.number_formats import BFLOAT16, FLOAT16
 from actcli.errors import InputError
 from tests.read.reading import read, values
 
@@ -94,6 +94,8 @@ def test_forms_of_one_table(data, piece):
         ("0\n0.5\n1.5\n2.5", {}, [[0], [0.5], [1.5], [2.5]]),
         ("Scores for run 7\nscore\n1", {}, [[1]]),
         ("error\n1", {}, [[1]]),
+        ("token,logit\nNone,2.5\nthe,1", {}, [[2.5], [1]]),
+        ("Class 1 0.5\nClass 2 2.5", {"columns": ("3",)}, [[0.5], [2.5]]),
         ("1.5\n# a note\n#another\n2.5 # more", {}, [[1.5], [2.5]]),
         ("a,b\n#1,2\n3,4", {"columns": ("b",)}, [[4]]),
         ("id,a,b,c\n7,1,2,3", {"columns": ("2-4",), "as_vectors": True}, [[1, 2, 3]]),
@@ -161,6 +163,12 @@ def test_layouts_and_options(data, options, expected):
         ("a b\nlost lost\n1 2", "line 2"),
         ("Epoch 3\n1 2\n3 4", "line 1"),
         ("cat,about 2.5\ndog,1.5", "line 1.*word before"),
+        ("cat,failed\ndog,1.5", "line 1.*no value"),
+        ("logit a  logit b\n0  0.5  1.5\n1  2.5  3.5", "index"),
+        ('"1","2"\n0.5,1.5', "--header or --no-header"),
+        ("a,b\ntensor(1.5),2\ntensor(2.5),3", "tensor"),
+        ("tensor(1.5) tensor(2.5)\ntensor(0.5) tensor(1.)", "no array"),
+        ("Class 1 0.5\nClass 2 2.5", "--columns"),
         ("cat,n/a\ndog,1.5", "missing value. Write nan for it.$"),
         ("big cat 1\ndog 2\nfox 3", "line 2|line 1"),
         ("cat,\ndog,1\nfox,2", "line 1.*empty"),

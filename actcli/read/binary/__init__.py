@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.core.formats import NumberFormat
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import ActError, InputError
 from actcli.read.binary.npy import read_npy, read_npz
 from actcli.read.binary.raw import read_raw
 from actcli.read.binary.safetensors import read_safetensors
-from actcli.read.binary.views import Buffer, Request, stored_type
-from actcli.rows import STORED_BFLOAT16, Array
+from actcli.read.binary.views import Buffer, Request
+from actcli.rows import Array
 
 
 class FileFormat(NamedTuple):
@@ -56,10 +56,10 @@ def read_array(file_format: FileFormat, data: Buffer, request: Request) -> Array
 
 def _as_numbers(array: Array, number_format: NumberFormat | None) -> Array:
     """Under --dtype, unsigned integers of its width are bit patterns, as is what NumPy saves of ml_dtypes."""
-    untyped = array.dtype.kind == "V" and array.dtype != STORED_BFLOAT16
+    untyped = array.dtype.kind == "V" and array.dtype.names is None
     if number_format and (untyped or array.dtype.kind == "u") and array.itemsize * 8 == number_format.bits:
         patterns = array if untyped else array.astype(f"<u{array.itemsize}", copy=False)
-        return patterns.view(stored_type(number_format))
+        return patterns.view(number_format.file_type)
     if untyped:
         raise InputError(
             f"the array holds {array.itemsize}-byte values of no stated type.",

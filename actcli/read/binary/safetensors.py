@@ -6,9 +6,10 @@ import struct
 import numpy as np
 import orjson
 
+from actcli.core.arithmetic.number_formats import find_format
 from actcli.errors import InputError, quoted
 from actcli.read.binary.views import Buffer, Request, choose, view
-from actcli.rows import STORED_BFLOAT16, Array
+from actcli.rows import Array
 
 
 def read_safetensors(data: Buffer, request: Request) -> Array:
@@ -17,9 +18,9 @@ def read_safetensors(data: Buffer, request: Request) -> Array:
     header.pop("__metadata__", None)
     tensor = header[choose(header, request.key)]
     name, (start, stop) = tensor["dtype"], tensor["data_offsets"]
-    if name == "BF16":
-        dtype = STORED_BFLOAT16
-    elif name == "BOOL" or (name[0] in "FIU" and name[1:] in ("8", "16", "32", "64")):
+    if number_format := find_format(name):
+        dtype = number_format.file_type
+    elif name == "BOOL" or (name[0] in "IU" and name[1:] in ("8", "16", "32", "64")):
         dtype = np.dtype("?" if name == "BOOL" else f"<{name[0].lower()}{int(name[1:]) // 8}")
     else:
         raise InputError(f"act does not read tensors of type {quoted(name)}.", "Save it as float32.")

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from actcli import limits
-from actcli.core.formats import BFLOAT16, NumberFormat, format_of
+from actcli.core.arithmetic.number_formats import FORMATS, NumberFormat
 from actcli.errors import InputError, listed, nearest, quoted
-from actcli.rows import STORED_BFLOAT16, Array, Shape
+from actcli.rows import Array, Shape
 
 Buffer = mmap.mmap | bytes
 
@@ -21,8 +21,9 @@ class Request(NamedTuple):
 
 
 def view(data: Buffer, offset: int, dtype: np.dtype[Any], shape: Shape, fortran: bool = False) -> Array:
+    is_file_type = any(dtype == each.file_type for each in FORMATS)
     untyped = dtype.kind == "V" and dtype.names is None and 0 < dtype.itemsize <= 2
-    if dtype.kind not in "biuf" and dtype != STORED_BFLOAT16 and not untyped:
+    if dtype.kind not in "biuf" and not is_file_type and not untyped:
         what = "Python objects, which only a pickle can load" if dtype.hasobject else f"{dtype} values"
         raise InputError(
             f"the array holds {what}.", "Save it as real numbers, such as with astype('float32')."
@@ -50,13 +51,3 @@ def choose(names: Collection[str], key: str | None) -> str:
         raise InputError("choose an array with FILE:KEY.", there)
     match = nearest(key, names)
     raise InputError(f"no array {quoted(key)}.", f"Did you mean {quoted(match)}? {there}" if match else there)
-
-
-def stored_type(number_format: NumberFormat) -> np.dtype[Any]:
-    return STORED_BFLOAT16 if number_format is BFLOAT16 else np.dtype(f"<f{number_format.bits // 8}")
-
-
-def stored_format(array: Array | None) -> NumberFormat | None:
-    if array is None:
-        return None
-    return BFLOAT16 if array.dtype == STORED_BFLOAT16 else format_of(array.dtype)

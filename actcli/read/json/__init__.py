@@ -6,11 +6,11 @@ from itertools import tee
 from typing import Any
 
 from actcli.errors import InputError, located
+from actcli.read.axes import with_columns
 from actcli.read.chunks import Chunk
-from actcli.read.json import arrays, paths, records
+from actcli.read.json import lists, paths, records
 from actcli.read.json.documents import Documents, documents
-from actcli.read.options import ReadOptions
-from actcli.read.vectors import with_columns
+from actcli.read.read_options import ReadOptions
 from actcli.rows import Numbers, Rows
 
 
@@ -33,9 +33,9 @@ def read_json(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) ->
             fields = records.fields_of(found, key, options, is_alone)
             blocks = _blocks(batches, key, lambda items: records.rows_of(items, fields))
             return Numbers(blocks, fields.names, fields.label_names)
-        as_rows = paths.crosses_a_list(first, key) and not (arrays.is_even(found) and is_alone())
-        shape = arrays.shape_of(found, as_rows)
-    blocks = _blocks(batches, key, lambda items: arrays.rows_of(items, shape, as_rows))
+        as_rows = paths.crosses_a_list(first, key) and not (lists.is_even(found) and is_alone())
+        shape = lists.shape_of(found, as_rows)
+    blocks = _blocks(batches, key, lambda items: lists.rows_of(items, shape, as_rows))
     return with_columns(Numbers(blocks, shape=shape or None), options)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from actcli import limits
 from actcli.errors import InputError, counted, listed, quoted
-from actcli.read.json.arrays import is_json_number
+from actcli.read.json.lists import is_json_number
 
 
 def is_list_of_objects(value: Any) -> bool:

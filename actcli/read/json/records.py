@@ -9,9 +9,9 @@ import numpy as np
 from actcli.errors import InputError, quoted
 from actcli.read import columns
 from actcli.read.json import paths
-from actcli.read.json.arrays import floats
+from actcli.read.json.lists import floats
 from actcli.read.numerals import is_label
-from actcli.read.options import ReadOptions
+from actcli.read.read_options import ReadOptions
 from actcli.rows import Rows
 
 _CHOOSE = "choose a field with -i FILE:KEY (or -i -:KEY for stdin)."

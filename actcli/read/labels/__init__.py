@@ -38,6 +38,25 @@ def read_labels(argument: str, width: int, encoding: str | None) -> Sequence[str
     return labels
 
 
+def read_column(path: Path, column: str | None, encoding: str | None) -> Sequence[str]:
+    """Texts in the order of their file: a CSV column, a list, or lines."""
+    if column is None:
+        return _in_file(path, None, encoding)
+    with located(str(path)):
+        return column_of_text(read_whole_text(path, encoding), column)
+
+
+def for_entries(labels: Sequence[str], names: Sequence[str] | None) -> Sequence[str]:
+    """The labels in the order of entries that may have names already."""
+    if not names or isinstance(labels, Vocabulary) or list(names) == list(labels):
+        return labels
+    if set(names) == set(labels):
+        raise InputError("the entries have these labels already, in another order.", "Leave out --labels.")
+    if set(names) == set(map(str, range(len(labels)))):
+        return [labels[int(name)] for name in names]
+    return labels
+
+
 def read_whole_text(path: Path, encoding: str | None) -> str:
     try:
         return "".join(decoded(iter([path.read_bytes()]), encoding))
@@ -81,6 +100,10 @@ def _in_file(path: Path, column: str | None, encoding: str | None) -> Sequence[s
         heading = re.split(r"[,;\t]", lines[0])[-1].strip('"')
         if path.suffix.lower() in (".csv", ".tsv") and (is_identifier(heading) or heading.lower() == "name"):
             raise InputError("its first line looks like a header.", f"Name a column, as in {path}:{heading}.")
+        if path.suffix.lower() == ".csv" and any(
+            line.startswith('"') and line.endswith('"') for line in lines
+        ):
+            return column_of_text(text, "1")
         return Vocabulary(dict(enumerate(lines))) if is_vocabulary else lines
 
 

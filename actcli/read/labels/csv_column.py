@@ -5,9 +5,11 @@ from actcli.read import columns
 from actcli.read.chunks import Chunk
 from actcli.read.table.cells import DELIMITERS, SPACE, delimiter_of, is_blank, records, split_exactly
 
+_INDEX_NAMES = ("index", "idx", "id", "class_id", "class_index", "label_id")
+
 
 def column_of_text(text: str, column: str, in_index_order: bool = False) -> list[str]:
-    """A column given by name has a header above it; one given by position has none."""
+    """A column given by name has a header above it; one given by position only if it looks so."""
     chunk = Chunk(1, text.rstrip("\n") + "\n")
     filled = [record for record in records(chunk, iter(()), DELIMITERS) if not is_blank(record.text)]
     if not filled:
@@ -21,7 +23,7 @@ def column_of_text(text: str, column: str, in_index_order: bool = False) -> list
         if len(cells) != len(names):
             raise record.fault(f"this row has {counted(len(cells), 'cell')}, not {len(names)}.")
     position = columns.asked_for([column], names, len(names))[0]
-    if column in names:
+    if column in names or (names[position].lower() != "token" and columns.names_labels(names[position])):
         rows = _by_index(rows[1:], names) if in_index_order else rows[1:]
     return [cells[position] for cells in rows]
 
@@ -30,6 +32,6 @@ def _by_index(rows: list[list[str]], names: list[str]) -> list[list[str]]:
     """A list of classes may be sorted by name, with each one's position in a column of its own."""
     positions = set(map(str, range(len(rows))))
     for at, name in enumerate(names):
-        if columns.is_identifier(name) and {cells[at] for cells in rows} == positions:
+        if name.lower() in _INDEX_NAMES and {cells[at] for cells in rows} == positions:
             return sorted(rows, key=lambda cells: int(cells[at]))
     return rows

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from actcli import limits
-from actcli.core.formats import NumberFormat
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import InputError, NoNumbersError
 from actcli.read.chunks import Chunk, as_one
 from actcli.read.numerals import parse_many, parse_number, to_ascii
@@ -120,6 +120,9 @@ class _Skeleton:
         numbers_so_far = np.cumsum(self._symbols == _NUMBER, dtype=np.int32)
         brackets = np.flatnonzero((self._symbols == _OPEN) | (self._symbols == _CLOSE))
         if not len(brackets):
+            if side_by_side := re.search(r"\S[ ,]+\S", self._chunk.text):
+                hint = "Put each vector in brackets, or each number on a line of its own."
+                raise self._chunk.fault(side_by_side.end() - 1, "these scalars are no array.", hint)
             return np.ones(numbers_so_far[-1], np.intp), ()
         opens = self._symbols[brackets] == _OPEN
         depth = np.cumsum(np.where(opens, 1, -1))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from actcli.core.formats import NumberFormat
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.read.chunks import Chunk
 from actcli.read.numerals import is_number
 from actcli.read.pasted import grids, python

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from actcli.core.formats import NumberFormat
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import InputError, NoNumbersError, counted, located, quoted
 from actcli.read.chunks import Chunk, as_one
 from actcli.read.numerals import parse_many, parse_number

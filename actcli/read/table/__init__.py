@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from actcli.read.chunks import Chunk
-from actcli.read.options import ReadOptions
+from actcli.read.read_options import ReadOptions
 from actcli.read.table.cells import DELIMITERS, Record, records
 from actcli.read.table.fast import read_block
 from actcli.read.table.head import find_head

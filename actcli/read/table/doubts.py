@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from itertools import islice, pairwise, takewhile, tee
 
 from actcli.errors import quoted
-from actcli.read.columns import is_identifier
+from actcli.read.columns import names_labels
 from actcli.read.numerals import NUMBER, is_label
-from actcli.read.options import ReadOptions
+from actcli.read.read_options import ReadOptions
 from actcli.read.table import marks
 from actcli.read.table.cells import SPACE
-from actcli.read.table.lines import Line, counts_from_zero, is_whole
+from actcli.read.table.line_kinds import Line, counts_from_zero, is_whole
 
 _DECIMALS_UNDER_A_ZERO = 3
-_NAMES_OF_LABELS = ("name", "token", "text", "word", "model")
 
 
 def refuse_doubtful_first_row(
@@ -23,6 +23,19 @@ def refuse_doubtful_first_row(
     ahead, further = tee(ahead)
     labels = list(takewhile(is_label, first.cells))
     numbers = first.cells[len(labels) : first.width]
+    if (
+        labels
+        and first.delimiter == SPACE
+        and len(numbers) > 1
+        and is_whole(numbers[0])
+        and not options.columns
+    ):
+        following = next(copy(further), None)
+        if following and following.cells[: len(labels)] == labels:
+            raise first.record.fault(
+                f"the {numbers[0]} after {quoted(labels[-1])} may be part of the label.",
+                "Name the columns of numbers with --columns.",
+            )
     if _may_be_header(first, labels, numbers, further, options):
         hint = "Start the titles with #, and say" if under_titles else "Say"
         raise first.record.fault(
@@ -43,28 +56,23 @@ def refuse_doubtful_first_row(
             f"{quoted(first.text.strip())} may be a title or a row.",
             "Start a title with #, or remove the blank line under a row.",
         )
-    numbered = below and len(numbers) > 1 and is_whole(numbers[0]) and below[0].cells[: len(labels)] == labels
-    if numbered and first.delimiter == SPACE:
-        raise first.record.fault(
-            f"the {numbers[0]} after {quoted(labels[-1])} may be part of the label.",
-            "Name the columns of numbers with --columns.",
-        )
 
 
-def refuse_doubtful_header(header: Line, first: Line) -> None:
-    """Raise if a header such as "cat,about 2.5" may be the first of the labelled rows."""
+def refuse_doubtful_header(header: Line, first: Line, reports_failure: bool) -> None:
+    """Raise if a header such as "cat,about 2.5" or "cat,failed" may be the first of the labelled rows."""
     corner = header.cells[0]
-    if is_label(first.cells[0]) and corner and not _names_labels(corner) and header.width == first.width:
+    if is_label(first.cells[0]) and corner and not names_labels(corner) and header.width == first.width:
+        if reports_failure:
+            raise header.record.fault(
+                f"{quoted(header.text.strip())} may be a header, or a row with no value.",
+                "Write nan for a missing value. If it is a header, say --header.",
+            )
         for cell in header.cells[1:]:
             if re.fullmatch(r"\w+ -?\d+[.,]\d+", cell):
                 raise header.record.fault(
                     f"{quoted(cell)} may be a name, or a number with a word before it.",
                     "Remove the word, or say --header.",
                 )
-
-
-def _names_labels(cell: str) -> bool:
-    return cell.lower() in _NAMES_OF_LABELS or is_identifier(cell)
 
 
 def _may_be_header(
@@ -77,9 +85,13 @@ def _may_be_header(
         return any(is_label(line.cells[0]) for line in islice(ahead, 1))
     if not labels and numbers == ["0"]:
         return _zero_may_be_a_name(ahead, options)
+    if not labels and first.text.count('"') == 2 * len(numbers) and "," not in "".join(numbers):
+        ahead, below = tee(ahead)
+        if any('"' not in line.text for line in islice(below, 1)):  # R quotes its names, and no number
+            return True
     if not labels and not counts_from_zero(numbers):
         return False
-    named = bool(labels) and _names_labels(labels[0])
+    named = bool(labels) and names_labels(labels[0]) and not options.columns
     rising = all(map(is_whole, numbers)) and all(int(a) < int(b) for a, b in pairwise(numbers))
     if not (named or counts_from_zero(numbers) or (rising and len(numbers) > 1)):
         return False

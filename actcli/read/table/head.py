@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from actcli.errors import NoNumbersError, quoted
 from actcli.read.numerals import is_number, looks_numeric
-from actcli.read.options import ReadOptions
+from actcli.read.read_options import ReadOptions
 from actcli.read.table import doubts
 from actcli.read.table.cells import SPACE, Record
-from actcli.read.table.lines import Kind, Line, counts_from_zero, opening_lines
+from actcli.read.table.line_kinds import Kind, Line, counts_from_zero, opening_lines
 
 _MOST_TITLE_LINES = 100
 _ROWS_THAT_MAKE_A_TABLE = 4  # fewer labelled rows than this may be titles, if a header follows them
@@ -29,6 +29,7 @@ class Head(NamedTuple):
     first: Line  # the first row that holds a number
     body_line: int  # rows are read from here on
     under_title: bool = False  # words stand right above the rows, and might have been a header
+    was_told: bool = False  # by --header or --no-header
 
 
 def find_head(records: Iterator[Record], options: ReadOptions) -> Head:
@@ -40,7 +41,7 @@ def find_head(records: Iterator[Record], options: ReadOptions) -> Head:
     above = [_as_row_of(first, line) for line in above]
     top = _top_of_table(above, first, copy(lines), options)
     if top < len(above) and _is_header(above[top], first):
-        doubts.refuse_doubtful_header(above[top], first)
+        doubts.refuse_doubtful_header(above[top], first, _reports_failure(above[top]))
         return Head(above[top], first, above[top].record.next_line)
     if top == len(above) and _heads_a_printed_frame(first, copy(lines)):
         return Head(first, next(lines), first.record.next_line)
@@ -56,7 +57,7 @@ def _as_told(lines: Iterator[Line], options: ReadOptions) -> Head:
     if first is None:
         raise _no_numbers_below(header)
     first = _divided_like(header, first)
-    return Head(header, first, header.record.next_line if header else 1)
+    return Head(header, first, header.record.next_line if header else 1, was_told=True)
 
 
 def _no_numbers_below(line: Line | None) -> Exception:
@@ -148,7 +149,10 @@ def _may_be_names(line: Line, first: Line, ahead: Iterator[Line], options: ReadO
         return doubts.has_unnamed_index(line, first, ahead, options)
     if len(first.cells) == 1:
         return True  # one name with spaces in it
-    if first.cells[0] == "0" and first.width == 2 and line.delimiter != first.delimiter:  # the same, indexed
+    names_may_hold_spaces = first.delimiter == SPACE or (
+        first.width == 2 and line.delimiter != first.delimiter
+    )
+    if first.cells[0] == "0" and names_may_hold_spaces:
         return doubts.has_unnamed_index(line._replace(cells=[line.text]), first, ahead, options)
     own_way = line.width == first.width and (line.delimiter != SPACE or first.delimiter == "\t")
     return shares_delimiter or own_way or (len(line.cells) == len(first.cells) > first.width)

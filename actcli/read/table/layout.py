@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.core.formats import NumberFormat
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import counted
 from actcli.read import columns
 from actcli.read.numerals import is_label, is_missing, is_number
-from actcli.read.options import ReadOptions
+from actcli.read.read_options import ReadOptions
 from actcli.read.table import marks
 from actcli.read.table.cells import (
     QUOTE_HINT,
@@ -22,7 +22,7 @@ from actcli.read.table.cells import (
     split_loosely,
 )
 from actcli.read.table.head import Head, is_printed_frame
-from actcli.read.table.lines import Line, is_whole
+from actcli.read.table.line_kinds import Line, is_whole
 from actcli.read.table.marks import DecimalMark
 from actcli.rows import Array
 
@@ -48,7 +48,7 @@ class Layout(NamedTuple):
 
 def layout_of(head: Head, options: ReadOptions) -> Layout:
     labelled = not options.typed and is_label(head.first.cells[0]) and head.first.width > 1
-    has_columns = head.header or options.columns or options.target_column or labelled
+    has_columns = head.header or options.columns or (options.target_column or "").isdecimal() or labelled
     layout = _in_columns(head, options) if has_columns else _bare(head, options)
     if head.header is None and head.first.comment_above and options.target_column is None:
         # np.savetxt writes its header as a comment.
@@ -102,6 +102,10 @@ def _in_columns(head: Head, options: ReadOptions) -> Layout:
         ]
     else:  # with no header to vouch for a column of text, a word after a number is a typo
         words = list(range(len(list(takewhile(is_label, cells[:-1])))))
+    if names:  # None and - are tokens too
+        words += [
+            at for at, cell in enumerate(cells) if is_missing(cell) and names[at].lower() in ("token", "word")
+        ]
     labels = {*index, *words}
     picked = columns.chosen(
         [column for column in range(width) if column not in labels], names, width, options

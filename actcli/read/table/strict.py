@@ -159,7 +159,13 @@ def _hint(row: Record, cells: Sequence[str], column: int, layout: Layout) -> str
     could_be_names = (
         not others_are_numbers and re.search(r"[^\W\d]", cell) and not re.search(r"\.\d", row.text)
     )
-    if not header and could_be_names and row.line == 1 and layout.delimiter != SPACE:
+    if (
+        not header
+        and could_be_names
+        and row.line == 1
+        and not layout.head.was_told
+        and layout.delimiter != SPACE
+    ):
         return "If this line holds names, say --header."
     return ""
 

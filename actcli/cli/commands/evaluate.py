@@ -1,0 +1,53 @@
+"""act eval"""
+
+from actcli.analysis.job import Job
+from actcli.cli import options as o
+from actcli.cli.filtering import format_of_results, note_lone_entries, noting_undefined, write_results
+from actcli.cli.output import NumberOutputOptions, open_output
+from actcli.cli.reading import Axis, InputOptions, mapper_for, read_numbers, rounded
+from actcli.core.vector_function import VectorFunction
+from actcli.errors import ActError
+from actcli.read.axes import Vectors, as_vectors
+from actcli.write.output_formats import PLAIN
+
+
+def command(
+    name: o.Function,
+    values: o.Values = None,
+    deriv: o.Deriv = False,
+    deriv2: o.Deriv2 = False,
+    alpha: o.Alpha = None,
+    dtype: o.Dtype = None,
+    *,
+    given: InputOptions,
+    axis: Axis = None,
+    out: NumberOutputOptions,
+) -> None:
+    """Apply a function, or its derivative, to numbers.
+
+    \b
+      act eval relu -3 2
+      act eval sigmoid --deriv 0 5 40
+      seq -2 2 | act eval elu:alpha=0.5
+      act eval gelu -3 1 --dtype f16 --hex
+
+    For a vector function such as sparsemax, --deriv gives the Jacobian.
+    """
+    function, order = o.function_named(name, alpha), o.single_order(deriv, deriv2)
+    takes_vectors = isinstance(function, VectorFunction)
+    if axis is not None and not takes_vectors:
+        raise ActError(f"--axis does not apply: {function.name} works on each number alone.")
+    output = open_output(out, ("numbers", "report"), PLAIN)
+
+    reading = given.for_reading(output, o.number_format_named(dtype), takes_vectors)
+    numbers = read_numbers(values, given.source, reading)
+    vectors = Vectors(numbers)
+    if takes_vectors:
+        vectors = as_vectors(numbers, axis)
+        note_lone_entries(vectors)
+    vectors = vectors._replace(numbers=rounded(vectors.numbers, reading.number_format))
+
+    number_format = format_of_results(numbers, reading.number_format, output)
+    with noting_undefined(function) as undefined:
+        job = Job(function, order, number_format, undefined=undefined, mapper=mapper_for(numbers))
+        write_results(job, vectors, output.in_number_format(number_format, out.bit_patterns))

@@ -1,0 +1,28 @@
+"""act info"""
+
+from typing import Annotated
+
+from actcli.cli import options as o
+from actcli.cli.output import OutputOptions, open_output
+from actcli.present.cards import card
+
+
+def command(
+    name: o.Function,
+    alpha: o.Alpha = None,
+    dtype: Annotated[
+        str | None,
+        o.option("--dtype", metavar="TYPE", help="Also say where it saturates in f64, f32, f16 or bf16."),
+    ] = None,
+    *,
+    out: OutputOptions,
+) -> None:
+    """Show one function's formula, properties, uses and paper.
+
+    \b
+      act info gelu
+      act info elu:0.5 --format json
+      act info sigmoid --dtype f16
+    """
+    function, output = o.function_named(name, alpha), open_output(out)
+    output.report(card(function, o.number_format_named(dtype), out.digits or 5))

@@ -1,0 +1,59 @@
+"""act softmax"""
+
+from typing import Annotated
+
+from actcli.analysis.job import Job
+from actcli.cli import options as o
+from actcli.cli.filtering import format_of_results, noting_undefined
+from actcli.cli.logit_input import Labels, as_logits, without_target_column
+from actcli.cli.output import NumberOutputOptions, open_output
+from actcli.cli.reading import Axis, InputOptions, mapper_for, read_numbers
+from actcli.cli.softmax_options import FilterOptions, ReportOptions
+from actcli.cli.softmax_reports import Request, chosen_report, draw
+from actcli.core import log_softmax, softmax
+
+
+def command(
+    values: o.Values = None,
+    temperature: Annotated[
+        float, o.option("--temperature", "-T", metavar="T", help="Divide the logits by T; 0 gives the limit.")
+    ] = 1.0,
+    log: Annotated[bool, o.option("--log", help="Log-probabilities, computed directly.")] = False,
+    row: Annotated[
+        int | None, o.option("--row", metavar="I", help="One vector of a batch, from 0; -1 is the last.")
+    ] = None,
+    labels: Labels = None,
+    dtype: o.Dtype = None,
+    *,
+    filters: FilterOptions,
+    asked: ReportOptions,
+    given: InputOptions,
+    axis: Axis = None,
+    out: NumberOutputOptions,
+) -> None:
+    """Turn logits into probabilities.
+
+    \b
+      echo 1000 1001 | act softmax
+      act softmax 2 1 0.1 --labels cat,dog,fox -T 0.7 --top-p 0.9
+      act softmax 1000 1001 --explain
+      act softmax 2 1 0.1 --target 0
+
+    Each line is a vector; a single column is one vector.
+    """
+    report = chosen_report(asked)
+    function = (log_softmax if log else softmax).bind(temperature=temperature)
+    sampler = filters.sampler(temperature)
+    output = open_output(out, report.kinds, report.piped)
+
+    reading = given.for_reading(output, o.number_format_named(dtype), as_vectors=True)
+    if not values:
+        reading = without_target_column(reading, given.source, asked.target)
+    numbers = read_numbers(values, given.source, reading)
+    logits = as_logits(numbers, reading, labels, axis, row)
+
+    number_format = format_of_results(numbers, reading.number_format, output)
+    output = output.in_number_format(number_format, out.bit_patterns)
+    with noting_undefined(function, logits.first_row) as undefined:
+        job = Job(function, int(asked.deriv), number_format, sampler, undefined, mapper_for(numbers))
+        report.write(draw(Request(logits, job, log, asked, output)))

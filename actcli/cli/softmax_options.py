@@ -1,0 +1,103 @@
+"""The options of `act softmax` that choose its filters and its report."""
+
+from typing import Annotated
+
+from actcli.analysis.sampling import Sampler
+from actcli.cli.options import option
+from actcli.cli.parsing import OptionGroup
+from actcli.errors import ActError
+
+_FILTERS, _REPORTS = "Sampling filters, in the order applied", "Reports"
+
+
+class FilterOptions(OptionGroup):
+    top_k: Annotated[
+        int | None,
+        option(
+            "--top-k",
+            metavar="K",
+            min=-1,
+            panel=_FILTERS,
+            help="Keep the K likeliest, and any tied with the last.",
+        ),
+    ] = None
+    top_p: Annotated[
+        float | None,
+        option("--top-p", metavar="P", panel=_FILTERS, help="Keep the fewest whose probabilities reach P."),
+    ] = None
+    min_p: Annotated[
+        float | None,
+        option(
+            "--min-p",
+            metavar="P",
+            panel=_FILTERS,
+            help="Keep those at least P times as likely as the likeliest.",
+        ),
+    ] = None
+    temperature_last: Annotated[
+        bool,
+        option(
+            "--temperature-last", panel=_FILTERS, help="Filter before the temperature, in llama.cpp's order."
+        ),
+    ] = False
+
+    def sampler(self, temperature: float) -> Sampler:
+        for name, share in {"--top-p": self.top_p, "--min-p": self.min_p}.items():
+            if share is not None and not 0 <= share <= 1:
+                raise ActError(f"{name} must be from 0 to 1, not {share:g}.")
+        top_p = 1.0 if self.top_p is None else self.top_p
+        return Sampler(temperature, max(self.top_k or 0, 0), top_p, self.min_p or 0.0, self.temperature_last)
+
+
+class TargetOptions(OptionGroup):
+    target: Annotated[
+        str | None,
+        option(
+            "--target",
+            metavar="T,T|FILE:KEY",
+            panel=_REPORTS,
+            help="Each row's right entry, for the loss; -100 skips a row.",
+        ),
+    ] = None
+    shift: Annotated[bool, option("--shift", panel=_REPORTS, help="Score position i against target i+1.")] = (
+        False
+    )
+
+    def __init__(self, **values: object) -> None:
+        super().__init__(**values)
+        if self.shift and self.target is None:
+            raise ActError("--shift moves the targets, so it needs --target.")
+
+
+class ReportOptions(TargetOptions):
+    deriv: Annotated[
+        bool,
+        option(
+            "--deriv",
+            "-d",
+            "--jacobian",
+            panel=_REPORTS,
+            help="The Jacobian; with --show N, its block for the top N.",
+        ),
+    ] = False
+    show: Annotated[
+        int | None, option("--show", metavar="N", min=1, panel=_REPORTS, help="The N likeliest entries.")
+    ] = None
+    stats: Annotated[
+        bool, option("--stats", panel=_REPORTS, help="Each vector's argmax, entropy and logsumexp.")
+    ] = False
+    explain: Annotated[
+        bool, option("--explain", panel=_REPORTS, help="The steps, with the naive overflow beside them.")
+    ] = False
+
+    @property
+    def asked(self) -> str:
+        """The options that choose a report, as a key of the table of reports."""
+        given = {
+            "--target": self.target is not None,
+            "--show": self.show is not None,
+            "--deriv": self.deriv,
+            "--stats": self.stats,
+            "--explain": self.explain,
+        }
+        return " ".join(name for name, is_given in given.items() if is_given)

@@ -1,0 +1,35 @@
+"""How a formula is run: in which arithmetic, on blocks of what size, and how its result is rounded."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.core.arithmetic import pairs
+from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
+from actcli.core.arithmetic.wide import Array, Real, Wide, as_pair
+
+BLOCK = 16384  # values at a time: a formula's temporaries then stay in the processor's cache
+
+
+class Precision(NamedTuple):
+    format: NumberFormat
+    wide: bool
+
+    def lift(self, x: Array | float) -> Real:
+        """x in this precision's arithmetic."""
+        plain = np.asarray(x, np.float64)[()]
+        return Wide(plain) if self.wide else plain
+
+    def round(self, y: Real) -> Array:
+        rounding = pairs.nearest_odd if self.format.is_narrow else pairs.nearest
+        return self.format.round(rounding(as_pair(y)))
+
+
+WIDE = Precision(FLOAT64, wide=True)
+PLAIN = Precision(FLOAT64, wide=False)
+
+
+def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
+    size = max(size, 1)
+    return (slice(start, start + size) for start in range(0, count, size))

@@ -1,0 +1,106 @@
+"""The wide array: pairs of floats behind NumPy's interface, so that one formula serves two precisions."""
+
+from collections.abc import Callable
+from typing import Any, Self, cast
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from actcli.core.arithmetic import elementary, pairs
+from actcli.core.arithmetic.pairs import Pair, Part
+
+Array = np.ndarray[Any, np.dtype[Any]]
+Real = Any  # what a formula takes and gives: a float64 array, a wide array or a number
+
+
+class Constant(float):
+    """An exact ratio: its nearest float in plain arithmetic, and 32 digits of it in wide."""
+
+    lo: float
+
+    def __new__(cls, numerator: int, denominator: int) -> Self:
+        hi, lo = pairs.from_ratio(numerator, denominator)
+        constant = super().__new__(cls, hi)
+        constant.lo = lo
+        return constant
+
+
+def _clip(a: Pair, low: Pair, high: Pair) -> Pair:
+    return pairs.where(pairs.greater(a, high), high, pairs.where(pairs.greater(low, a), low, a))
+
+
+_ARITHMETIC: dict[object, Callable[..., Pair]] = {
+    np.add: pairs.add,
+    np.subtract: pairs.subtract,
+    np.multiply: pairs.multiply,
+    np.divide: pairs.divide,
+    np.square: lambda a: pairs.multiply(a, a),
+    np.negative: pairs.negative,
+    np.absolute: pairs.absolute,
+    np.sign: lambda a: (np.sign(a[0]), None),
+    np.sqrt: pairs.sqrt,
+    np.exp: elementary.exp,
+    np.expm1: elementary.expm1,
+    np.log1p: elementary.log1p,
+    np.tanh: elementary.tanh,
+    np.clip: _clip,
+}
+
+
+class Wide(NDArrayOperatorsMixin):
+    """An array of double-double numbers. An operation it lacks raises TypeError, never loses digits."""
+
+    __slots__ = ("pair",)
+
+    def __init__(self, hi: Part, lo: Part | None = None) -> None:
+        self.pair: Pair = hi, lo
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return cast(tuple[int, ...], self.pair[0].shape)
+
+    def __getitem__(self, key: Any) -> "Wide":
+        return Wide(*pairs.index(self.pair, key))
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *operands: Real, **options: Any) -> Any:
+        if method != "__call__" or options:
+            return NotImplemented
+        if ufunc is np.greater:
+            return pairs.greater(*map(as_pair, operands))
+        if ufunc is np.less:
+            return pairs.greater(*map(as_pair, reversed(operands)))
+        return self.__array_function__(ufunc, (), operands, options)
+
+    def __array_function__(self, function: Any, types: Any, operands: Any, options: Any) -> Any:
+        if function not in _ARITHMETIC or options:
+            return NotImplemented
+        return Wide(*_ARITHMETIC[function](*map(as_pair, operands)))
+
+
+def as_pair(x: Real) -> Pair:
+    if isinstance(x, Wide):
+        return x.pair
+    if isinstance(x, Constant):
+        return np.float64(x), np.float64(x.lo)
+    return np.asarray(x, np.float64)[()], None
+
+
+def leading_part(x: Real) -> Array:
+    """A plain array within a few ULP of x, for choices and for terms too small to need more."""
+    return cast(Array, as_pair(x)[0])
+
+
+def like(x: Real, hi: Array, lo: Array | None = None) -> Real:
+    """The numbers hi + lo in the precision of x."""
+    return Wide(hi, lo) if isinstance(x, Wide) else hi
+
+
+def where(condition: Array, a: Real, b: Real) -> Real:
+    """a where the condition holds, else b; wide if either is."""
+    hi, lo = pairs.where(condition, as_pair(a), as_pair(b))
+    return Wide(hi, lo) if isinstance(a, Wide) or isinstance(b, Wide) else hi
+
+
+def row_sum(x: Real) -> Real:
+    """The sum along the last axis, kept as an axis of length 1."""
+    return Wide(*pairs.total(x.pair)) if isinstance(x, Wide) else x.sum(axis=-1, keepdims=True)

@@ -1,0 +1,99 @@
+"""The S-shaped functions, and the step that they smooth."""
+
+from math import inf
+
+import numpy as np
+
+from actcli.core.activation import Activation
+from actcli.core.arithmetic import primitives
+from actcli.core.arithmetic.primitives import indicator, sigmoid_slope, softplus, zero
+from actcli.core.function import Notes
+
+step = Activation(
+    name="step",
+    aliases=("heaviside", "阶跃"),
+    formula="1 if x > 0, else 0",
+    derivative="0",
+    latex=r"1\ \ \mathrm{if}\ x > 0,\ \ \mathrm{else}\ 0",
+    value=lambda x: indicator(x > 0),
+    slope=zero,
+    curvature=zero,
+    limits=lambda: (0, 1),
+    joins=lambda: (0,),
+    notes=Notes(
+        strengths="The simplest non-linear function: a neuron fires or it does not.",
+        weaknesses="Its slope is 0 wherever it has one, so gradients cannot train it.",
+        use="Classification output of the perceptron.",
+        paper="McCulloch and Pitts (1943), A Logical Calculus of the Ideas Immanent in Nervous Activity",
+    ),
+)
+
+sigmoid = Activation(
+    name="sigmoid",
+    aliases=("logistic", "expit"),
+    formula="1 / (1 + e^−x)",
+    derivative="σ(x)·σ(−x)",
+    latex=r"\dfrac{1}{1 + e^{-x}}",
+    value=primitives.sigmoid,
+    slope=sigmoid_slope,
+    curvature=lambda x: sigmoid_slope(x) * np.tanh((0 - x) / 2),
+    limits=lambda: (0, 1),
+    notes=Notes(
+        strengths="A smooth step whose output reads as a probability.",
+        weaknesses="Its slope is at most 1/4, so gradients vanish with depth; outputs are all positive.",
+        use="Binary and multi-label classification output; gates.",
+        paper="Rumelhart, Hinton and Williams (1986), Learning Representations by Back-propagating Errors",
+    ),
+)
+
+tanh = Activation(
+    name="tanh",
+    formula="tanh x",
+    derivative="1 − tanh² x",
+    latex=r"\dfrac{e^x - e^{-x}}{e^x + e^{-x}}",
+    value=np.tanh,
+    slope=lambda x: 4 * sigmoid_slope(2 * x),
+    curvature=lambda x: 8 * sigmoid_slope(2 * x) * np.tanh(0 - x),
+    limits=lambda: (-1, 1),
+    notes=Notes(
+        strengths="Zero-centred, with slope 1 at the origin.",
+        weaknesses="Saturates on both sides, so gradients still vanish.",
+        use="Hidden layers of recurrent networks; bounded regression output.",
+        paper="LeCun, Bottou, Orr and Müller (1998), Efficient BackProp",
+    ),
+)
+
+softsign = Activation(
+    name="softsign",
+    formula="x / (1 + |x|)",
+    derivative="1 / (1 + |x|)²",
+    latex=r"\dfrac{x}{1 + |x|}",
+    value=lambda x: x / (1 + abs(x)),
+    slope=lambda x: np.square(1 / (1 + abs(x))),
+    curvature=lambda x: 2 * np.sign(-x) / (1 + abs(x)) * np.square(1 / (1 + abs(x))),
+    limits=lambda: (-1, 1),
+    joins=lambda: (0,),
+    notes=Notes(
+        strengths="Shaped like tanh with no exponential, and it saturates more gently.",
+        weaknesses="Nears its limits slowly; the second derivative jumps at 0.",
+        use="Hidden layers.",
+        paper="Glorot and Bengio (2010), Understanding the Difficulty of Training Deep Feedforward "
+        "Neural Networks",
+    ),
+)
+
+log_sigmoid = Activation(
+    name="log_sigmoid",
+    formula="ln σ(x)",
+    derivative="σ(−x)",
+    latex=r"-\ln(1 + e^{-x})",
+    value=lambda x: -softplus(-x),
+    slope=lambda x: primitives.sigmoid(-x),
+    curvature=lambda x: -sigmoid_slope(x),
+    limits=lambda: (-inf, 0),
+    notes=Notes(
+        strengths="Gives a log-probability where the probability itself underflows.",
+        weaknesses="Always negative, and flat for large input.",
+        use="Binary classification output, inside the loss.",
+    ),
+)

@@ -1,0 +1,92 @@
+"""A function of whole vectors, and its evaluator."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from actcli import limits
+from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
+from actcli.core.arithmetic.precision import BLOCK, blocks
+from actcli.core.arithmetic.wide import Array
+from actcli.core.function import Function, real_array, result_format
+from actcli.errors import FunctionError, InputError
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+Formula = Callable[..., Array]  # takes a matrix of vectors, a Precision, then the parameters
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class VectorFunction(Function):
+    """A function of each vector along an axis. Results have the input's float type."""
+
+    value: Formula
+    jacobian: Formula
+    undefined: Callable[[Array], Array] = lambda x: np.zeros(len(x), bool)  # the rows that give NaN
+    filler: float | None = None  # an entry that, added to a vector, changes none of its other results
+    keeps_length: bool = True  # each entry has a result of its own
+    logit_sign: int | None = None  # where it is a softmax, or its logarithm, of the entries times this
+    plotted_at: tuple[float | None, ...] = (
+        None,
+        1.0,
+        -1.0,
+    )  # a vector whose entry None runs along the x axis
+
+    def __call__(self, x: "ArrayLike", axis: int = -1, **parameters: float) -> Array:
+        """f of each vector.
+
+        >>> from actcli.core import softmax
+        >>> softmax([1000, 1001])
+        array([0.26894142, 0.73105858])
+        >>> softmax([[2, 5], [1, 5]], axis=0, temperature=0)
+        array([[1. , 0.5],
+               [0. , 0.5]])
+        """
+        return np.moveaxis(self.bind(**parameters)._in_own_type(x, axis, 0), -1, axis)
+
+    def deriv(self, x: "ArrayLike", axis: int = -1, **parameters: float) -> Array:
+        """The Jacobian of each vector: the other axes first, then [i, j] = ∂f_i/∂x_j.
+
+        >>> from actcli.core import softmax
+        >>> softmax.deriv([0, 0])
+        array([[ 0.25, -0.25],
+               [-0.25,  0.25]])
+        """
+        return self.bind(**parameters)._in_own_type(x, axis, 1)
+
+    def evaluate(self, x: Array, order: int = 0, number_format: NumberFormat = FLOAT64) -> Array:
+        """The value (order 0) or Jacobian (order 1) along the last axis, rounded once into a format."""
+        *leading, width = x.shape
+        if order > 1:
+            raise FunctionError(f"{self.name} has no second derivative here; --deriv gives its Jacobian.")
+        (limits.JACOBIAN if order else limits.VECTOR).check(width)
+        if width == 0:
+            return np.empty(x.shape + (0,) * order, number_format.storage)
+        rows = x.reshape(math.prod(leading), width)
+        pieces = [rows[block] for block in blocks(len(rows), BLOCK // width ** (1 + order))] or [rows]
+        results = [self._block(piece, order, number_format) for piece in pieces]
+        result = results[0] if len(results) == 1 else np.concatenate(results)
+        return result.reshape(*leading, *result.shape[1:])
+
+    def _block(self, rows: Array, order: int, number_format: NumberFormat) -> Array:
+        formula = self.jacobian if order else self.value
+        if rows.dtype not in (np.float32, np.float64):
+            rows = rows.astype(np.float64)
+        if rows.shape[1] < 16:  # NumPy reduces short rows far faster when each column is contiguous
+            rows = np.asfortranarray(rows)
+        with np.errstate(all="ignore"):
+            result = formula(rows, self.precision_for(number_format), *self.settings.values())
+            result = np.ascontiguousarray(result, number_format.storage)
+            result[self.undefined(rows)] = np.nan
+        return result
+
+    def _in_own_type(self, x: "ArrayLike", axis: int, order: int) -> Array:
+        array = real_array(x)
+        if axis not in range(-array.ndim, array.ndim):
+            raise InputError(f"{self.name} needs vectors along axis {axis}, but the shape is {array.shape}.")
+        result = self.evaluate(np.moveaxis(array, axis, -1), order, result_format(array))
+        return result.astype(array.dtype.type, copy=False)

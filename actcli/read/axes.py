@@ -1,0 +1,144 @@
+"""Which of the input's numbers form each vector: lines, one column, an axis, one row, or some columns."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli import limits
+from actcli.errors import InputError, counted
+from actcli.read import columns
+from actcli.read.read_options import ReadOptions
+from actcli.rows import RAGGED, Numbers, Rows, array_numbers, array_rows
+
+
+class Vectors(NamedTuple):
+    numbers: Numbers  # a vector to a row
+    undo: Callable[[Numbers], Numbers] | None = None
+
+    @property
+    def is_rearranged(self) -> bool:
+        return self.undo is not None
+
+    def restore(self, result: Numbers) -> Numbers:
+        """Lay a result out as the input was."""
+        return self.undo(result) if self.undo else result
+
+
+def as_vectors(numbers: Numbers, axis: int | None) -> Vectors:
+    if axis not in (None, -1):
+        return _along(numbers, int(axis or 0))
+    if numbers.shape:
+        return Vectors(numbers)
+    column: list[Rows] = []
+    height = 0
+    for rows in numbers.blocks:
+        column.append(rows)
+        if rows.width != 1:
+            return Vectors(numbers._replace(blocks=chain(column, numbers.blocks)))
+        limits.VECTOR.check(height := height + rows.height)
+    return _transposed(numbers, Rows.joined(column))
+
+
+def _along(numbers: Numbers, axis: int) -> Vectors:
+    array = numbers.array
+    if array is None:
+        rows = Rows.joined(list(numbers.blocks))
+        if rows.width == RAGGED:
+            raise InputError(f"--axis {axis} needs rows of one length, and these differ.")
+        shape = numbers.whole_shape(rows.height, rows.width)
+        if numbers.shape is None and axis in (0, 1, -2):
+            downward = axis == -2 or (axis == 0 and rows.height > 1)
+            return _transposed(numbers, rows) if downward else Vectors(numbers._replace(blocks=iter([rows])))
+        array = rows.values.reshape(shape)
+    if not -array.ndim <= axis < array.ndim:
+        raise InputError(f"--axis {axis} is out of range for the input's shape, {array.shape}.")
+    if axis in (array.ndim - 1, -1):
+        return Vectors(numbers if numbers.array is not None else array_numbers(array))
+    moved = np.moveaxis(array, axis, -1)
+
+    def restore(result: Numbers) -> Numbers:
+        values = Rows.joined(list(result.blocks)).values
+        restored = np.moveaxis(values.reshape(*moved.shape[:-1], values.shape[1]), -1, axis)
+        if not result.names:
+            return array_numbers(restored)
+        names, entries = list(result.names), np.indices(restored.shape[:-1])[axis % restored.ndim].reshape(-1)
+        rows = Rows(array_rows(restored, 0, len(entries)), None, ([names[i] for i in entries.tolist()],))
+        return Numbers(iter([rows]), None, ("label",), restored.shape)
+
+    return Vectors(array_numbers(moved), restore)
+
+
+def _transposed(numbers: Numbers, rows: Rows) -> Vectors:
+    """Each column is a vector, whose entries the row labels name."""
+    names = rows.row_names
+
+    def restore(result: Numbers) -> Numbers:
+        values = Rows.joined(list(result.blocks)).values.T
+        if result.names is None or result.names is names:
+            labels, label_names = (rows.labels, numbers.label_names) if result.names else ((), ())
+        else:
+            labels, label_names = (result.names,), ("label",)
+        return numbers._replace(
+            blocks=iter([Rows(values, None, labels)]), label_names=label_names, array=None
+        )
+
+    labels = (numbers.names,) if numbers.names and rows.width > 1 else ()
+    vectors = Numbers(iter([Rows(rows.values.T, None, labels)]), names or None, ("column",) * len(labels))
+    return Vectors(vectors, restore)
+
+
+class Selection(NamedTuple):
+    numbers: Numbers
+    start: int  # the position of its first row
+    stop: int
+    height: int  # of the whole input
+
+
+def one_row(numbers: Numbers, index: int) -> Selection:
+    """The vector at an index, with leading axes flattened. Of a mapped file, nothing else is read."""
+    if numbers.array is not None:
+        height = math.prod(numbers.array.shape[:-1])
+        position = _position(index, height)
+        row = Rows(array_rows(numbers.array, position, position + 1))
+    else:
+        kept: deque[tuple[int, Rows]] = deque()
+        height = 0
+        for rows in numbers.blocks:
+            if index < 0 or height <= index < height + rows.height:
+                kept.append((height, rows))
+            height += rows.height
+            while index < 0 and kept[0][0] + kept[0][1].height <= height + index:
+                kept.popleft()
+        position = _position(index, height)
+        start, rows = kept[0]
+        row = rows.cut(position - start, position - start + 1)
+    return Selection(Numbers(iter([row]), numbers.names, numbers.label_names), position, position + 1, height)
+
+
+def _position(index: int, height: int) -> int:
+    if not -height <= index < height:
+        raise InputError(f"--row {index} is out of range: the input has {counted(height, 'row')}, from 0.")
+    return index % height
+
+
+def with_columns(numbers: Numbers, options: ReadOptions) -> Numbers:
+    """--columns on an array picks along its last axis."""
+    if not options.columns:
+        return numbers
+    first, numbers = numbers.peek()
+    positions = columns.asked_for(options.columns, numbers.names, max(first.width, 0))
+
+    def pick(rows: Rows) -> Rows:
+        if rows.width == RAGGED or rows.width != first.width:
+            raise InputError(f"--columns needs every row to have {counted(first.lengths[0], 'value')}.")
+        return Rows(rows.values[:, positions])
+
+    shape = (*numbers.shape[:-1], len(positions)) if numbers.shape else None
+    if numbers.array is not None and numbers.array.ndim:
+        return array_numbers(numbers.array[..., positions])
+    names = numbers.names and [numbers.names[position] for position in positions]
+    return Numbers(map(pick, numbers.blocks), names, shape=shape)

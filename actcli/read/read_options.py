@@ -1,0 +1,18 @@
+"""What the user, and the command, have said about the input."""
+
+from typing import NamedTuple
+
+from actcli.core.arithmetic.number_formats import NumberFormat
+
+
+class ReadOptions(NamedTuple):
+    header: bool | None = None
+    delimiter: str | None = None
+    decimal_comma: bool = False
+    columns: tuple[str, ...] = ()
+    encoding: str | None = None
+    number_format: NumberFormat | None = None  # gives bit patterns and raw files their meaning
+    as_vectors: bool = False  # one stray number would then change all the others' results
+    target_column: str | None = None  # holds the answers, and so is no part of the vectors
+    typed: bool = False  # arguments, which never hold labels
+    unmappable: str | None = None  # a file that must be loaded, not mapped, since it is about to be replaced

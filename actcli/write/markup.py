@@ -1,0 +1,19 @@
+"""A Report's table for people, in Markdown."""
+
+from collections.abc import Iterable
+from typing import BinaryIO
+
+from actcli.report import Report
+from actcli.write.context import Context
+from actcli.write.escaping import markdown_cell
+from actcli.write.report_text import is_text, people_cells, with_summary_noted
+
+
+def write_markdown(pages: Iterable[Report], stream: BinaryIO, context: Context) -> None:
+    for number, page in enumerate(with_summary_noted(pages, stream, context)):
+        view = page.main_view
+        columns = []
+        for name, column in view.columns.items():
+            heading = [markdown_cell(name), "---" if is_text(column) else "---:"] if number == 0 else []
+            columns.append(heading + people_cells(view, name, slice(None), context.notation, markdown_cell))
+        stream.writelines(f"| {' | '.join(row)} |\n".encode() for row in zip(*columns, strict=True))

@@ -1,0 +1,137 @@
+"""The pages of a Report as plain lines, CSV or JSON, and its cells as people read them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import repeat
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from actcli.report import Column, Report
+from actcli.rows import BLOCK_VALUES, Rows
+from actcli.write.context import Context
+from actcli.write.escaping import csv_cells, decodable, json_strings, visible
+from actcli.write.json_text import json_objects
+from actcli.write.notation import Notation, for_people, in_full
+from actcli.write.number_lines import write_header, write_rows
+
+Escape = Callable[[Sequence[str]], Sequence[str]]
+
+
+def is_text(column: Column) -> bool:
+    """Whether a column is set flush left. Text among numbers, such as "the rest", does not make it so."""
+    return not isinstance(column, np.ndarray) and all(
+        cell is None or isinstance(cell, str | bool) for cell in column
+    )
+
+
+def _is_floats(column: Column) -> bool:
+    return isinstance(column, np.ndarray) and column.dtype.kind == "f"
+
+
+def _machine_cells(column: Column, notation: Notation, escape: Escape, nothing: str) -> Sequence[str]:
+    if _is_floats(column):
+        return notation.each(column)
+    if isinstance(column, np.ndarray):
+        return list(map(str, column.tolist()))
+    if set(map(type, column)) == {str}:
+        return escape(column)
+
+    def cell(value: Any) -> str:
+        if isinstance(value, str):
+            return escape([value])[0]
+        if isinstance(value, float | np.floating):
+            return notation.each(np.array([value]))[0]
+        return nothing if value is None else str(value).lower()
+
+    return list(map(cell, column))
+
+
+def with_summary_noted(pages: Iterable[Report], stream: BinaryIO, context: Context) -> Iterator[Report]:
+    """The pages, each sent on its way once written. Their summary follows as notes."""
+    summary: list[str] = []
+    for page in pages:
+        yield page
+        stream.flush()
+        summary += page.summary
+    for line in summary:
+        context.on_note(line)
+
+
+def _parts(page: Report, context: Context) -> Iterator[Report]:
+    for start in range(0, page.height, BLOCK_VALUES):
+        if page.height > BLOCK_VALUES:
+            context.on_progress(start / page.height)
+        yield page.cut(slice(start, start + BLOCK_VALUES))
+
+
+def _cells(report: Report, notation: Notation, escape: Escape, nothing: str) -> list[Sequence[str]]:
+    exact = notation._replace(digits=None)
+    return [
+        _machine_cells(column, exact if name in report.in_full else notation, escape, nothing)
+        for name, column in report.columns.items()
+    ]
+
+
+def _write_lines(page: Report, stream: BinaryIO, context: Context, delimiter: str, escape: Escape) -> None:
+    notation = context.notation
+    for part in _parts(page, context):
+        columns = list(part.columns.values())
+        if all(map(_is_floats, columns)) and not notation.digits:
+            stream.writelines(notation.lines(Rows(np.column_stack(columns)), delimiter))
+        else:
+            write_rows(_cells(part, notation, escape, ""), stream, delimiter)
+
+
+def write_plain(pages: Iterable[Report], stream: BinaryIO, context: Context) -> None:
+    """No header. Spaces separate numbers; tabs do where a cell may hold a space or nothing."""
+    for page in with_summary_noted(pages, stream, context):
+        table = page if page.main_view.headings else page.main_view  # a card is its own list of properties
+        numeric = all(
+            isinstance(column, np.ndarray) or not {str, type(None)} & set(map(type, column))
+            for column in table.columns.values()
+        )
+        _write_lines(table, stream, context, " " if numeric else "\t", _on_one_line)
+
+
+def _on_one_line(texts: Sequence[str]) -> list[str]:
+    return [visible(decodable(text)) for text in texts]
+
+
+def write_delimited(pages: Iterable[Report], stream: BinaryIO, context: Context, delimiter: str) -> None:
+    for number, page in enumerate(with_summary_noted(pages, stream, context)):
+        if number == 0:
+            write_header(list(page.columns), stream, delimiter)
+        _write_lines(page, stream, context, delimiter, lambda texts: csv_cells(texts, delimiter))
+
+
+def write_json(pages: Iterable[Report], stream: BinaryIO, context: Context) -> None:
+    opening, notation = "[", context.notation._replace(in_json=True)
+    summary: list[str] = []
+    for page in pages:
+        summary += page.summary
+        for part in _parts(page, context):
+            objects = json_objects(list(part.columns), _cells(part, notation, json_strings, "null"))
+            stream.write((f"{opening}\n" + ",\n".join(objects)).encode())
+            opening = ","
+    stream.write(b"[\n]\n" if opening == "[" else b"\n]\n")
+    stream.flush()
+    for line in summary:
+        context.on_note(line)
+
+
+def people_cells(
+    report: Report, name: str, rows: slice, notation: Notation, escape: Callable[[str], str]
+) -> list[str]:
+    digits, column = notation.digits or report.digits, report.columns[name][rows]
+
+    def cell(value: Any, inexact: bool | None) -> str:
+        if isinstance(value, float | np.floating):
+            if notation.bits_of:
+                return notation.each(np.array([value]))[0]
+            text = in_full(value) if name in report.in_full else for_people(float(value), digits)
+            return escape("≈") + text if inexact and abs(value) in (0, 1) else text
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return "" if value is None else escape(value) if isinstance(value, str) else str(value)
+
+    return list(map(cell, column, report.inexact[name][rows] if name in report.inexact else repeat(False)))
