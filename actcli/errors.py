@@ -39,6 +39,11 @@ class NoNumbersError(InputError):
         super().__init__(cause, "Try: act eval relu -3 2, or: echo 1 2 3 | act softmax")
 
 
+class UnsettledWarning(RuntimeWarning):
+    def __str__(self) -> str:
+        return "some values could not be settled at any precision tried, and are NaN."
+
+
 @contextmanager
 def located(source: str | None = None, line: int | None = None, column: int | None = None) -> Iterator[None]:
     """Give any error from inside the parts of its place that it lacks."""
@@ -46,7 +51,7 @@ def located(source: str | None = None, line: int | None = None, column: int | No
         yield
     except ActError as error:
         error.source = error.source or source
-        if error.line is None:
+        if error.line is None and line is not None:
             error.line, error.column = line, column
         raise
 

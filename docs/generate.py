@@ -14,6 +14,7 @@ from pathlib import Path
 
 from actcli.core import CATALOGUE
 from actcli.present.catalogue_report import settings_text
+from actcli.present.formula_text import derivative_of, formula_of
 
 DOCS = Path(__file__).parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -24,13 +25,16 @@ _INTRODUCTION = """\
 
 <!-- Written by docs/generate.py from the catalogue. -->
 
-Name a function as `elu`, `elu:0.5` or `elu:alpha=0.5`; case, `_` and `-` do not matter. `act info NAME` adds
+Name a function as `elu`, `elu:0.5` or `elu:alpha=0.5`; case, `_`, `-` and spaces do not matter, and
+frameworks' keywords such as `negative_slope` work. `act info NAME` adds
 its range, corners, saturation, uses and paper. σ is the sigmoid, Φ the standard normal distribution function
 and φ its density. Constants in a formula are exact decimals, and a parameter is its float64 value.
 
 Where pieces meet, the slope is the one that PyTorch chooses, and f'' comes from the same piece. softsign's
 f'' is 0 at 0. The last six functions take a whole vector: their `--deriv` is the Jacobian, and they have
-no `--deriv2`. Random functions (Gumbel softmax) and gates of two inputs (SwiGLU) are not included.
+no `--deriv2`.
+Random functions (Gumbel softmax), normalisations and gates of two inputs (SwiGLU) are not included.
+Anything else of one number can be a [formula](formulas.md).
 
 | name | f(x) | f'(x) | parameters |
 | --- | --- | --- | --- |
@@ -48,8 +52,8 @@ def function_reference() -> str:
         ]
         cells = (
             names,
-            function.formula,
-            function.derivative,
+            formula_of(function),
+            derivative_of(function),
             "; ".join(filter(None, [settings_text(function), *bounds])),
         )
         rows.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n")

@@ -10,6 +10,7 @@ from actcli.cli import parsing
 from actcli.cli.app import build
 from actcli.core import CATALOGUE
 from actcli.present.catalogue_report import settings_text
+from actcli.present.formula_text import formula_of
 from actcli.write.escaping import encodable
 
 PAGE = Path(__file__).with_name("act.1")
@@ -72,7 +73,7 @@ def commands(group: Any, path: str) -> Iterator[str]:
 def functions() -> Iterator[str]:
     for function in CATALOGUE:
         settings = f" Defaults: {settings_text(function)}." if function.parameters else ""
-        text = f"{encodable(function.formula, 'ascii')}.{settings}"
+        text = f"{encodable(formula_of(function), 'ascii')}.{settings}"
         yield from entry(", ".join([function.name, *function.aliases]), text)
 
 

@@ -64,6 +64,14 @@ DEFINITIONS = {
     "tanh_shrink": lambda x: x - tanh(x),
     "soft_shrink": lambda x, lambd: x - lambd if x > lambd else x + lambd if x < -lambd else 0,
     "hard_shrink": lambda x, lambd: x if abs(x) > lambd else 0,
+    "softcap": lambda x, cap: cap * tanh(x / cap),
+    "laplace": lambda x, mu, sigma: mp.ncdf(clip((x - mu) / sigma, -(10**6), 10**6)),
+    "sqrtsoftplus": lambda x: sqrt(log1p(exp(x))),
+    "xielu": lambda x, p, n, beta, eps: beta * x + (p * x * x if x > 0 else n * (mp.expm1(min(x, eps)) - x)),
+    "gelu_10": lambda x: clip(gelu(x), -10, 10),
+    "hard_mish": lambda x: x / 2 * clip(x + 2, 0, 2),
+    "logit": lambda x: mp.log(x / (1 - x)) if 0 < x < 1 else mp.nan,
+    "log1mexp": lambda x: (mp.log(-mp.expm1(-x)) if x < 1 else log1p(-exp(-x))) if x > 0 else mp.nan,
 }
 
 LEFT, RIGHT, BOTH = -1, 1, 0
@@ -80,6 +88,8 @@ CORNERS = {
     "hard_sigmoid": lambda width, offset: {-offset * width: LEFT, (1 - offset) * width: RIGHT},
     "hard_swish": lambda: {-3: LEFT, 3: RIGHT},
     "hard_tanh": lambda low, high: {low: LEFT, high: RIGHT},
+    "hard_mish": lambda: {-2: RIGHT, 0: LEFT},
+    "xielu": lambda _p, _n, _beta, eps: {eps: RIGHT, 0: LEFT},
 }
 
 
@@ -139,6 +149,8 @@ def overflows(true, name):
 def ulp_error(got, true, name="f64", floor=0):
     """How far a float is from the truth, in ULPs. A false NaN or infinity is infinitely far."""
     got = float(got)
+    if mp.isnan(true):
+        return 0.0 if math.isnan(got) else math.inf
     if overflows(true, name):
         return 0.0 if got == (math.inf if true > 0 else -math.inf) else math.inf
     if not math.isfinite(got):
@@ -148,7 +160,9 @@ def ulp_error(got, true, name="f64", floor=0):
 
 
 def correctly_rounded(true, name):
-    """The nearest number of a 16-bit format, ties to even. Call it at the precision `true` was made in."""
+    """The nearest number of a narrow format, ties to even. Call it at the precision `true` was made in."""
+    if mp.isnan(true):
+        return math.nan
     if overflows(true, name):
         return math.inf if true > 0 else -math.inf
     gap = ulp(true, name)

@@ -22,13 +22,11 @@ SIGN_CHANGES = {
 }
 
 
+POLES = {"logit": [0, 1], "log1mexp": [0]}  # where differencing has no meaning
+
+
 def sign_changes(function, order):
     return [x / function.settings.get("beta", 1) for x in SIGN_CHANGES.get((function.name, order), [])]
-
-
-def floor_at(function, order, x):
-    """Near a sign change, the promise measures small results in ULPs of 0.01."""
-    return 0.01 if any(abs(x - root) < 0.1 for root in sign_changes(function, order)) else 0
 
 
 def inputs(function, count, dtype=np.float64, seed=0):
@@ -47,14 +45,17 @@ def inputs(function, count, dtype=np.float64, seed=0):
         signs() * 10 ** rng.uniform(-4, 0, count),
         signs() * 2 ** rng.uniform(info.minexp - info.nmant, info.maxexp - 1, count),
         signs() * rng.choice(edges, count) * rng.uniform(0.97, 1.01, count) * stretch,
-        rng.choice(roots, count) + signs() * 10 ** rng.uniform(-9, -0.5, count),
+        rng.choice(roots, count) + signs() * 10 ** rng.uniform(-17, -0.5, count),
         [0, info.max, -info.max, info.smallest_subnormal, -info.smallest_subnormal],
     ]
     for corner in reference.corners(function):
         x = dtype(float(corner))
         with np.errstate(under="ignore"):
             pieces.append([x, np.nextafter(x, dtype(math.inf)), np.nextafter(x, dtype(-math.inf))])
-    return np.clip(np.concatenate(pieces), -float(info.max), float(info.max)).astype(dtype)
+    if function.name == "logit":
+        pieces += [rng.uniform(0, 1, count), 0.5 + pieces[3] / 1e4, 1 - abs(pieces[3]) ** 4]
+    x = np.clip(np.concatenate(pieces), -float(info.max), float(info.max)).astype(dtype)
+    return x[~np.isin(x, POLES.get(function.name, []))]
 
 
 def errors(function, x, results, name, truths=None):
@@ -63,8 +64,8 @@ def errors(function, x, results, name, truths=None):
     return np.array(
         [
             [
-                reference.ulp_error(got, true[order], name, floor_at(function, order, each))
-                for each, got, true in zip(x.tolist(), results[order], truths, strict=True)
+                reference.ulp_error(got, true[order], name)
+                for got, true in zip(results[order], truths, strict=True)
             ]
             for order in range(len(results))
         ]

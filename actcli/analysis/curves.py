@@ -1,19 +1,71 @@
 """Where to sample a function so that no feature is missed, and where its curve breaks."""
 
 import math
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+import warnings
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from actcli.analysis.crossings import Classify, refined, runs, with_neighbours
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
+from actcli.errors import UnsettledWarning
+
+if TYPE_CHECKING:
+    from actcli.core.formula.tree import Node
+
+LARGEST = float(np.finfo(np.float64).max)
+NEAR_ZERO = 100.0  # a function that waves is searched closely only this far out
 
 _POINTS_PER_DECADE = 50
 
 
+def sign_of(tree: "Node") -> Classify:
+    """The true sign of a tree at each x, even where its value underflows. NaN where it has none."""
+    from actcli.core.formula.tree import node
+
+    function = Activation(name="sign", definition=node("sign", tree))
+
+    def classify(x: Array) -> Array:
+        with warnings.catch_warnings(action="ignore", category=UnsettledWarning):
+            return function.evaluate(x)
+
+    return classify
+
+
+def slope_signs(function: Activation, order: int) -> Classify:
+    if function.fast:
+        return lambda x: np.sign(function.evaluate(x, order))
+    return sign_of(function.expression.derived(order).root)
+
+
+def waves(function: Activation) -> bool:
+    return not function.fast and function.expression.is_periodic
+
+
+@cache
 def joins_of(function: Activation) -> list[float]:
-    return sorted({x + 0.0 for x in function.joins(*function.settings.values()) if math.isfinite(x)})
+    """Where pieces meet, and any poles and edges of the domain. Of a function that waves, those near 0."""
+    if function.fast:
+        return sorted({x + 0.0 for x in function.fast.joins(*function.settings.values()) if math.isfinite(x)})
+    found = set()
+    for switch in function.expression.switches():
+        stretches = list(runs(*refined(sign_of(switch), with_neighbours(_line(function), [0.0]))))
+        for before, after in pairwise(stretches):
+            if after.kind == 0 or before.kind == 0:
+                found.add(after.first if after.kind == 0 else before.last)
+            elif before.kind * after.kind < 0:  # between two floats; a domain ends on its positive side
+                found.add(after.first if after.kind > 0 else before.last)
+    return sorted(found)
+
+
+def value_at(function: Activation, x: float) -> float:
+    """The value at a turn or a join. That may lie between floats, and reach 0 where no float does."""
+    y, slope = float(function(x)), abs(float(function.deriv(x)))
+    return 0.0 if slope < math.inf and abs(y) <= min(4 * slope * math.ulp(x), 1e-6) else y
 
 
 def _margin(x: float) -> float:
@@ -22,9 +74,34 @@ def _margin(x: float) -> float:
 
 
 def _reach(function: Activation) -> float:
-    """A factor past which the parameters cannot have moved or shrunk the function's features."""
-    sizes = [abs(value) for value in function.settings.values() if value]
+    """A factor past which its numbers cannot have moved or shrunk the function's features."""
+    numbers = function.settings.values() if function.fast else function.expression.constants
+    sizes = [abs(value) for value in numbers if value]
     return min(max([1.0, *sizes, *(1 / size for size in sizes)]), 1e100)
+
+
+def _spread(smallest: float, largest: float, per_decade: float) -> Array:
+    """Points at every scale, on both sides of 0."""
+    exponents = math.log10(smallest), math.log10(largest)
+    sizes = 10 ** np.linspace(*exponents, min(int((exponents[1] - exponents[0]) * per_decade), 1000) + 2)[:-1]
+    return np.concatenate([-sizes, sizes])
+
+
+def _line(function: Activation) -> Array:
+    if waves(function):
+        return np.union1d(np.linspace(-NEAR_ZERO, NEAR_ZERO, 8001), _spread(1e-6, 1, 10))
+    near = 1e3 * _reach(function)
+    scales = [
+        _spread(1 / near, near, _POINTS_PER_DECADE),
+        _spread(1e-300, 1e308, 0.125),
+        _spread(near, near * 1e20, 1),
+    ]
+    return np.unique(np.concatenate([*scales, np.linspace(-20, 20, 161), [-LARGEST, LARGEST]]))
+
+
+def whole_line(function: Activation) -> Array:
+    """Samples out to the largest floats, closest where the function's numbers put its features."""
+    return with_neighbours(_line(function), [0.0, *joins_of(function)])
 
 
 def sample_points(functions: Iterable[Activation], low: float, high: float, count: int = 1001) -> Array:
@@ -32,57 +109,63 @@ def sample_points(functions: Iterable[Activation], low: float, high: float, coun
     functions = list(functions)
     largest = max(abs(low), abs(high))
     smallest = min(largest, 1 / max(map(_reach, functions))) * 1e-3
-    decades = math.log10(largest) - math.log10(smallest)
-    sizes = np.geomspace(smallest, largest, int(decades * _POINTS_PER_DECADE))
     joins = [x + side * _margin(x) for each in functions for x in joins_of(each) for side in (-1, 0, 1)]
-    points = np.sort(np.concatenate([np.linspace(low, high, count), sizes, -sizes, [0.0], joins]))
-    return points[(points >= low) & (points <= high) & (np.diff(points, prepend=-np.inf) > 0)]
+    scales = _spread(smallest, largest, _POINTS_PER_DECADE)
+    points = np.unique(np.concatenate([np.linspace(low, high, count), scales, [0.0], joins]))
+    return points[(points >= low) & (points <= high)]
 
 
-def whole_line(function: Activation, count: int = 1001) -> Array:
-    """Sample points out past the range of float32, and to where softsign has reached 1."""
-    far = 1e45 * _reach(function)
-    return sample_points([function], -far, far, count)
+class Break(NamedTuple):
+    """A join where the value and its two one-sided limits are not all the same."""
 
-
-class Jump(NamedTuple):
     x: float
     left: float
     at: float
     right: float
 
+    @property
+    def is_jump(self) -> bool:
+        return all(map(math.isfinite, self[1:]))
 
-def jumps(function: Activation, order: int) -> list[Jump]:
-    """The joins across which a derivative changes far more than it does just beside them."""
+    @property
+    def is_pole(self) -> bool:
+        return math.isinf(self.left) or math.isinf(self.right)
+
+
+def _one_sided(at: float, nearest: float, second: float, near: float, far: float) -> float:
+    """A limit from the values at 1, 2, a thousand and a million small steps from a join."""
+    if not math.isfinite(nearest):
+        return nearest
+    last, before = abs(nearest - near), abs(near - far)
+    if last > 1e-6 * abs(nearest) and last >= 0.99 * before and abs(nearest) > abs(near) > abs(far):
+        return math.copysign(math.inf, nearest)
+    limit = nearest + (nearest - second)
+    slack = 8 * (abs(nearest - second) + math.ulp(nearest))
+    if last > before / 100:  # it closes in more slowly than a line, as a root does
+        slack += 200 * last
+    return at if abs(limit - at) <= slack else 0.0 if abs(limit) <= slack else limit
+
+
+def breaks(function: Activation, order: int) -> list[Break]:
+    joins = joins_of(function)
+    steps = np.array([0, -1, -2, -(2**10), -(2**20), 1, 2, 2**10, 2**20])
+    with np.errstate(over="ignore"):
+        points = np.array([x + _margin(x) * steps for x in joins])
     found = []
-    for x in joins_of(function):
-        far_left, left, at, right, far_right = function.evaluate(
-            x + _margin(x) * np.arange(-2, 3), order
-        ).tolist()
-        drift = abs(left - far_left) + abs(far_right - right) + math.ulp(at)
-        if abs(right - left) > 8 * drift:
-            limits = left + (left - far_left), right + (right - far_right)  # carried on to the join itself
-            left, right = (at if abs(side - at) <= 8 * drift else side for side in limits)
-            found.append(Jump(x, left, at, right))
+    for x, (at, *beside) in zip(joins, function.evaluate(points, order).tolist(), strict=True):
+        at = at if order or function.fast else value_at(function, x)
+        left, right = _one_sided(at, *beside[:4]), _one_sided(at, *beside[4:])
+        if not (left == at == right and math.isfinite(at)) and not all(map(math.isnan, (left, at, right))):
+            found.append(Break(x, left, at, right))
     return found
 
 
-def curve(function: Activation, order: int, low: float, high: float) -> tuple[Array, Array, list[Jump]]:
-    """Points to join with lines. A NaN stands at each jump, and wherever the value overflows."""
+def curve(function: Activation, order: int, low: float, high: float) -> tuple[Array, Array, list[Break]]:
+    """Points to join with lines. A NaN stands at each break, and wherever the value overflows."""
     x = sample_points([function], low, high)
     y = function.evaluate(x, order)
-    inside = [jump for jump in jumps(function, order) if low <= jump.x <= high]
+    inside = [each for each in breaks(function, order) if low <= each.x <= high]
     y[~np.isfinite(y)] = np.nan
-    for jump in inside:
-        y[abs(x - jump.x) < _margin(jump.x)] = np.nan
+    for each in inside:
+        y[abs(x - each.x) < _margin(each.x) * (2 if each.is_pole else 1)] = np.nan
     return x, y, inside
-
-
-def boundary(holds: Callable[[Array], Array], inside: float, outside: float) -> float:
-    """The last point from `inside` toward `outside` at which a condition holds, by narrowing a grid."""
-    for _ in range(10):
-        x = np.linspace(inside, outside, 65)
-        passing = holds(x)
-        passing[0], passing[-1] = True, False
-        inside, outside = x[passing.argmin() - 1 :][:2]
-    return float(inside)

@@ -10,8 +10,7 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic import pairs
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.core.arithmetic.precision import Precision
-from actcli.core.arithmetic.wide import Array, Real, as_pair
+from actcli.core.arithmetic.wide import Array, Real, Wide, as_pair
 
 WORST_SHOWN = 5
 REGION_EDGES = np.array([-100, -10, -1, -1e-3, 1e-3, 1, 10, 100])
@@ -43,8 +42,8 @@ class Errors(NamedTuple):
 @np.errstate(all="ignore")
 def true_values(function: Activation, order: int, x: Array, number_format: NumberFormat) -> Real:
     """Plain float64 already has 29 bits more than the narrower formats."""
-    wide = not number_format.is_narrow or bool(function.chosen)
-    return function.unrounded(x, order, Precision(number_format, wide))
+    hi, lo = function.unrounded(x, order, wide=not number_format.is_narrow)
+    return hi if lo is None else Wide(hi, lo)
 
 
 @np.errstate(all="ignore")

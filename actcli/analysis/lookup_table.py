@@ -27,6 +27,8 @@ def lookup_table(function: Activation, order: int, x: Array) -> LookupTable:
     if len(x) < 2:
         raise ActError("a lookup table needs at least 2 points. Widen --range or raise -n.")
     y = function.evaluate(x, order)
+    if np.isnan(y).any():
+        raise ActError(f"{function.label} is undefined on part of this range.", "Choose another --range.")
     size, low, high = float(abs(y).max()), float(x[0]), float(x[-1])
     if not (size < 1e30 and max(abs(low), abs(high)) < 1e30 and np.diff(x.astype(np.float32)).min() > 1e-30):
         raise ActError(f"{function.label} on this range does not fit C's float. Choose another --range.")
@@ -35,7 +37,7 @@ def lookup_table(function: Activation, order: int, x: Array) -> LookupTable:
     unit = scale / _ONE
 
     def worst(at: Array, looked_up: Array) -> float:
-        return float(abs(function.evaluate(at, order) - looked_up * unit).max())
+        return float(np.nanmax(abs(function.evaluate(at, order) - looked_up * unit)))
 
     inside = sample_points([function], low, high, count=max(16 * len(x), 1 << 18) + 1)
     codes = np.arange(2 * _ONE)

@@ -1,29 +1,44 @@
-"""What can be said of an elementwise function, computed from the function with its parameters."""
+"""What can be said of an elementwise function with its parameters. None is what sampling cannot tell."""
 
 import math
-from collections.abc import Callable
-from functools import cached_property, partial
+import warnings
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from actcli.analysis.curves import Jump, boundary, joins_of, jumps, sample_points, whole_line
+from actcli.analysis.crossings import Classify, Run, refined, runs, with_neighbours
+from actcli.analysis.curves import (
+    LARGEST,
+    breaks,
+    joins_of,
+    sample_points,
+    slope_signs,
+    value_at,
+    waves,
+    whole_line,
+)
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.wide import Array
+from actcli.errors import UnsettledWarning
 
 SATURATED = 0.01  # of the greatest slope
 _ENDS = np.array([-np.inf, np.inf])
 
 
-class Point(NamedTuple):
+class Turn(NamedTuple):
     x: float
-    y: float
+    rises: bool  # from below 0 to above it
 
 
-class Bound(NamedTuple):
-    value: float
-    attained: bool
+class Interval(NamedTuple):
+    low: float
+    high: float
+    has_low: bool = False
+    has_high: bool = False
 
 
 class Tails(NamedTuple):
@@ -33,122 +48,234 @@ class Tails(NamedTuple):
     above: float | None
 
 
-class Properties:
-    def __init__(self, function: Activation) -> None:
-        self.function = function
-        self._x = whole_line(function, count=3)
-        self._slope = function.evaluate(self._x, 1)
-        self.limits: list[float] = function.evaluate(_ENDS).tolist()
-        self.jumps = jumps(function, 0)
-        self.corners: list[Jump] = jumps(function, 1)
+class Moments(NamedTuple):
+    """For input from N(0, 1)."""
 
-    def _sign_changes(self, order: int) -> list[tuple[float, bool]]:
-        """Each x at which a derivative changes sign, and whether it rises there."""
-        signs = np.sign(self.function.evaluate(self._x, order))
-        x, signs = self._x[signs != 0], signs[signs != 0]
-
-        def has_sign(sign: float, points: Array) -> Array:
-            return np.equal(np.sign(self.function.evaluate(points, order)), sign)
-
-        changes = []
-        for i in np.flatnonzero(signs[1:] != signs[:-1]):
-            root = boundary(partial(has_sign, signs[i]), x[i], x[i + 1])
-            known = [point for point in (0.0, *joins_of(self.function)) if x[i] <= point <= x[i + 1]]
-            changes.append((known[0] if known else root, bool(signs[i] < 0)))
-        return changes
-
-    @cached_property
-    def extrema(self) -> list[tuple[str, Point]]:
-        return [
-            ("minimum" if rises else "maximum", Point(x, float(self.function(x))))
-            for x, rises in self._sign_changes(1)
-        ]
-
-    @cached_property
-    def bounds(self) -> tuple[Bound, Bound]:
-        """The least and greatest values. A function with joins reaches a limit where a piece is flat."""
-        joins = joins_of(self.function)
-        beside = [
-            x + side * max(abs(x), 1) * 1e-6 for x, side in zip(joins[:1] + joins[-1:], (-1, 1), strict=False)
-        ]
-        reached = [*(point.y for _, point in self.extrema), *self.function([0.0, *joins]).tolist()]
-        reached += [float(self.function(x)) for x in beside if self.function.deriv(x) == 0]
-        approached = [*self.limits, *(side for jump in self.jumps for side in (jump.left, jump.right))]
-        low, high = min(reached + approached), max(reached + approached)
-        return Bound(low, low in reached), Bound(high, high in reached)
-
-    @cached_property
-    def steepest(self) -> tuple[float, float | None]:
-        """The slope of greatest size, and its place if that is a single point."""
-        peaks = [x for x, _ in self._sign_changes(2)]
-        slopes = [Point(x, float(self.function.deriv(x))) for x in peaks]
-        slopes += [Point(jump.x, side) for jump in self.corners for side in (jump.left, jump.right)]
-        others = [*self._slope.tolist(), *self.function.deriv(_ENDS).tolist()]
-        greatest = max([*(point.y for point in slopes), *others], key=abs)
-        straight = (self._slope == greatest) & (self.function.deriv2(self._x) == 0)
-        on_a_stretch = bool((straight & ~np.isin(self._x, peaks)).any())
-        places = [point.x for point in slopes if math.isclose(point.y, greatest, rel_tol=1e-14)]
-        return greatest, places[0] if places and not on_a_stretch else None
-
-    @cached_property
-    def monotone(self) -> bool:
-        changes = np.concatenate([self._slope, [jump.right - jump.left for jump in self.jumps]])
-        return bool((changes >= 0).all() or (changes <= 0).all())
-
-    @cached_property
-    def saturation(self) -> Tails:
-        """Where the slope stays under 1% of its greatest size, or of 1 if it grows without bound."""
-        greatest = abs(self.steepest[0])
-        least = SATURATED * (greatest if 0 < greatest < math.inf else 1)
-        return self._tails(lambda x: abs(self.function.evaluate(x, 1)) < least)
-
-    def rounds_to_limit(self, number_format: NumberFormat) -> Tails:
-        """Where the result in a format is the limit itself: saturated, underflowed or overflowed."""
-        low, high = number_format.round(np.array(self.limits))
-        below = self._tails(lambda x: self.function.evaluate(x, 0, number_format) == low).below
-        above = self._tails(lambda x: self.function.evaluate(x, 0, number_format) == high).above
-        largest = 2.0**number_format.max_exponent
-        return Tails(*(x if x is not None and abs(x) < largest else None for x in (below, above)))
-
-    def _tails(self, holds: Callable[[Array], Array]) -> Tails:
-        failing = np.flatnonzero(~holds(self._x))
-        if not failing.size:
-            return Tails(math.inf, -math.inf)
-        first, last = failing[0], failing[-1]
-        below = self._edge(holds, first - 1, first) if first > 0 else None
-        return Tails(below, self._edge(holds, last + 1, last) if last + 1 < len(self._x) else None)
-
-    def _edge(self, holds: Callable[[Array], Array], inside: int, outside: int) -> float:
-        x = boundary(holds, self._x[inside], self._x[outside])
-        return 0.0 if abs(x) < 1e-100 else x
-
-    @cached_property
-    def _moments(self) -> tuple[float, float, float]:
-        """The mean of f, of |f|, and the root mean square for N(0, 1) input, by Gauss-Legendre quadrature."""
-        edges = sample_points([self.function], -38, 38, count=609)
-        nodes, weights = np.polynomial.legendre.leggauss(5)
-        half = np.diff(edges)[:, None] / 2
-        x = edges[:-1, None] + half * (1 + nodes)
-        mass = half * weights * np.exp(-x * x / 2) / math.sqrt(2 * math.pi)
-        y = self.function(x)
-        with np.errstate(all="ignore"):
-            size = float(abs(y).max()) or 1.0
-            return (
-                float((mass * y).sum()),
-                float((mass * abs(y)).sum()),
-                size * math.sqrt((mass * (y / size) ** 2).sum()),
-            )
-
-    @property
-    def mean(self) -> float:
-        mean, mean_size, _ = self._moments
-        return 0.0 if abs(mean) < 1e-14 * mean_size else mean  # the rest is the sum's own rounding
+    mean: float
+    mean_size: float
+    root_mean_square: float
 
     @property
     def gain(self) -> float:
         """The factor on a layer's weights that keeps the mean square of its input at 1."""
-        return 1 / self._moments[2] if self._moments[2] else math.inf
+        return 1 / self.root_mean_square if self.root_mean_square else math.inf
 
     @property
     def zero_centred(self) -> bool:
-        return abs(self.mean) < 0.01 * self._moments[1]
+        return abs(self.mean) < 0.01 * self.mean_size
+
+
+def _united(intervals: Iterable[Interval]) -> list[Interval]:
+    union: list[Interval] = []
+    for each in sorted(intervals, key=lambda each: (each.low, not each.has_low)):
+        last = union[-1] if union else None
+        if (
+            last is None
+            or each.low > last.high
+            or (each.low == last.high and not (each.has_low or last.has_high))
+        ):
+            union.append(each)
+        elif (each.high, each.has_high) > (last.high, last.has_high):
+            union[-1] = last._replace(high=each.high, has_high=each.has_high)
+    return union
+
+
+def _endless(x: float) -> float:
+    return math.copysign(math.inf, x) if abs(x) == LARGEST else x
+
+
+class Properties:
+    def __init__(self, function: Activation) -> None:
+        self.function = function
+        self.waves = waves(function)
+        self.limits: list[float] = function.evaluate(_ENDS).tolist()
+        self.breaks = breaks(function, 0)
+        self._joins = joins_of(function)
+
+    @cached_property
+    def samples(self) -> Array:
+        """With the inflections among them, so that two close turns cannot hide between a pair."""
+        return with_neighbours(whole_line(self.function), [turn.x for turn in self._inflections])
+
+    def _turns(self, order: int, x: Array) -> list[Turn]:
+        """Each place where a derivative changes sign, but for poles."""
+        signed = [run for run in runs(*refined(slope_signs(self.function, order), x)) if run.kind != 0]
+        poles = [each.x for each in self.breaks if not each.is_jump]
+        turns = []
+        for before, after in pairwise(signed):
+            between = [point for point in (0.0, *self._joins) if before.last <= point <= after.first]
+            if before.kind * after.kind < 0 and not set(between) & set(poles):
+                turns.append(
+                    Turn(between[0] if between else before.last / 2 + after.first / 2, after.kind > 0)
+                )
+        return turns
+
+    @cached_property
+    def _inflections(self) -> list[Turn]:
+        return self._turns(2, whole_line(self.function))
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        return self._turns(1, self.samples)
+
+    @cached_property
+    def corners(self) -> list[float]:
+        """Where the value or the slope jumps."""
+        bends = [each.x for each in breaks(self.function, 1) if not math.isnan(each.left + each.right)]
+        broken = {each.x for each in self.breaks if not each.is_jump}
+        return sorted({*bends, *(each.x for each in self.breaks)} - broken)
+
+    def _between(self, knots: Iterable[float]) -> list[tuple[float, float]]:
+        """The stretches between some points on which the function is defined."""
+        pieces = list(pairwise([-math.inf, *sorted(set(knots)), math.inf]))
+        ends = np.clip(pieces, -LARGEST / 2, LARGEST / 2)
+        inside = np.clip(
+            0.0,
+            np.minimum(ends[:, 0] + abs(ends[:, 0]) + 1, ends.mean(axis=1)),
+            np.maximum(ends[:, 1] - abs(ends[:, 1]) - 1, ends.mean(axis=1)),
+        )
+        return [
+            piece
+            for piece, y in zip(pieces, self.function.evaluate(inside), strict=True)
+            if not math.isnan(y)
+        ]
+
+    @cached_property
+    def domain(self) -> list[Interval] | None:
+        if self.waves and any(not each.is_jump for each in self.breaks):
+            return None
+        broken = {each.x for each in self.breaks if each.is_pole or not math.isfinite(each.at)}
+        points = [
+            Interval(x, x, True, True)
+            for x in self._joins
+            if x not in broken and not math.isnan(self.function(x))
+        ]
+        return _united([*(Interval(*piece) for piece in self._between(self._joins)), *points])
+
+    @cached_property
+    def range(self) -> list[Interval] | None:
+        """Between its joins and turns the function is continuous and monotone, so the ends tell all."""
+        if self.waves:
+            return None
+        knots = [*self._joins, *(turn.x for turn in self.turns)]
+        at = {x: value_at(self.function, x) for x in knots}
+        from_right = at | {each.x: each.right for each in self.breaks} | {-math.inf: self.limits[0]}
+        from_left = at | {each.x: each.left for each in self.breaks} | {math.inf: self.limits[1]}
+        poles = {each.x for each in self.breaks if each.is_pole}
+        parts = [Interval(y, y, True, True) for x, y in at.items() if math.isfinite(y) and x not in poles]
+        for start, stop in self._between(knots):
+            low, high = sorted([from_right[start], from_left[stop]])
+            if math.isnan(low) or math.isnan(high):
+                return None
+            is_flat = low == high and math.isfinite(low)
+            parts.append(Interval(low, high, is_flat, is_flat))
+        return _united(parts)
+
+    @cached_property
+    def _slopes(self) -> Array:
+        return self.function.evaluate(self.samples, 1)
+
+    @cached_property
+    def steepest(self) -> tuple[float, float | None] | None:
+        """The slope of greatest size, and its place if that is a single point."""
+        peaks = [turn.x for turn in self._inflections]
+        placed = [(x, float(self.function.deriv(x))) for x in peaks]
+        placed += [(each.x, side) for each in breaks(self.function, 1) for side in (each.left, each.right)]
+        every = [
+            *(slope for _, slope in placed),
+            *self._slopes.tolist(),
+            *self.function.deriv(_ENDS).tolist(),
+        ]
+        known = [slope for slope in every if not math.isnan(slope)]
+        if self.waves or not known:
+            return None
+        greatest = max(known, key=lambda slope: (abs(slope), slope))
+        reached = self.samples[
+            (self._slopes == greatest) & ~np.isin(self.samples, with_neighbours(_ENDS, peaks))
+        ]
+        on_a_stretch = math.isfinite(greatest) and bool((self.function.deriv2(reached) == 0).any())
+        places = [x for x, slope in placed if math.isclose(slope, greatest, rel_tol=1e-14)]
+        return greatest, places[0] if places and not on_a_stretch else None
+
+    @cached_property
+    def monotone(self) -> bool | None:
+        steps = [
+            step
+            for each in self.breaks
+            for step in (each.at - each.left, each.right - each.at, each.right - each.left)
+        ]
+        changes = np.concatenate([self._slopes, steps])
+        if self.turns or ((changes > 0).any() and (changes < 0).any()):
+            return False
+        return None if self.waves else True
+
+    def _stretches(self, holds: Classify) -> list[Run]:
+        x = with_neighbours(self.samples, [turn.x for turn in self.turns])
+        with warnings.catch_warnings(action="ignore", category=UnsettledWarning):  # at an edge itself
+            found = [run for run in runs(*refined(holds, x)) if run.kind]
+        return [Run(1, _endless(run.first), _endless(run.last)) for run in found]
+
+    @cached_property
+    def saturation(self) -> list[Run] | None:
+        """Where the slope stays under 1% of its greatest size, or of 1 if it has none; but not at a turn."""
+        if self.steepest is None:
+            return None
+        greatest = abs(self.steepest[0])
+        least = SATURATED * (greatest if 0 < greatest < math.inf else 1)
+        return [
+            run
+            for run in self._stretches(lambda x: abs(self.function.evaluate(x, 1)) < least)
+            if math.isinf(run.last - run.first)
+            or (run.first < run.last and not any(run.first <= turn.x <= run.last for turn in self.turns))
+        ]
+
+    def rounds_to_limit(self, number_format: NumberFormat) -> Tails:
+        """Where the result in a format is the limit itself: saturated, underflowed or overflowed."""
+        low, high = number_format.round(np.array(self.limits))
+        below = tails_of(self._stretches(lambda x: self.function.evaluate(x, 0, number_format) == low)).below
+        above = tails_of(self._stretches(lambda x: self.function.evaluate(x, 0, number_format) == high)).above
+        largest = 2.0**number_format.max_exponent
+        return Tails(
+            *(x if x is not None and abs(x) < largest and not self.waves else None for x in (below, above))
+        )
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def moments(self) -> Moments | None:
+        """None where the function is undefined somewhere, or where two grids do not agree on them."""
+        if any(each.is_pole or math.isnan(each.left + each.right) for each in self.breaks):
+            return None
+        moments = _moments(self.function, 38, 609)
+        if not self.function.fast and not np.allclose(
+            moments, _moments(self.function, 30, 811), 1e-7, 1e-9 * moments.mean_size
+        ):
+            return None
+        if not self.function.fast and not all(map(math.isfinite, moments)):
+            return None
+        is_noise = abs(moments.mean) < 1e-14 * moments.mean_size  # the sum's own rounding
+        return moments._replace(mean=0.0) if is_noise else moments
+
+
+def tails_of(stretches: list[Run]) -> Tails:
+    below = [run.last for run in stretches if run.first == -math.inf]
+    above = [run.first for run in stretches if run.last == math.inf]
+    return Tails(
+        *(None if not edge else edge[0] if abs(edge[0]) > 1e-322 else 0.0 for edge in (below, above))
+    )
+
+
+@np.errstate(all="ignore")
+def _moments(function: Activation, reach: float, count: int) -> Moments:
+    """By Gauss-Legendre quadrature."""
+    edges = sample_points([function], -reach, reach, count)
+    nodes, weights = np.polynomial.legendre.leggauss(5)
+    half = np.diff(edges)[:, None] / 2
+    x = edges[:-1, None] + half * (1 + nodes)
+    mass = half * weights * np.exp(-x * x / 2) / math.sqrt(2 * math.pi)
+    y = function(x)
+    size = float(abs(y * np.sqrt(mass)).max()) or 1.0
+    return Moments(
+        float((mass * y).sum()),
+        float((mass * abs(y)).sum()),
+        size * math.sqrt(((y * np.sqrt(mass) / size) ** 2).sum()),
+    )

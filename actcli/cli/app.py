@@ -13,10 +13,11 @@ from actcli import __version__
 from actcli.cli import progress
 from actcli.cli.menu import MAIN, MENUS, Menu
 from actcli.cli.parsing import Command, Group, with_groups_spread
-from actcli.cli.streams import is_closed_pipe, quiet_if_pipe_closes, tell
+from actcli.cli.streams import is_closed_pipe, noting_unsettled, quiet_if_pipe_closes, tell
 from actcli.errors import ActError, nearest, quoted
 
 _NEGATIVE_NUMBER = r"(?i)-(\.?\d|∞|(inf(inity)?|nan)($|[,; ]))"
+_NEGATIVE_FORMULA = r"-([ (π]|[\w.]+'*\(|(x|pi|e)\b(?!-?[a-z]{2}))"
 
 
 def _show_version(asked: bool) -> None:
@@ -60,15 +61,23 @@ def _add_commands(app: typer.Typer, menu: Menu, arguments: Sequence[str] | None)
 
 
 def _shielded(arguments: Sequence[str], command: Any) -> list[str]:
-    """Put a space before each negative number that is no option's value, so the parser lets it through."""
+    """Put a space before each negative number or formula that is no option's value, so that it parses."""
     shielded: list[str] = []
     is_value = False
     for argument in arguments:
-        shielded.append(" " + argument if not is_value and re.match(_NEGATIVE_NUMBER, argument) else argument)
+        shielded.append(" " + argument if not is_value and _is_negative(argument, command) else argument)
         if not is_value:
             command = getattr(command, "commands", {}).get(argument, command)
         is_value = not is_value and argument.startswith("-") and _takes_a_value(argument, command)
     return shielded
+
+
+def _is_negative(argument: str, command: Any) -> bool:
+    if not argument.startswith("-") or argument.startswith("--"):
+        return False
+    is_short_option = any(argument[:2] in each.opts for each in command.params)
+    is_longer = len(argument) > 2 and not is_short_option  # as in -tanh or -a*x
+    return bool(is_longer or re.match(_NEGATIVE_NUMBER, argument) or re.match(_NEGATIVE_FORMULA, argument))
 
 
 def _takes_a_value(argument: str, command: Any) -> bool:
@@ -125,7 +134,7 @@ def run(arguments: Sequence[str], name: str) -> int:
     status = 0
     try:
         with quiet_if_pipe_closes():
-            with progress.watching():
+            with progress.watching(), noting_unsettled():
                 status = _invoke(list(arguments), name)
             if sys.stdout:  # None when the shell has closed it
                 sys.stdout.flush()

@@ -35,7 +35,7 @@ def write_q15(functions: Sequence[Activation], order: int, grid: GridOptions, ou
 
 
 def _command_line(function: Activation, order: int, settings: dict[str, object]) -> str:
-    words = ["act", "table", function.label]
+    words = ["act", "table", function.spelling]
     if order:
         words.append(f"--{_ORDER_NAMES[order]}")
     for name, value in settings.items():

@@ -31,6 +31,7 @@ MAIN = Menu(
         "Calculate": (
             Entry("eval", "Apply a function, or its derivative, to numbers.", "evaluate"),
             Entry("softmax", "Turn logits into probabilities.", "softmax"),
+            Entry("solve", "Find every x at which a function takes a value.", "solve"),
             Entry("table", "Tabulate functions over a grid.", "table"),
         ),
         "See and learn": (

@@ -7,7 +7,8 @@ import typer
 
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import FORMAT_NAMES, NumberFormat, format_named
-from actcli.core.functions.catalogue import CATALOGUE, AnyFunction, get
+from actcli.core.functions.catalogue import CATALOGUE, AnyFunction
+from actcli.core.naming import named
 from actcli.errors import ActError
 
 
@@ -20,7 +21,7 @@ def option(*names: str, help: str, panel: str | None = None, **settings: Any) ->
 
 
 def _function_argument(metavar: str) -> Any:
-    words = "A name from act list, with any parameters: elu, elu:0.5, hard_tanh:min=-2,max=2."
+    words = "A name from act list or a formula, with any parameters: elu:0.5, 'x*sigmoid(b*x):b=2'."
     return typer.Argument(metavar=metavar, help=words, autocompletion=_complete)
 
 
@@ -42,10 +43,13 @@ Dtype = Annotated[
 
 
 def functions_named(texts: Sequence[str], alpha: float | None) -> list[AnyFunction]:
-    functions = [get(text) for text in texts]
+    functions = [named(text) for text in texts]
     if alpha is not None:
         functions = _with_alpha(functions, alpha)
-    return list({function.label: function for function in functions}.values())
+    functions = list({function.complete().spelling: function for function in functions}.values())
+    if len({function.label for function in functions}) < len(functions):
+        raise ActError("two different formulas have the same name.", "Give each a name of its own.")
+    return functions
 
 
 def _with_alpha(functions: list[AnyFunction], alpha: float) -> list[AnyFunction]:
@@ -53,7 +57,7 @@ def _with_alpha(functions: list[AnyFunction], alpha: float) -> list[AnyFunction]
         names = " and ".join(function.name for function in functions[:4])
         raise ActError(f"--alpha does not apply: {names} has no alpha.")
     for function in functions:
-        if dict(function.given).get("alpha", alpha) != alpha:
+        if function.given.get("alpha", alpha) != alpha:
             raise ActError(f"alpha is given twice: with {function.name}, and by --alpha.")
     return [each.bind(alpha=alpha) if "alpha" in each.settings else each for each in functions]
 

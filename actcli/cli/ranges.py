@@ -8,7 +8,7 @@ from typing import Annotated
 from actcli.analysis.grid import grid
 from actcli.cli.options import at_most_one, option
 from actcli.cli.parsing import OptionGroup
-from actcli.errors import ActError, InputError, quoted
+from actcli.errors import ActError, InputError, located, quoted
 from actcli.read.numerals import parse_number, to_ascii
 from actcli.rows import Array
 
@@ -24,7 +24,10 @@ def _exact(text: str, option: str) -> Fraction:
     try:
         value = parse_number(text)
     except InputError:
-        value = float("nan")
+        from actcli.core.user_formulas import constant
+
+        with located(option):
+            return constant(text)
     if not isfinite(value) or len(text) > 400:
         raise ActError(f"{option} needs finite numbers, and {quoted(text)} is not one.")
     return Fraction(value if value == 0 or "x" in text.lower() else Decimal(text))

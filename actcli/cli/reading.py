@@ -13,7 +13,7 @@ from actcli.cli.output import Output
 from actcli.cli.parsing import OptionGroup
 from actcli.cli.streams import tell
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.errors import ActError, NoNumbersError, quoted
+from actcli.errors import ActError, InputError, NoNumbersError, quoted
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import read_arguments, read_file, read_stream, split_key
 from actcli.rows import Mapper, Numbers, Rows
@@ -86,13 +86,24 @@ def read_numbers(values: Sequence[str] | None, source: str | None, options: Read
     if values and source is not None:
         raise ActError(f"give numbers or -i, not both: {quoted(values[0].strip())} is left over.")
     if values:
-        return read_arguments(values, options)
+        return _typed(values, options)
     path, key = split_key("-" if source is None else source)
     if path == "-":
         numbers = read_stream(_stdin(), "stdin", key, options, progress.advance)
     else:
         numbers = read_file(path, key, options, progress.advance)
     return numbers if numbers.array is not None else numbers._replace(blocks=read_ahead(numbers.blocks))
+
+
+def _typed(values: Sequence[str], options: ReadOptions) -> Numbers:
+    try:
+        return read_arguments(values, options)
+    except InputError:
+        from actcli.cli.arithmetic import worked_out  # loads the formula language
+
+        if (plain := worked_out(values)) == list(values):
+            raise
+    return read_arguments(plain, options)
 
 
 def read_ahead(blocks: Iterator[Rows]) -> Iterator[Rows]:

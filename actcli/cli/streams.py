@@ -4,11 +4,13 @@ import errno
 import io
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 from actcli.cli import progress
+from actcli.errors import UnsettledWarning
 from actcli.write.escaping import encodable, visible
 
 # Windows reports a write to a closed pipe as an invalid argument.
@@ -21,6 +23,17 @@ def tell(message: str) -> None:
     if sys.stderr:  # None when the shell has closed it
         with suppress(OSError):
             print(encodable(visible(message), sys.stderr.encoding), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def noting_unsettled() -> Iterator[None]:
+    """However many values could not be settled, say so in one line at the end."""
+    seen: set[type[Warning]] = set()
+    with warnings.catch_warnings(action="always", category=UnsettledWarning):
+        warnings.showwarning = lambda _, category, *__: seen.add(category)
+        yield
+    if UnsettledWarning in seen:
+        tell(f"act: {UnsettledWarning()}")
 
 
 def is_closed_pipe(error: BaseException | None) -> bool:

@@ -12,10 +12,27 @@ Inputs are never changed. Errors are `ActError`, a kind of `ValueError`.
 """
 
 from actcli.core.activation import Activation
-from actcli.core.functions.catalogue import CATALOGUE, get
-from actcli.core.functions.clipped import hard_sigmoid, hard_swish, hard_tanh, relu6, sparse_sigmoid
-from actcli.core.functions.exponentials import celu, elu, exponential, selu, softplus, squareplus
-from actcli.core.functions.gated import gelu, gelu_tanh, mish, quick_gelu, silu
+from actcli.core.functions.catalogue import CATALOGUE
+from actcli.core.functions.clipped import (
+    hard_mish,
+    hard_sigmoid,
+    hard_swish,
+    hard_tanh,
+    relu6,
+    sparse_sigmoid,
+)
+from actcli.core.functions.exponentials import (
+    celu,
+    elu,
+    exponential,
+    selu,
+    softplus,
+    sqrtsoftplus,
+    squareplus,
+    xielu,
+)
+from actcli.core.functions.gated import gelu, gelu_10, gelu_tanh, mish, quick_gelu, silu
+from actcli.core.functions.inverses import log1mexp, logit
 from actcli.core.functions.rectifiers import (
     identity,
     leaky_relu,
@@ -27,8 +44,9 @@ from actcli.core.functions.rectifiers import (
     threshold,
 )
 from actcli.core.functions.shrinks import hard_shrink, soft_shrink, tanh_shrink
-from actcli.core.functions.sigmoids import log_sigmoid, sigmoid, softsign, step, tanh
+from actcli.core.functions.sigmoids import laplace, log_sigmoid, sigmoid, softcap, softsign, step, tanh
 from actcli.core.functions.vectorwise import glu, hardmax, log_softmax, softmax, softmin, sparsemax
+from actcli.core.naming import get
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError
 
@@ -41,18 +59,23 @@ __all__ = [
     "elu",
     "exponential",
     "gelu",
+    "gelu_10",
     "gelu_tanh",
     "get",
     "glu",
+    "hard_mish",
     "hard_shrink",
     "hard_sigmoid",
     "hard_swish",
     "hard_tanh",
     "hardmax",
     "identity",
+    "laplace",
     "leaky_relu",
+    "log1mexp",
     "log_sigmoid",
     "log_softmax",
+    "logit",
     "mish",
     "prelu",
     "quick_gelu",
@@ -64,6 +87,7 @@ __all__ = [
     "sigmoid",
     "silu",
     "soft_shrink",
+    "softcap",
     "softmax",
     "softmin",
     "softplus",
@@ -71,9 +95,11 @@ __all__ = [
     "sparse_plus",
     "sparse_sigmoid",
     "sparsemax",
+    "sqrtsoftplus",
     "squareplus",
     "step",
     "tanh",
     "tanh_shrink",
     "threshold",
+    "xielu",
 ]

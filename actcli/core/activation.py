@@ -1,33 +1,34 @@
-"""An elementwise function, and the one evaluator that owns blocking, NaN, infinities and rounding."""
+"""An elementwise function: its definition, and the routes to its values."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
-from actcli.core.arithmetic.precision import Precision, blocks
-from actcli.core.arithmetic.wide import Array, Real, where
+from actcli.core.arithmetic.pairs import Pair
+from actcli.core.arithmetic.wide import Array
+from actcli.core.evaluation import Estimate, Goal, PairWithin, Rounded, Route, Within, settled
+from actcli.core.fast_formulas import Fast
 from actcli.core.function import Function, real_array, result_format
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-Formula = Callable[..., Real]  # takes x, then the parameters in their declared order
+    from actcli.core.formula.expression import Expression
+    from actcli.core.formula.tree import Node
 
-_LARGEST = np.finfo(np.float64).max
+_LAST_DIGIT = Within(2.0**-55)  # with the rounding, at most 0.75 ULP
+_NINE_DIGITS = Within(2.0**-30)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Activation(Function):
     """An elementwise function. Results have the input's shape and float type, and are within 1 ULP."""
 
-    value: Formula
-    slope: Formula
-    curvature: Formula
-    limits: Callable[..., tuple[float, float]]  # the value at −∞ and at +∞, given the parameters
-    joins: Callable[..., tuple[float, ...]] = lambda *_: ()  # where pieces meet, given the parameters
+    def __init__(self, *, definition: "str | Node", fast: Fast | None = None, **record: Any) -> None:
+        super().__init__(**record)
+        self._definition, self._fast = definition, fast
 
     def __call__(self, x: "ArrayLike", **parameters: float) -> Array:
         """f(x).
@@ -58,29 +59,59 @@ class Activation(Function):
         """
         return self.bind(**parameters)._in_own_type(x, 2)
 
-    def evaluate(self, x: Array, order: int = 0, number_format: NumberFormat = FLOAT64) -> Array:
-        """The derivative of the given order at x as it stands, rounded once into a format."""
-        precision = self.precision_for(number_format)
-        flat = x.reshape(-1)
-        result = np.empty(flat.shape, number_format.storage)
-        with np.errstate(all="ignore"):
-            for block in blocks(flat.size):
-                result[block] = precision.round(self.unrounded(flat[block], order, precision))
-        return result.reshape(x.shape)
+    @property
+    def tree(self) -> "Node":
+        """The definition, with its parameters by name. The parser loads only when something needs it."""
+        if isinstance(self._definition, str):
+            from actcli.core.formula.parse import parse
 
-    def unrounded(self, x: Array, order: int, precision: Precision) -> Real:
-        """One block in the precision's arithmetic. The caller silences NumPy's warnings."""
-        formula = (self.value, self.slope, self.curvature)[order]
-        settings = self.settings.values()
-        parameters = map(precision.lift, settings)
-        x = x.astype(np.float64, copy=False)
-        if np.isfinite(x).all():
-            return formula(precision.lift(x), *parameters)
-        # Every derivative has reached its limit by the largest float; a value may still be growing.
-        y = formula(precision.lift(np.clip(x, -_LARGEST, _LARGEST)), *parameters)
-        if order == 0:
-            y = where(np.isinf(x), where(x < 0, *self.limits(*settings)), y)
-        return where(np.isnan(x), np.nan, y)
+            return parse(self._definition, exact_decimals=True)
+        return self._definition
+
+    @cached_property
+    def expression(self) -> "Expression":
+        from actcli.core.formula.expression import Expression
+
+        return Expression.of(self.tree, self.settings)
+
+    @cached_property
+    def fast(self) -> Fast | None:
+        """Its hand-written formulas, if it has any that suit its parameters."""
+        return self._fast if self._fast and self._fast.suits(self.settings.values()) else None
+
+    def evaluate(self, x: Array, order: int = 0, number_format: NumberFormat = FLOAT64) -> Array:
+        """The derivative of the given order at x as it stands: in float64 to 1 ULP, or correctly rounded."""
+        if number_format.is_narrow:
+            return self._settled(x, order, Rounded(number_format), plain_first=True)
+        return self._settled(x, order, _LAST_DIGIT, plain_first=False)
+
+    def unrounded(self, x: Array, order: int, wide: bool) -> Pair:
+        """True values to judge others by: to 58 bits, or else to 35."""
+        if not wide:
+            return self._settled(x, order, Within(2.0**-35), plain_first=True), None
+        pair = self._settled(x, order, PairWithin(2.0**-58, np.complex128), plain_first=False)
+        return pair.real.copy(), pair.imag.copy()
+
+    def estimate(self, x: Array, order: int, settings: Sequence[float] | None = None) -> Array:
+        """As a network would compute it, in plain float64. The caller silences NumPy's warnings."""
+        if self._fast and (self.fast or settings):
+            y: Array = self._fast.of_order(order)(x, *(settings or self.settings.values()))
+            return y
+        return self._settled(x, order, _NINE_DIGITS, plain_first=True)
+
+    def _settled(self, x: Array, order: int, goal: Goal, plain_first: bool) -> Array:
+        routes = [self._route(order, wide) for wide in ([False, True] if plain_first else [True])]
+
+        def exactly(rest: Array, goal: Goal) -> Pair:
+            return self.expression.derived(order).exactly(rest, goal.agree)
+
+        return settled(x.reshape(-1), routes, exactly, goal).reshape(x.shape)
+
+    def _route(self, order: int, wide: bool) -> Route:
+        if self.fast:
+            return partial(self.fast.estimate, order=order, settings=self.settings.values(), wide=wide)
+        expression = self.expression.derived(order)
+        return lambda x: Estimate(*expression.bounded(x, wide))
 
     def _in_own_type(self, x: "ArrayLike", order: int) -> Array:
         array = real_array(x)

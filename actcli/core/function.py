@@ -1,13 +1,12 @@
 """What every entry of the catalogue has: names, parameters and notes."""
 
 import math
-from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat, format_of
-from actcli.core.arithmetic.precision import Precision
 from actcli.core.arithmetic.wide import Array
 from actcli.errors import FunctionError, InputError, nearest, quoted
 
@@ -22,6 +21,7 @@ class Parameter(NamedTuple):
     at_least: float = -math.inf
     at_most: str | None = None  # the name of another parameter
     is_learned: bool = False  # a network trains it
+    aliases: tuple[str, ...] = ()  # what frameworks call it
 
     @property
     def allowed(self) -> str:
@@ -38,23 +38,26 @@ class Parameter(NamedTuple):
 
 
 class Notes(NamedTuple):
-    strengths: str
-    weaknesses: str
-    use: str
+    strengths: str = ""
+    weaknesses: str = ""
+    use: str = ""
     paper: str = ""
     frameworks: str = ""
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Function:
-    name: str
-    aliases: tuple[str, ...] = ()
-    formula: str
-    derivative: str
-    latex: str
-    notes: Notes
-    parameters: tuple[Parameter, ...] = ()
-    given: tuple[tuple[str, float], ...] = ()  # the parameters that the user has set
+    def __init__(
+        self,
+        *,
+        name: str,
+        aliases: tuple[str, ...] = (),
+        parameters: tuple[Parameter, ...] = (),
+        notes: Notes = Notes(),  # noqa: B008 (immutable)
+        source: str = "",
+    ) -> None:
+        self.name, self.aliases, self.parameters, self.notes = name, aliases, parameters, notes
+        self.source = source  # the formula that a user typed, with any name
+        self.given: dict[str, float] = {}  # the parameters that the user has set
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.label}>"
@@ -67,16 +70,46 @@ class Function:
             each.name: settings[each.name] for each in self.parameters if settings[each.name] != each.default
         }
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, float]:
         """Every parameter's value, in the order that the formulas take them."""
-        return {each.name: float(each.default) for each in self.parameters} | dict(self.given)
+        return {each.name: float(each.default) for each in self.parameters} | self.given
 
     @property
     def label(self) -> str:
+        """Its name, with any parameters that differ from their defaults."""
+        return self._with_parameters(self.name)
+
+    @property
+    def spelling(self) -> str:
         """The text that `get` turns back into this function."""
+        return self._with_parameters(self.source or self.name)
+
+    def _with_parameters(self, text: str) -> str:
         chosen = ",".join(f"{name}={repr(value).removesuffix('.0')}" for name, value in self.chosen.items())
-        return f"{self.name}:{chosen}" if chosen else self.name
+        return f"{text}:{chosen}" if chosen else text
+
+    @property
+    def keywords(self) -> dict[str, str]:
+        """Each way to name a parameter, and its real name."""
+        return {keyword: each.name for each in self.parameters for keyword in (*each.aliases, each.name)}
+
+    def parameter_named(self, keyword: str) -> str:
+        if name := self.keywords.get(keyword) or self.keywords.get(keyword.lower()):
+            return name
+        match = nearest(keyword, self.settings)
+        hint = f"Did you mean {match}?" if match else f"It has {', '.join(self.settings) or 'none'}."
+        raise FunctionError(f"{self.name} has no parameter {quoted(keyword)}.", hint)
+
+    def complete(self) -> Self:
+        """This function, once each of its parameters has a value."""
+        if lacking := [name for name, value in self.settings.items() if math.isnan(value)]:
+            example = f"{self.source}:" + ",".join(f"{name}=1" for name in self.settings)
+            raise FunctionError(
+                f"{quoted(lacking[0])} is no function, and has no value.",
+                f"Give parameters as in {example!r}.",
+            )
+        return self
 
     def bind(self, /, **given: float | str) -> Self:
         """This function with other parameters.
@@ -87,23 +120,24 @@ class Function:
         """
         if not given:
             return self
-        settings = self.settings | {name: self._number(name, value) for name, value in given.items()}
+        values = {self.parameter_named(name): self._number(name, value) for name, value in given.items()}
+        if len(values) < len(given):
+            raise FunctionError(f"{self.name}: a parameter is given twice, under two names.")
+        settings, given_so_far = self.settings | values, self.given | values
         for each in self.parameters:
-            if not each.accepts(settings):
+            is_set = each.name in given_so_far or not math.isnan(each.default)
+            if is_set and not each.accepts(settings):
                 value = settings[each.name]
                 raise FunctionError(f"{self.name}: {each.name} must be {each.allowed}, not {value:g}.")
-        names = {*given, *dict(self.given)}
-        return replace(self, given=tuple((name, value) for name, value in settings.items() if name in names))
-
-    def precision_for(self, number_format: NumberFormat) -> Precision:
-        """Plain float64 is enough for float32 results, unless chosen parameters may cancel."""
-        return Precision(number_format, wide=number_format.bits != 32 or bool(self.chosen))
+        bound = object.__new__(type(self))
+        # What has been worked out from the old parameters stays behind.
+        vars(bound).update(
+            {name: value for name, value in vars(self).items() if not hasattr(type(self), name)}
+        )
+        bound.given = given_so_far
+        return bound
 
     def _number(self, name: str, value: float | str) -> float:
-        if name not in self.settings:
-            match = nearest(name, self.settings)
-            hint = f"Did you mean {match}?" if match else f"It has {', '.join(self.settings) or 'none'}."
-            raise FunctionError(f"{self.name} has no parameter {quoted(name)}. {hint}")
         try:
             return float(value)
         except (TypeError, ValueError, OverflowError):

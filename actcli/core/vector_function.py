@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from actcli import limits
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
-from actcli.core.arithmetic.precision import BLOCK, blocks
+from actcli.core.arithmetic.precision import BLOCK, Precision, blocks
 from actcli.core.arithmetic.wide import Array
 from actcli.core.function import Function, real_array, result_format
 from actcli.errors import FunctionError, InputError
@@ -20,21 +19,31 @@ if TYPE_CHECKING:
 Formula = Callable[..., Array]  # takes a matrix of vectors, a Precision, then the parameters
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class VectorFunction(Function):
     """A function of each vector along an axis. Results have the input's float type."""
 
-    value: Formula
-    jacobian: Formula
-    undefined: Callable[[Array], Array] = lambda x: np.zeros(len(x), bool)  # the rows that give NaN
-    filler: float | None = None  # an entry that, added to a vector, changes none of its other results
-    keeps_length: bool = True  # each entry has a result of its own
-    logit_sign: int | None = None  # where it is a softmax, or its logarithm, of the entries times this
-    plotted_at: tuple[float | None, ...] = (
-        None,
-        1.0,
-        -1.0,
-    )  # a vector whose entry None runs along the x axis
+    def __init__(
+        self,
+        *,
+        formula: str,
+        derivative: str,
+        value: Formula,
+        jacobian: Formula,
+        undefined: Callable[[Array], Array] = lambda x: np.zeros(len(x), bool),
+        filler: float | None = None,
+        keeps_length: bool = True,
+        logit_sign: int | None = None,
+        plotted_at: tuple[float | None, ...] = (None, 1.0, -1.0),
+        **record: Any,
+    ) -> None:
+        super().__init__(**record)
+        self.formula, self.derivative = formula, derivative  # in words, since formulas are of one number
+        self.value, self.jacobian = value, jacobian
+        self.undefined = undefined  # the rows that give NaN
+        self.filler = filler  # an entry that, added to a vector, changes none of its other results
+        self.keeps_length = keeps_length  # each entry has a result of its own
+        self.logit_sign = logit_sign  # where it is a softmax, or its logarithm, of the entries times this
+        self.plotted_at = plotted_at  # a vector whose entry None runs along the x axis
 
     def __call__(self, x: "ArrayLike", axis: int = -1, **parameters: float) -> Array:
         """f of each vector.
@@ -79,7 +88,9 @@ class VectorFunction(Function):
         if rows.shape[1] < 16:  # NumPy reduces short rows far faster when each column is contiguous
             rows = np.asfortranarray(rows)
         with np.errstate(all="ignore"):
-            result = formula(rows, self.precision_for(number_format), *self.settings.values())
+            result = formula(
+                rows, Precision(number_format, wide=number_format.bits != 32), *self.settings.values()
+            )
             result = np.ascontiguousarray(result, number_format.storage)
             result[self.undefined(rows)] = np.nan
         return result

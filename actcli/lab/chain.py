@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.core.arithmetic.precision import PLAIN
 from actcli.core.arithmetic.wide import Array
 
 
@@ -21,8 +20,8 @@ def run_chain(function: Activation, weights: Array, biases: Array, x: float) -> 
     z, signal = np.empty(len(weights)), np.array([x])
     for layer, (weight, bias) in enumerate(zip(weights, biases, strict=True)):
         z[layer : layer + 1] = weight * signal + bias
-        signal = function.unrounded(z[layer : layer + 1], 0, PLAIN)
-    slope = function.unrounded(z, 1, PLAIN)
+        signal = function.estimate(z[layer : layer + 1], 0)
+    slope = function.estimate(z, 1)
     factor = slope * np.append(weights[1:], 1)
     blocked = np.logical_or.accumulate(factor[::-1] == 0)[::-1]  # a zero factor wins over an overflow
     return Chain(z, slope, factor, np.where(blocked, 0.0, np.cumprod(factor[::-1])[::-1]))

@@ -73,8 +73,8 @@ def softmax_loss(logits: Array, answers: Array) -> tuple[float, Array]:
 
 def sigmoid_loss(logits: Array, answers: Array) -> tuple[float, Array]:
     """Cross-entropy of a sigmoid on each output."""
-    losses = softplus.value(logits, 1.0) - answers * logits
-    return float(losses.sum()) / len(logits), (sigmoid.value(logits) - answers) / len(logits)
+    losses = softplus.estimate(logits, 0) - answers * logits
+    return float(losses.sum()) / len(logits), (sigmoid.estimate(logits, 0) - answers) / len(logits)
 
 
 class Parameters:
@@ -93,7 +93,7 @@ class Network:
     """The caller silences NumPy's warnings: overflow is one of the things that the experiments show."""
 
     def __init__(self, function: Activation, design: Design, rng: np.random.Generator) -> None:
-        self._function, self._settings = function, tuple(function.settings.values())
+        self._function = function
         learns_alpha = any(parameter.is_learned for parameter in function.parameters)
         self.parameters, self.gradient = (Parameters(design.sizes(), learns_alpha) for _ in range(2))
         for weights, biases in zip(self.parameters.weights, self.parameters.biases, strict=True):
@@ -101,12 +101,11 @@ class Network:
             biases[:] = initial_biases(design.bias, len(biases), rng)
         self.parameters.alphas[:] = function.settings.get("alpha", 0)
 
-    def _settings_of(self, layer: int) -> Sequence[float]:
-        return (self.parameters.alphas[layer],) if self.parameters.alphas.size else self._settings
+    def _settings_of(self, layer: int) -> Sequence[float] | None:
+        return (self.parameters.alphas[layer],) if self.parameters.alphas.size else None
 
     def slope(self, layer: int, z: Array) -> Array:
-        slope: Array = self._function.slope(z, *self._settings_of(layer))
-        return slope
+        return self._function.estimate(z, 1, self._settings_of(layer))
 
     def forward(self, images: Array) -> tuple[list[Array], list[Array]]:
         """Each layer's input, and each layer's weighted sums; the last of those are the logits."""
@@ -117,7 +116,7 @@ class Network:
             zip(self.parameters.weights, self.parameters.biases, strict=True)
         ):
             if layer:  # adding 0·z carries an overflow onward, where a rectifier would turn its NaN into 0
-                signal = self._function.value(sums[-1], *self._settings_of(layer - 1)) + 0 * sums[-1]
+                signal = self._function.estimate(sums[-1], 0, self._settings_of(layer - 1)) + 0 * sums[-1]
             inputs.append(signal)
             sums.append(signal @ weights + biases)
         return inputs, sums

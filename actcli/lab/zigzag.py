@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.core.arithmetic.precision import PLAIN
 from actcli.core.arithmetic.wide import Array
 
 START, GOAL = np.array([-1.0, 1.0]), np.array([1.0, -1.0])
@@ -43,7 +42,7 @@ class Descent(NamedTuple):
 @np.errstate(all="ignore")
 def descend(function: Activation, centred: bool, batch: int, rate: float, seed: int) -> Descent:
     rng = np.random.default_rng(seed)
-    inputs = function.unrounded(rng.normal(size=(_SAMPLES, 2)), 0, PLAIN)
+    inputs = function.estimate(rng.normal(size=(_SAMPLES, 2)), 0)
     inputs = inputs - inputs.mean(axis=0) * centred
     path, outcome = [START], "stalled"
     while len(path) <= MOST_STEPS and outcome == "stalled":

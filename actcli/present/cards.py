@@ -5,81 +5,114 @@ from typing import Any
 
 import numpy as np
 
-from actcli.analysis.properties import Properties, Tails
-from actcli.core.activation import Activation
+from actcli.analysis.crossings import Run
+from actcli.analysis.curves import value_at
+from actcli.analysis.properties import Properties, tails_of
+from actcli.analysis.recognition import equal_in_catalogue
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.core.vector_function import VectorFunction
 from actcli.present.catalogue_report import settings_text
-from actcli.present.phrases import number
+from actcli.present.formula_text import derivative_of, formula_of
+from actcli.present.phrases import intervals, number
 from actcli.present.plots import View, function_chart
 from actcli.report import Chart, Report, columns_of
 
+_UNKNOWN = "not determined"
+_MOST_LISTED = 6
+
 
 def figures_of(found: Properties) -> dict[str, Any]:
-    (low, high), (slope, slope_at) = found.bounds, found.steepest
-    extremum = found.extrema[0][1] if found.extrema else (None, None)
+    values, moments = found.range, found.moments
+    slope, slope_at = found.steepest or (None, None)
+    turn = found.turns[0].x if found.turns and not found.waves else None
+    tails = tails_of(found.saturation or [])
     return {
         "function": found.function.label,
-        "min": low.value,
-        "max": high.value,
+        "min": values[0].low if values else None,
+        "max": values[-1].high if values else None,
         "limit_left": found.limits[0],
         "limit_right": found.limits[1],
         "corners": _corners(found),
-        "extremum_x": extremum[0],
-        "extremum_y": extremum[1],
+        "extremum_x": turn,
+        "extremum_y": None if turn is None else value_at(found.function, turn),
         "max_slope": slope,
         "max_slope_x": slope_at,
         "monotone": found.monotone,
-        "zero_centred": found.zero_centred,
-        "saturates_below": found.saturation.below,
-        "saturates_above": found.saturation.above,
-        "mean": found.mean,
-        "gain": found.gain,
+        "zero_centred": moments.zero_centred if moments else None,
+        "saturates_below": tails.below,
+        "saturates_above": tails.above,
+        "mean": moments.mean if moments else None,
+        "gain": moments.gain if moments else None,
     }
 
 
+def flat_middle(found: Properties) -> dict[str, float | None]:
+    middles = [run for run in found.saturation or () if math.isfinite(run.last - run.first)]
+    return {
+        "flat_from": middles[0].first if middles else None,
+        "flat_to": middles[0].last if middles else None,
+    }
+
+
+def _some(texts: list[str], are_all: bool = True) -> str:
+    more = [] if are_all and len(texts) <= _MOST_LISTED else ["…"]
+    return "; ".join(texts[:_MOST_LISTED] + more) if texts else ""
+
+
 def _corners(found: Properties) -> str:
-    places = sorted({each.x for each in (*found.jumps, *found.corners)})
-    breaks = {jump.x for jump in found.jumps}
-    return "; ".join(
-        f"{'jump at ' * (x in breaks)}{number(x)}: slope {number(float(found.function.deriv(x)))}"
+    jumps = {each.x for each in found.breaks}
+    places = sorted(sorted(found.corners, key=abs)[: _MOST_LISTED + 1])
+    texts = [
+        f"{'jump at ' if x in jumps else ''}{number(x)}: slope {number(float(found.function.deriv(x)))}"
         for x in places
-    )
+    ]
+    return _some(texts, are_all=not found.waves)
 
 
-def _tails(tails: Tails) -> str:
-    if tails.below == math.inf:
+def _stretches(stretches: list[Run]) -> str:
+    below, above = tails_of(stretches)
+    if below == math.inf:
         return "everywhere"
-    if (
-        tails.below is not None
-        and tails.above is not None
-        and number(-tails.below, 4) == number(tails.above, 4)
-    ):
-        return f"|x| > {number(tails.above, 4)}"
-    sides = [f"x {sign} {number(x, 4)}" for sign, x in zip("<>", tails, strict=True) if x is not None]
-    return ", ".join(sides) or "no"
+    texts = [f"x {sign} {number(x, 4)}" for sign, x in (("<", below), (">", above)) if x is not None]
+    if below is not None and above is not None and number(-below, 4) == number(above, 4):
+        texts = [f"|x| > {number(above, 4)}"]
+    for run in stretches:
+        if math.isfinite(run.last - run.first):
+            first, last = (number(x if abs(x) > 1e-322 else 0, 4) for x in run[1:])
+            texts.append(f"|x| < {last}" if first == f"-{last}" else f"{first} < x < {last}")
+    return ", ".join(texts) or "no"
+
+
+def _yes_or_no(answer: bool | None) -> str:
+    return _UNKNOWN if answer is None else "yes" if answer else "no"
 
 
 def in_words(found: Properties, digits: int) -> dict[str, str]:
-    (low, high), (slope, slope_at) = found.bounds, found.steepest
-
     def say(value: float) -> str:
         return number(value, digits)
 
-    two_valued = found.jumps and slope == 0
-    ends = "{}" if two_valued else "(["[low.attained] + ")]"[high.attained]
+    moments, steepest = found.moments, _UNKNOWN
+    if found.steepest:
+        slope, slope_at = found.steepest
+        steepest = say(slope) + ("" if slope_at is None else f" at {say(slope_at)}")
+    extrema = [
+        f"{'min' if rises else 'max'} {say(value_at(found.function, x))} at {say(x)}"
+        for x, rises in ([] if found.waves else found.turns[: _MOST_LISTED + 1])
+    ]
     return {
-        "range": f"{ends[0]}{say(low.value)}, {say(high.value)}{ends[1]}",
-        "limits at −∞, ∞": ", ".join(map(say, found.limits)),
+        "range": _UNKNOWN if found.range is None else intervals(found.range, digits),
+        "limits at −∞, ∞": ", ".join(
+            "none found" if math.isnan(limit) else say(limit) for limit in found.limits
+        ),
         "corners": _corners(found) or "none",
-        "extrema": "; ".join(f"{kind[:3]} {say(y)} at {say(x)}" for kind, (x, y) in found.extrema) or "none",
-        "greatest slope": say(slope) + ("" if slope_at is None else f" at {say(slope_at)}"),
-        "monotone": "yes" if found.monotone else "no",
-        "zero-centred": "yes" if found.zero_centred else "no",
-        "saturates": _tails(found.saturation),
-        "mean output": say(found.mean),
-        "init gain": say(found.gain),
+        "extrema": _UNKNOWN if found.waves else _some(extrema) or "none",
+        "greatest slope": steepest,
+        "monotone": _yes_or_no(found.monotone),
+        "zero-centred": _yes_or_no(moments.zero_centred if moments else None),
+        "saturates": _UNKNOWN if found.saturation is None else _stretches(found.saturation),
+        "mean output": say(moments.mean) if moments else _UNKNOWN,
+        "init gain": say(moments.gain) if moments else _UNKNOWN,
     }
 
 
@@ -91,8 +124,8 @@ FOOTNOTES = [
 
 def _definition(function: AnyFunction) -> dict[str, str]:
     return {
-        "formula": function.formula,
-        "derivative": function.derivative,
+        "formula": formula_of(function),
+        "derivative": derivative_of(function),
         "parameters": settings_text(function),
         "aliases": ", ".join(function.aliases),
     }
@@ -117,27 +150,39 @@ def _vector_example(function: VectorFunction) -> dict[str, str]:
     }
 
 
+def _identity(found: Properties, digits: int) -> dict[str, str]:
+    """What only a formula, or a function of part of the line, needs to have said."""
+    function = found.function
+    equal = equal_in_catalogue(function) if function.source else None
+    domain = _UNKNOWN if found.domain is None else intervals(found.domain, digits)
+    return {"equals": equal.label if equal else "", "domain": domain}
+
+
 def card(function: AnyFunction, number_format: NumberFormat | None, digits: int) -> Report:
+    definition, notes = _definition(function), function.notes._asdict()
+    later: dict[str, Any] = {}
     if isinstance(function, VectorFunction):
-        words = _vector_example(function)
+        words, footnotes = _vector_example(function), []
         figures: dict[str, Any] = {"function": function.label, "example": words["example"]}
+        (panel,) = function_chart([function], [0], View()).panels
     else:
-        found = Properties(function)
-        figures, words = figures_of(found), in_words(found, digits)
+        found, footnotes = Properties(function), [*FOOTNOTES]
+        identity = _identity(found, digits)
+        later = flat_middle(found) | identity
+        if not function.source and identity["domain"] == "(-∞, ∞)":
+            identity = {}
+        figures, words = figures_of(found), identity | in_words(found, digits)
         if number_format:
             more_figures, more_words = _rounding(found, number_format)
             figures, words = figures | more_figures, words | more_words
-    notes = function.notes._asdict()
-    lines = {name: text for name, text in (_definition(function) | words | notes).items() if text}
-    elementwise = isinstance(function, Activation)
-    footnotes = [*FOOTNOTES] if elementwise else []
-    if function.chosen:
+        panel = function_chart([function], [0, 1], View()).panels[0]._replace(title="")
+    if function.source:
+        footnotes.append("A formula's properties are found by sampling it at every scale.")
+    elif function.chosen:
         footnotes.append("Strengths and weaknesses are for the default parameters.")
+    lines = {name: text for name, text in (definition | words | notes).items() if text}
     table = Report(
         {"property": list(lines), "value": list(lines.values())}, summary=footnotes, headings=False
     )
-    (panel,) = function_chart([function], (0, 1) if elementwise else (0,), View()).panels
-    picture = Chart([panel._replace(title=panel.title * (not elementwise), small=True)])
-    return Report(
-        columns_of([figures | _definition(function) | notes]), function.label, view=[table, picture]
-    )
+    picture = Chart([panel._replace(small=True)])
+    return Report(columns_of([figures | definition | notes | later]), function.label, view=[table, picture])

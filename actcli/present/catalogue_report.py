@@ -3,6 +3,7 @@
 from actcli.core.activation import Activation
 from actcli.core.function import Function
 from actcli.core.functions.catalogue import CATALOGUE
+from actcli.present.formula_text import formula_of
 from actcli.report import Report, columns_of
 from actcli.write.notation import in_full
 
@@ -17,7 +18,7 @@ def catalogue_report() -> Report:
         {
             "name": function.name,
             "kind": "elementwise" if isinstance(function, Activation) else "vector",
-            "formula": function.formula,
+            "formula": formula_of(function),
             "parameters": settings_text(function),
             "aliases": ", ".join(function.aliases),
         }
@@ -25,7 +26,7 @@ def catalogue_report() -> Report:
     ]
     view = {
         "name": [function.name for function in CATALOGUE],
-        "f(x)": [function.formula for function in CATALOGUE],
+        "f(x)": [row["formula"] for row in rows],
         "parameters": [settings_text(function, short=True) for function in CATALOGUE],
     }
     vectors = sum(row["kind"] == "vector" for row in rows)

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.analysis.curves import curve, joins_of
+from actcli.analysis.curves import curve, joins_of, waves
 from actcli.core.activation import Activation
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError
 from actcli.present.catalogue_report import settings_text
+from actcli.present.formula_text import latex_of
 from actcli.present.phrases import primed
 from actcli.report import Chart, Dot, Panel, Series, Span
 from actcli.rows import Array
@@ -25,7 +26,8 @@ class View(NamedTuple):
     stretches: bool = True  # x may reach further, to take in a corner such as relu6's
 
     def around(self, functions: Sequence[AnyFunction]) -> "View":
-        joins = [x * 1.25 for each in functions if isinstance(each, Activation) for x in joins_of(each)]
+        settled = [each for each in functions if isinstance(each, Activation) and not waves(each)]
+        joins = [x * 1.25 for each in settled for x in joins_of(each)]
         ends = [*self.x_span, *(x for x in joins if self.stretches and abs(x) < LARGEST_DRAWN)]
         return self._replace(x_span=(min(ends), max(ends)))
 
@@ -71,8 +73,8 @@ def _own_panel(function: AnyFunction, orders: Sequence[int], view: View, small: 
         for order in orders
     ]
     if small:
-        return _panel(series, view, function.label, function.latex, x_label="")
-    latex = rf"{_upright(function.name)}(x) = {function.latex}"
+        return _panel(series, view, function.label, latex_of(function), x_label="")
+    latex = rf"{_upright(function.name) if function.name.isidentifier() else 'f'}(x) = {latex_of(function)}"
     if function.parameters:
         latex += rf",\ \ \ {_upright(settings_text(function, short=True))}"
     return _panel(series, view, function.label, latex)
@@ -97,10 +99,22 @@ def _series(function: Activation, order: int, view: View, label: str, colour: in
     dots = [
         Dot(jump.x, height, closed=height == jump.at)
         for jump in jumps
-        for height in sorted({jump.left, jump.at, jump.right})
+        if not jump.is_pole
+        for height in sorted({each for each in jump[1:] if np.isfinite(each)})
         if np.isfinite(drawable(np.array(height), view.log_y))
     ]
+    if any(jump.is_pole for jump in jumps) and not (view.y_span or view.log_y):
+        y = _without_spikes(x, y)
     return Series(label, x, drawable(y, view.log_y), colour, dash=order, dots=dots)
+
+
+def _without_spikes(x: Array, y: Array) -> Array:
+    """Cut a curve off on its way up a pole, which would flatten all the rest."""
+    even = np.interp(np.linspace(x[0], x[-1], 1001), x, y)
+    if not np.isfinite(even).any():
+        return y
+    low, high = np.nanpercentile(even, [4, 96])
+    return np.where((y < low - (high - low)) | (y > high + (high - low)), np.nan, y)
 
 
 def _vector_panel(function: VectorFunction, orders: Sequence[int], view: View) -> Panel:

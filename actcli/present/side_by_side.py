@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actcli.analysis.comparison import difference, largest_gap, nanoseconds_per_value
-from actcli.analysis.curves import jumps, sample_points
+from actcli.analysis.comparison import Gap, difference, largest_gap, nanoseconds_per_value
+from actcli.analysis.curves import breaks, sample_points
 from actcli.analysis.properties import Properties
 from actcli.core.activation import Activation
-from actcli.present.cards import FOOTNOTES, figures_of, in_words
+from actcli.present.cards import FOOTNOTES, figures_of, flat_middle, in_words
 from actcli.present.phrases import number
 from actcli.present.plots import drawable
 from actcli.report import Chart, Panel, Report, Series, Span, columns_of
@@ -21,14 +21,14 @@ def comparison(functions: Sequence[Activation], span: Span, timed: bool, digits:
         found = Properties(function)
         figures, words = figures_of(found), in_words(found, digits)
         if len(functions) > 1:
-            gap = largest_gap(function, first, *span)
-            figures |= {"max_gap": gap.size, "max_gap_x": gap.x if gap.size else None}
-            place = f" at {'±' * gap.mirrored}{number(gap.x, digits)}" if gap.size else ""
+            gap = Gap(0.0, 0.0) if function is first else largest_gap(function, first, *span)
+            figures |= {"max_gap": gap.size, "max_gap_x": gap.x if gap.size > 0 else None}
+            place = f" at {'±' if gap.mirrored else ''}{number(gap.x, digits)}" if gap.size > 0 else ""
             words["largest gap"] = "" if function is first else number(gap.size, digits) + place
         if timed:
             figures["ns_per_value"] = nanoseconds_per_value(function)
             words["ns per value"] = number(figures["ns_per_value"], 2)
-        rows.append(figures)
+        rows.append(figures | flat_middle(found))
         view |= {"": list(words), function.label: list(words.values())}
     notes = [*FOOTNOTES]
     if len(functions) > 1:
@@ -43,8 +43,8 @@ def difference_chart(functions: Sequence[Activation], span: Span) -> Chart:
     series = []
     for colour, function in enumerate(others):
         x = sample_points([first, function], *span)
-        y = drawable(difference(function, first, x))
-        y[np.isin(x, [jump.x for each in (first, function) for jump in jumps(each, 0)])] = np.nan
+        y = drawable(difference(function, first, x)(x))
+        y[np.isin(x, [jump.x for each in (first, function) for jump in breaks(each, 0)])] = np.nan
         series.append(Series(f"{function.label} − {first.label}", x, y, colour))
     title = series[0].label if len(series) == 1 else f"Difference from {first.label}"
     return Chart([Panel(series, title, x_label="x", x_span=span, origin=True)])

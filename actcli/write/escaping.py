@@ -12,7 +12,7 @@ _FORMULA_START = r"[\t\r]|\s*[=+\-@]"
 _PLAIN_NUMBER = r"[+-]?\d+(\.\d*)?([eE][+-]?\d+)?"
 _ASCII_FORMS = (  # each symbol, then what stands for it
     "σ sigmoid  Φ Phi  φ phi  Σ sum  δ delta  τ tau  π pi  √ sqrt  ² ^2  ³ ^3  · *  × x  − -  ± +-  ∞ inf "
-    "≈ ~  → ->  … ...  ⋮ :  ␣ _"
+    "≈ ~  → ->  … ...  ⋮ :  ␣ _  ∪ U  ≤ <=  ≥ >=  ≠ !="
 )
 
 

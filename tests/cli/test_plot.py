@@ -7,7 +7,10 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 from matplotlib.mathtext import MathTextParser
 
-from actcli.core import CATALOGUE, exponential, get, relu, sigmoid, step
+from actcli.core import exponential, get, relu, sigmoid, step
+from actcli.core.functions.catalogue import ACTIVATIONS
+from actcli.core.naming import named
+from actcli.present.formula_text import latex_of
 from actcli.present.plots import View, function_chart
 from actcli.present.side_by_side import difference_chart
 from actcli.report import Dot, Panel, Series
@@ -84,8 +87,9 @@ def test_vector_functions_jump_with_dots_too():
 
 
 def test_every_formula_typesets():
-    for function in CATALOGUE:
-        assert MathTextParser("path").parse(f"${function.latex}$").width > 0
+    formulas = ["a_b*x^-2 if not x > 1e-9 or x != 3 else 2^x^2", "sign(x)*erfc(abs(x))*elu'(x, 2)*1e300"]
+    for function in [*ACTIVATIONS, *map(named, formulas)]:
+        assert MathTextParser("path").parse(f"${latex_of(function)}$").width > 0
 
 
 def test_jumps_are_broken_with_open_and_closed_dots():

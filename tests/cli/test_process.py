@@ -27,7 +27,7 @@ def test_a_piped_filter_loads_no_drawing_library(shell, command):
     imports = shell(f"python -X importtime -m actcli {command}").err
     loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "numpy" in loaded
-    assert not {"rich", "matplotlib", "uniplot"} & loaded
+    assert not {"rich", "matplotlib", "uniplot", "flint", "actcli.core.formula"} & loaded
 
 
 def test_a_closed_pipe_is_quiet(shell):

@@ -57,7 +57,7 @@ def test_formats(act):
 
 def test_list(act):
     rows = json.loads(act("list --format json").out)
-    assert len(rows) == 38
+    assert len(rows) == 46
     assert all(row["name"] in act("list", encoding="ascii").out for row in rows[::9])
 
 

@@ -19,7 +19,7 @@ NOT_MONOTONE = {"gelu", "gelu_tanh", "quick_gelu", "silu", "mish", "hard_swish"}
 
 def test_every_function_is_exported_once_under_its_name():
     assert all(getattr(core, function.name) is function for function in CATALOGUE)
-    assert len({function.name for function in CATALOGUE}) == len(CATALOGUE) == 38
+    assert len({function.name for function in CATALOGUE}) == len(CATALOGUE) == 46
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32, np.float16, ml_dtypes.bfloat16])
@@ -106,7 +106,15 @@ def test_spellings(text, label):
     assert get(text).label == label
 
 
-@pytest.mark.parametrize("function", [f for f in ACTIVATIONS if f.name not in NOT_MONOTONE], ids=repr)
+@pytest.mark.parametrize(
+    "function",
+    [
+        f
+        for f in ACTIVATIONS
+        if f.name not in (*NOT_MONOTONE, "xielu", "gelu_10", "hard_mish", "logit", "log1mexp")
+    ],
+    ids=repr,
+)
 @given(st.lists(st.floats(allow_nan=False) | st.floats(-8, 8), min_size=2))
 def test_monotone_functions_are_monotone(function, x):
     y = function(sorted(x))
@@ -115,7 +123,7 @@ def test_monotone_functions_are_monotone(function, x):
 
 def test_wide_arrays_refuse_what_they_cannot_do_exactly():
     with pytest.raises(TypeError):
-        np.sin(Wide(np.ones(2)))
+        np.tan(Wide(np.ones(2)))
 
 
 @given(st.floats(width=32, allow_nan=False))

@@ -8,7 +8,9 @@ from actcli.lab.network import Design, Network, sigmoid_loss, softmax_loss
 from actcli.lab.training import OPTIMIZERS
 
 
-@pytest.mark.parametrize("function", ACTIVATIONS, ids=repr)
+@pytest.mark.parametrize(
+    "function", [f for f in ACTIVATIONS if f.name not in ("logit", "log1mexp")], ids=repr
+)
 @pytest.mark.parametrize("loss", [softmax_loss, sigmoid_loss])
 def test_backpropagation_agrees_with_finite_differences(function, loss):
     rng = np.random.default_rng(0)

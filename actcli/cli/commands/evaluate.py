@@ -5,6 +5,7 @@ from actcli.cli import options as o
 from actcli.cli.filtering import format_of_results, note_lone_entries, noting_undefined, write_results
 from actcli.cli.output import NumberOutputOptions, open_output
 from actcli.cli.reading import Axis, InputOptions, mapper_for, read_numbers, rounded
+from actcli.core.activation import Activation
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError
 from actcli.read.axes import Vectors, as_vectors
@@ -30,10 +31,15 @@ def command(
       act eval sigmoid --deriv 0 5 40
       seq -2 2 | act eval elu:alpha=0.5
       act eval gelu -3 1 --dtype f16 --hex
+      act eval 'x*tanh(exp(x))' -1 1/2
 
     For a vector function such as sparsemax, --deriv gives the Jacobian.
     """
     function, order = o.function_named(name, alpha), o.single_order(deriv, deriv2)
+    if isinstance(function, Activation) and function.source and not function.tree.has_x:
+        if values or given.source:
+            raise ActError(f"{function.name} has no x, so it takes no numbers.", "Name a function first.")
+        values = ["0"]
     takes_vectors = isinstance(function, VectorFunction)
     if axis is not None and not takes_vectors:
         raise ActError(f"--axis does not apply: {function.name} works on each number alone.")

@@ -60,7 +60,7 @@ def command(
         raise ActError("with --log-y, both ends of --ylim must be above 0, and at most 1e200.")
     output = open_output(OutputOptions(path=path), ["chart"], looks=Looks(style, _pixels(size)))
     if path is None and not term:
-        words = ["all"] if every else [function.name for function in functions[:6]]
+        words = ["all"] if every else [_stem(function.name) for function in functions[:6]]
         words += [word for word, is_asked in {"deriv": deriv, "deriv2": deriv2}.items() if is_asked]
         output = output._replace(picture=Picture("-".join(words) + ".png", PNG, is_ours=True))
 
@@ -70,6 +70,10 @@ def command(
         output.write(chart=lambda: chart)
     if written:
         output.line(written)
+
+
+def _stem(name: str) -> str:
+    return name if re.fullmatch(r"\w{1,30}", name) else "formula"
 
 
 def _pixels(size: str | None) -> tuple[int, int] | None:

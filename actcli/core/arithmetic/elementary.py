@@ -12,6 +12,8 @@ _TABLE_BITS = 10
 _TABLE_SIZE = 1 << _TABLE_BITS
 _LN2 = 6931471805599453094172321214581765680755, 10**40
 
+_LN2_PAIR: Pair = np.float64(pairs.from_ratio(*_LN2)[0]), np.float64(pairs.from_ratio(*_LN2)[1])
+
 # One table step, ln 2 / 1024, as a 32-bit head (exact when multiplied by a step count) and the rest.
 _STEP_HEAD = (_LN2[0] << 32) // _LN2[1] / (_TABLE_SIZE << 32)
 _STEP_TAIL = (_LN2[0] << 32) % _LN2[1] / (_LN2[1] * _TABLE_SIZE << 32)
@@ -89,8 +91,21 @@ def _rough_log(x: Part) -> Part:
     return exponent * math.log(2) + 2 * s * (1 + t * (1 / 3 + t * (1 / 5 + t * (1 / 7 + t * (1 / 9)))))
 
 
+def log(x: Pair) -> Pair:
+    """ln x for x > 0, as ln(m·2^e) with m near 1."""
+    exponent = np.frexp(x[0] * math.sqrt(0.5))[1]
+    mantissa = np.ldexp(x[0], -exponent), None if x[1] is None else np.ldexp(x[1], -exponent)
+    whole = pairs.multiply((exponent.astype(np.float64), None), _LN2_PAIR)
+    return pairs.add(whole, _log1p(pairs.subtract(mantissa, ONE)))
+
+
 def log1p(x: Pair) -> Pair:
-    """ln(1 + x) for x ≥ 0: a guess g, plus ln(1 + d) ≈ d − d²/2 where 1 + d = (1 + x) / e^g."""
+    near = x[0] > -0.25
+    return _log1p(x) if np.all(near) else pairs.where(near, _log1p(x), log(pairs.add(x, ONE)))
+
+
+def _log1p(x: Pair) -> Pair:
+    """ln(1 + x) for x > −0.3: a guess g, plus ln(1 + d) ≈ d − d²/2 where 1 + d = (1 + x) / e^g."""
     guess = _rough_log(1 + x[0]), None
     grown = expm1(guess)
     d, d_lo = pairs.divide(pairs.subtract(x, grown), pairs.add(grown, ONE))

@@ -6,13 +6,14 @@ from functools import cache
 import numpy as np
 
 from actcli.core.arithmetic import pairs
-from actcli.core.arithmetic.wide import Array, Constant, Real, leading_part, like, where
+from actcli.core.arithmetic.wide import Array, Constant, Real, as_pair, leading_part, like, where
 
 _UNIT = 1 << 112  # of the fixed-point numbers that build the table
 _PI = 31415926535897932384626433832795028841972 * _UNIT // 10**40
 _PEAK = math.isqrt(_UNIT**3 // (2 * _PI))
 
 PEAK_DENSITY = Constant(_PEAK, _UNIT)  # 1/√(2π)
+_MINUS_ROOT_TWO = Constant(-math.isqrt(2 * _UNIT**2), _UNIT)
 
 _NODES_PER_UNIT = 16
 _LAST_NODE = 39 * _NODES_PER_UNIT  # the tail underflows at 38.5
@@ -46,12 +47,14 @@ def scaled_tail(a: Real) -> Real:
     highs, lows = _taylor_table()
     steps = np.fmin(np.rint(leading_part(a) * _NODES_PER_UNIT), _LAST_NODE)
     node = steps.astype(np.intp)
-    offset = np.fmin(leading_part(a) - steps / _NODES_PER_UNIT, 1 / _NODES_PER_UNIT)  # exact, as a is a float
+    offset = np.fmin(leading_part(a) - steps / _NODES_PER_UNIT, 1 / _NODES_PER_UNIT)  # exact
     rest = 0.0
     for coefficients in highs[:1:-1]:
         rest = (rest + coefficients.take(node)) * offset
     value, slope = (like(a, highs[n].take(node), lows[n].take(node)) for n in (0, 1))
-    return value + (slope + rest) * offset
+    tail = value + (slope + rest) * offset
+    lo = as_pair(a)[1]
+    return tail if lo is None else tail + lo * (leading_part(a) * leading_part(tail) - PEAK_DENSITY)
 
 
 def bell(x: Real) -> Real:
@@ -61,3 +64,7 @@ def bell(x: Real) -> Real:
 def cdf(x: Real) -> Real:
     tail = scaled_tail(abs(x)) * bell(x)
     return where(x > 0, 1 - tail, tail)
+
+
+def erfc(x: Real) -> Real:
+    return 2 * cdf(x * _MINUS_ROOT_TWO)

@@ -56,7 +56,7 @@ def _exact_product(a: Part, b: Part) -> tuple[Part, Part]:
     return product, error
 
 
-def _is_power_of_two(a: Pair) -> bool:
+def is_power_of_two(a: Pair) -> bool:
     return a[1] is None and a[0].ndim == 0 and abs(math.frexp(a[0])[0]) == 0.5
 
 
@@ -91,7 +91,7 @@ def subtract(a: Pair, b: Pair) -> Pair:
 def multiply(a: Pair, b: Pair) -> Pair:
     if a[0].ndim == 0:
         a, b = b, a
-    if _is_power_of_two(b):
+    if is_power_of_two(b):
         return scale(a, b[0])
     product, error = _exact_product(a[0], b[0])
     if a[1] is not None:
@@ -102,7 +102,7 @@ def multiply(a: Pair, b: Pair) -> Pair:
 
 
 def divide(a: Pair, b: Pair) -> Pair:
-    if _is_power_of_two(b):
+    if is_power_of_two(b):
         return a[0] / b[0], None if a[1] is None else a[1] / b[0]
     quotient = a[0] / b[0]
     product, error = multiply((quotient, None), b)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from actcli.core.arithmetic.wide import Real, leading_part, where
+from actcli.core.arithmetic.wide import Real, Wide, leading_part, where
 
 
 def zero(x: Real, *_: Real) -> Real:
@@ -16,7 +16,7 @@ def indicator(condition: Real) -> Real:
 
 
 def ramp(x: Real) -> Real:
-    return where(x > 0, x, 0.0)
+    return where(x > 0, x, 0.0) if isinstance(x, Wide) else np.fmax(x, 0.0) + 0.0  # never −0
 
 
 def sigmoid(x: Real) -> Real:
@@ -44,3 +44,14 @@ def clipped_to_1000(x: Real) -> Real:
 def times_infinity(slope: float) -> float:
     """The limit of slope·x as x grows."""
     return slope * math.inf if slope else 0.0
+
+
+def sinh(x: Real) -> Real:
+    """With m = e^|x| − 1, sinh |x| = (m + m/(m + 1))/2, in which nothing cancels."""
+    m = np.expm1(abs(x))
+    return np.sign(x) * (m + m / (m + 1)) / 2
+
+
+def cosh(x: Real) -> Real:
+    grown = np.exp(abs(x))
+    return (grown + 1 / grown) / 2

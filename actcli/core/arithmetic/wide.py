@@ -1,6 +1,7 @@
 """The wide array: pairs of floats behind NumPy's interface, so that one formula serves two precisions."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, Self, cast
 
 import numpy as np
@@ -29,6 +30,11 @@ def _clip(a: Pair, low: Pair, high: Pair) -> Pair:
     return pairs.where(pairs.greater(a, high), high, pairs.where(pairs.greater(low, a), low, a))
 
 
+def _circular(name: str) -> Callable[[Pair], Pair]:
+    """Only formulas need these, so they load on demand."""
+    return lambda a: getattr(import_module("actcli.core.arithmetic.circular"), name)(a)
+
+
 _ARITHMETIC: dict[object, Callable[..., Pair]] = {
     np.add: pairs.add,
     np.subtract: pairs.subtract,
@@ -42,6 +48,10 @@ _ARITHMETIC: dict[object, Callable[..., Pair]] = {
     np.exp: elementary.exp,
     np.expm1: elementary.expm1,
     np.log1p: elementary.log1p,
+    np.log: elementary.log,
+    np.sin: _circular("sin"),
+    np.cos: _circular("cos"),
+    np.arctan: _circular("atan"),
     np.tanh: elementary.tanh,
     np.clip: _clip,
 }

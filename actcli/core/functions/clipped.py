@@ -6,7 +6,8 @@ import numpy as np
 
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.primitives import indicator, zero
-from actcli.core.arithmetic.wide import Real, where
+from actcli.core.arithmetic.wide import Array, Real, Wide, where
+from actcli.core.fast_formulas import Fast, everywhere
 from actcli.core.function import Notes, Parameter
 
 _MOBILENET = "Howard et al. (2019), Searching for MobileNetV3, arXiv:1905.02244"
@@ -19,14 +20,15 @@ def _inside(x: Real, low: Real, high: Real) -> Real:
 
 relu6 = Activation(
     name="relu6",
-    formula="x clipped to [0, 6]",
-    derivative="1 if 0 < x < 6, else 0",
-    latex=r"\min(\max(0, x),\ 6)",
-    value=lambda x: np.clip(x, 0.0, 6.0),
-    slope=lambda x: _inside(x, 0, 6),
-    curvature=zero,
-    limits=lambda: (0, 6),
-    joins=lambda: (0, 6),
+    definition="clip(x, 0, 6)",
+    fast=Fast(
+        value=lambda x: np.clip(x, 0.0, 6.0),
+        slope=lambda x: _inside(x, 0, 6),
+        curvature=zero,
+        limits=lambda: (0, 6),
+        joins=lambda: (0, 6),
+        is_rational=everywhere,
+    ),
     notes=Notes(
         strengths="A bounded ReLU that quantises well.",
         weaknesses="Units can die at either end.",
@@ -37,15 +39,19 @@ relu6 = Activation(
 
 hard_tanh = Activation(
     name="hard_tanh",
-    formula="x clipped to [min, max]",
-    derivative="1 if min < x < max, else 0",
-    latex=r"\mathrm{clip}(x,\ \mathrm{min},\ \mathrm{max})",
-    parameters=(Parameter("min", -1, at_most="max"), Parameter("max", 1)),
-    value=np.clip,
-    slope=_inside,
-    curvature=zero,
-    limits=lambda low, high: (low, high),
-    joins=lambda low, high: (low, high),
+    definition="clip(x, min, max)",
+    parameters=(
+        Parameter("min", -1, at_most="max", aliases=("min_val",)),
+        Parameter("max", 1, aliases=("max_val",)),
+    ),
+    fast=Fast(
+        value=np.clip,
+        slope=_inside,
+        curvature=zero,
+        limits=lambda low, high: (low, high),
+        joins=lambda low, high: (low, high),
+        is_rational=everywhere,
+    ),
     notes=Notes(
         strengths="Shaped like tanh for the cost of two comparisons.",
         weaknesses="No gradient at all outside its range.",
@@ -55,18 +61,32 @@ hard_tanh = Activation(
     ),
 )
 
-hard_sigmoid = Activation(
-    name="hard_sigmoid",
-    formula="x/width + offset clipped to [0, 1]",
-    derivative="1/width between the corners, else 0",
-    latex=r"\mathrm{clip}(x/\mathrm{width} + \mathrm{offset},\ 0,\ 1)",
-    parameters=(Parameter("width", 6, above=0), Parameter("offset", 0.5)),
+
+def _near_a_corner(_: int, y: Real, x: Real, width: Real, offset: Real) -> Array | None:
+    """Plain arithmetic rounds offset·width, which shows where x nearly cancels it."""
+    if isinstance(x, Wide) or offset == 0.5:
+        return None
+    place = x / width + offset
+    near: Array = np.minimum(abs(place), abs(place - 1)) < 1e-4 * (abs(offset) + 1)
+    return near
+
+
+_HARD_SIGMOID = Fast(
     # Dividing last keeps the sum exact where it cancels, at the lower corner.
     value=lambda x, width, offset: np.clip(x + offset * width, 0.0, width) / width,
     slope=lambda x, width, offset: _inside(x + offset * width, 0, width) / width,
     curvature=zero,
     limits=lambda *_: (0, 1),
     joins=lambda width, offset: (-offset * width, (1 - offset) * width),
+    is_rational=everywhere,
+    cancels=_near_a_corner,
+)
+
+hard_sigmoid = Activation(
+    name="hard_sigmoid",
+    definition="clip(x/width + offset, 0, 1)",
+    parameters=(Parameter("width", 6, above=0), Parameter("offset", 0.5)),
+    fast=_HARD_SIGMOID,
     notes=Notes(
         strengths="Shaped like sigmoid with no exponential, and reaches 0 and 1 exactly.",
         weaknesses="No gradient outside its range, and frameworks disagree on that range.",
@@ -78,14 +98,15 @@ hard_sigmoid = Activation(
 
 sparse_sigmoid = Activation(
     name="sparse_sigmoid",
-    formula="(x + 1)/2 clipped to [0, 1]",
-    derivative="1/2 if −1 < x < 1, else 0",
-    latex=r"\mathrm{clip}(\frac{x + 1}{2},\ 0,\ 1)",
-    value=lambda x: hard_sigmoid.value(x, 2.0, 0.5),
-    slope=lambda x: hard_sigmoid.slope(x, 2.0, 0.5),
-    curvature=zero,
-    limits=lambda: (0, 1),
-    joins=lambda: (-1, 1),
+    definition="clip((x + 1)/2, 0, 1)",
+    fast=Fast(
+        value=lambda x: _HARD_SIGMOID.value(x, 2.0, 0.5),
+        slope=lambda x: _HARD_SIGMOID.slope(x, 2.0, 0.5),
+        curvature=zero,
+        limits=lambda: (0, 1),
+        joins=lambda: (-1, 1),
+        is_rational=everywhere,
+    ),
     notes=Notes(
         strengths="Sparsemax for two classes: it can give probabilities of exactly 0 and 1.",
         weaknesses="No gradient outside (−1, 1).",
@@ -97,18 +118,29 @@ sparse_sigmoid = Activation(
 hard_swish = Activation(
     name="hard_swish",
     aliases=("hard_silu",),
-    formula="x·hard_sigmoid(x)",
-    derivative="0 up to −3, (2x + 3)/6 between, 1 from 3",
-    latex=r"x\ \mathrm{clip}(x/6 + 1/2,\ 0,\ 1)",
-    value=lambda x: where(x > -3, x * hard_sigmoid.value(x, 6.0, 0.5), 0.0),
-    slope=lambda x: where(abs(x) < 3, (2 * x + 3) / 6, indicator(x > 0)),
-    curvature=lambda x: _inside(x, -3, 3) / 3,
-    limits=lambda: (0, inf),
-    joins=lambda: (-3, 3),
+    definition="0 if x <= -3 else x*(x + 3)/6 if x < 3 else x",
+    fast=Fast(
+        value=lambda x: where(x > -3, x * _HARD_SIGMOID.value(x, 6.0, 0.5), 0.0),
+        slope=lambda x: where(abs(x) < 3, (2 * x + 3) / 6, indicator(x > 0)),
+        curvature=lambda x: _inside(x, -3, 3) / 3,
+        limits=lambda: (0, inf),
+        joins=lambda: (-3, 3),
+        is_rational=everywhere,
+    ),
     notes=Notes(
         strengths="Shaped like silu with no exponential.",
         weaknesses="Its slope jumps at ±3, and is 0 below −3.",
         use="Hidden layers of mobile networks.",
         paper=_MOBILENET,
+    ),
+)
+
+hard_mish = Activation(
+    name="hard_mish",
+    definition="0 if x < -2 else x^2/2 + x if x <= 0 else x",
+    notes=Notes(
+        strengths="Shaped like mish with no exponential.",
+        weaknesses="Its slope jumps at −2, and is 0 below.",
+        use="Hidden layers of convolutional networks.",
     ),
 )

@@ -8,13 +8,23 @@ from actcli.core.activation import Activation
 from actcli.core.arithmetic import normal
 from actcli.core.arithmetic.normal import PEAK_DENSITY
 from actcli.core.arithmetic.primitives import clipped_to_1000, sigmoid, sigmoid_slope, softplus
-from actcli.core.arithmetic.wide import Constant, Real, where
+from actcli.core.arithmetic.wide import Array, Constant, Real, leading_part, where
+from actcli.core.fast_formulas import Fast
 from actcli.core.function import Notes, Parameter
 
 _GELU_PAPER = "Hendrycks and Gimpel (2016), Gaussian Error Linear Units, arXiv:1606.08415"
 _GELU_NAMES = "gelu is the exact form in PyTorch, Keras 3, TensorFlow and ONNX, but gelu_tanh in JAX."
 _CUBIC = Constant(44715, 10**6)
 _QUICK = Constant(1702, 1000)
+
+
+def _near_a_root(order: int, y: Real, x: Real, beta: Real = 1.0) -> Array | None:
+    """The terms of each derivative cancel where it changes sign, which is within 0.5 < |beta·x| < 3."""
+    if order == 0:
+        return None
+    stretch = float(leading_part(beta))
+    size = abs(leading_part(x)) * stretch
+    return (abs(leading_part(y)) < 2.0**-14 * stretch ** (order - 1)) & (size > 0.5) & (size < 3)
 
 
 def _gelu_slope(x: Real) -> Real:
@@ -25,13 +35,15 @@ def _gelu_slope(x: Real) -> Real:
 
 gelu = Activation(
     name="gelu",
-    formula="x·Φ(x)",
-    derivative="Φ(x) + x·φ(x)",
-    latex=r"x\,\Phi(x)",
-    value=lambda x: x * normal.cdf(x),
-    slope=_gelu_slope,
-    curvature=lambda x: (2 - np.square(clipped_to_1000(x))) * PEAK_DENSITY * normal.bell(x),
-    limits=lambda: (0, inf),
+    aliases=("gelu_python",),
+    definition="x*Phi(x)",
+    fast=Fast(
+        value=lambda x: x * normal.cdf(x),
+        slope=_gelu_slope,
+        curvature=lambda x: (2 - np.square(clipped_to_1000(x))) * PEAK_DENSITY * normal.bell(x),
+        limits=lambda: (0, inf),
+        cancels=_near_a_root,
+    ),
     notes=Notes(
         strengths="Smooth, and slightly negative input still gets a gradient.",
         weaknesses="Costly; the usual 1 + erf form loses every digit in the left tail.",
@@ -63,14 +75,15 @@ def _cubic(x: Real, order: int) -> Real:
 
 gelu_tanh = Activation(
     name="gelu_tanh",
-    aliases=("gelu_new", "gelu_pytorch_tanh"),
-    formula="x/2·(1 + tanh(√(2/π)·(x + 0.044715x³)))",
-    derivative="σ(u)·(1 + x·u'·σ(−u)), u = 2√(2/π)·(x + 0.044715x³)",
-    latex=r"\frac{x}{2}\,(1 + \tanh(\sqrt{2/\pi}\,(x + 0.044715\,x^3)))",
-    value=lambda x: x * sigmoid(_cubic(x, 0)),
-    slope=lambda x: _gated_slope(clipped_to_1000(x), _cubic(x, 0), _cubic(x, 1)),
-    curvature=lambda x: _gated_curvature(clipped_to_1000(x), _cubic(x, 0), _cubic(x, 1), _cubic(x, 2)),
-    limits=lambda: (0, inf),
+    aliases=("gelu_new", "gelu_pytorch_tanh", "gelu_python_tanh", "gelu_fast", "gelu_accurate"),
+    definition="x/2*(1 + tanh(sqrt(2/pi)*(x + 0.044715*x^3)))",
+    fast=Fast(
+        value=lambda x: x * sigmoid(_cubic(x, 0)),
+        slope=lambda x: _gated_slope(clipped_to_1000(x), _cubic(x, 0), _cubic(x, 1)),
+        curvature=lambda x: _gated_curvature(clipped_to_1000(x), _cubic(x, 0), _cubic(x, 1), _cubic(x, 2)),
+        limits=lambda: (0, inf),
+        cancels=_near_a_root,
+    ),
     notes=Notes(
         strengths="Within 0.0005 of gelu, with no error function.",
         weaknesses="Not the same function as gelu: weights trained with one drift under the other.",
@@ -80,17 +93,20 @@ gelu_tanh = Activation(
     ),
 )
 
-silu = Activation(
-    name="silu",
-    aliases=("swish",),
-    formula="x·σ(beta·x)",
-    derivative="σ(beta·x)·(1 + beta·x·σ(−beta·x))",
-    latex=r"x\,\sigma(\beta x)",
-    parameters=(Parameter("beta", 1, above=0),),
+_SILU = Fast(
     value=lambda x, beta: x * sigmoid(beta * x),
     slope=lambda x, beta: _gated_slope(z := clipped_to_1000(beta * x), z, 1.0),
     curvature=lambda x, beta: beta * _gated_curvature(z := clipped_to_1000(beta * x), z, 1.0, 0.0),
     limits=lambda _: (0, inf),
+    cancels=_near_a_root,
+)
+
+silu = Activation(
+    name="silu",
+    aliases=("swish",),
+    definition="x*sigmoid(beta*x)",
+    parameters=(Parameter("beta", 1, above=0),),
+    fast=_SILU,
     notes=Notes(
         strengths="Smooth like gelu, for the cost of one sigmoid.",
         weaknesses="Not monotone, and gives no exact zeros.",
@@ -102,13 +118,14 @@ silu = Activation(
 
 quick_gelu = Activation(
     name="quick_gelu",
-    formula="x·σ(1.702x)",
-    derivative="σ(1.702x)·(1 + 1.702x·σ(−1.702x))",
-    latex=r"x\,\sigma(1.702\,x)",
-    value=lambda x: silu.value(x, _QUICK),
-    slope=lambda x: silu.slope(x, _QUICK),
-    curvature=lambda x: silu.curvature(x, _QUICK),
-    limits=lambda: (0, inf),
+    definition="x*sigmoid(1.702*x)",
+    fast=Fast(
+        value=lambda x: _SILU.value(x, _QUICK),
+        slope=lambda x: _SILU.slope(x, _QUICK),
+        curvature=lambda x: _SILU.curvature(x, _QUICK),
+        limits=lambda: (0, inf),
+        cancels=_near_a_root,
+    ),
     notes=Notes(
         strengths="The cheapest stand-in for gelu.",
         weaknesses="Differs from gelu by up to 0.02.",
@@ -134,17 +151,29 @@ def _mish_curvature(x: Real) -> Real:
 
 mish = Activation(
     name="mish",
-    formula="x·tanh(softplus x)",
-    derivative="t + x·σ(x)·(1 − t²), t = tanh(softplus x)",
-    latex=r"x\,\tanh(\ln(1 + e^x))",
-    value=lambda x: x * np.tanh(softplus(x)),
-    slope=_mish_slope,
-    curvature=_mish_curvature,
-    limits=lambda: (0, inf),
+    definition="x*tanh(softplus(x))",
+    fast=Fast(
+        value=lambda x: x * np.tanh(softplus(x)),
+        slope=_mish_slope,
+        curvature=_mish_curvature,
+        limits=lambda: (0, inf),
+        cancels=_near_a_root,
+    ),
     notes=Notes(
         strengths="Smooth, and close to the identity sooner than silu.",
         weaknesses="The costliest of its family for a similar curve.",
         use="Hidden layers of convolutional networks.",
         paper="Misra (2019), Mish: A Self Regularized Non-Monotonic Activation Function, arXiv:1908.08681",
+    ),
+)
+
+gelu_10 = Activation(
+    name="gelu_10",
+    definition="min(x*Phi(x), 10)",
+    notes=Notes(
+        strengths="gelu with a bounded range, which quantises better.",
+        weaknesses="No gradient above 10.",
+        use="Hidden layers of quantised transformers.",
+        paper="arXiv:2004.09602",
     ),
 )

@@ -6,19 +6,21 @@ import numpy as np
 
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.primitives import indicator, ramp, times_infinity, zero
-from actcli.core.arithmetic.wide import Real, where
+from actcli.core.arithmetic.wide import Real, Wide, where
+from actcli.core.fast_formulas import Fast, everywhere
 from actcli.core.function import Notes, Parameter
 
 identity = Activation(
     name="identity",
     aliases=("linear", "恒等"),
-    formula="x",
-    derivative="1",
-    latex="x",
-    value=lambda x: x,
-    slope=lambda x: np.ones(x.shape),
-    curvature=zero,
-    limits=lambda: (-inf, inf),
+    definition="x",
+    fast=Fast(
+        value=lambda x: x,
+        slope=lambda x: np.ones(x.shape),
+        curvature=zero,
+        limits=lambda: (-inf, inf),
+        is_rational=everywhere,
+    ),
     notes=Notes(
         strengths="Passes any value and any gradient through unchanged.",
         weaknesses="Stacked identity layers are one linear map, so depth adds nothing.",
@@ -28,14 +30,15 @@ identity = Activation(
 
 relu = Activation(
     name="relu",
-    formula="x if x > 0, else 0",
-    derivative="1 if x > 0, else 0",
-    latex=r"\max(0, x)",
-    value=ramp,
-    slope=lambda x: indicator(x > 0),
-    curvature=zero,
-    limits=lambda: (0, inf),
-    joins=lambda: (0,),
+    definition="max(x, 0)",
+    fast=Fast(
+        value=ramp,
+        slope=lambda x: indicator(x > 0),
+        curvature=zero,
+        limits=lambda: (0, inf),
+        joins=lambda: (0,),
+        is_rational=everywhere,
+    ),
     notes=Notes(
         strengths="Cheap, and its slope does not shrink for positive input.",
         weaknesses="A unit whose input is always negative gets no gradient and stays dead.",
@@ -46,7 +49,7 @@ relu = Activation(
 
 
 def _leaky(x: Real, alpha: Real) -> Real:
-    return where(x > 0, x, alpha * x)
+    return where(x > 0, x, alpha * x) if isinstance(x, Wide) else np.fmax(x, 0.0) + alpha * np.fmin(x, 0.0)
 
 
 def _leaky_slope(x: Real, alpha: Real) -> Real:
@@ -56,22 +59,23 @@ def _leaky_slope(x: Real, alpha: Real) -> Real:
 def _leaky_relu(name: str, alpha: Parameter, notes: Notes) -> Activation:
     return Activation(
         name=name,
-        formula="x if x > 0, else alpha·x",
-        derivative="1 if x > 0, else alpha",
-        latex=r"\max(0, x) + \alpha\,\min(0, x)",
+        definition="x if x > 0 else alpha*x",
         parameters=(alpha,),
-        value=_leaky,
-        slope=_leaky_slope,
-        curvature=zero,
-        limits=lambda alpha: (times_infinity(-alpha), inf),
-        joins=lambda _: (0,),
+        fast=Fast(
+            value=_leaky,
+            slope=_leaky_slope,
+            curvature=zero,
+            limits=lambda alpha: (times_infinity(-alpha), inf),
+            joins=lambda _: (0,),
+            is_rational=everywhere,
+        ),
         notes=notes,
     )
 
 
 leaky_relu = _leaky_relu(
     "leaky_relu",
-    Parameter("alpha", 0.01),
+    Parameter("alpha", 0.01, aliases=("negative_slope",)),
     notes=Notes(
         strengths="Negative input still gets a gradient, so units do not die.",
         weaknesses="The leak is one more setting, and a small one revives units slowly.",
@@ -84,7 +88,7 @@ leaky_relu = _leaky_relu(
 
 prelu = _leaky_relu(
     "prelu",
-    Parameter("alpha", 0.25, is_learned=True),
+    Parameter("alpha", 0.25, is_learned=True, aliases=("weight", "init")),
     notes=Notes(
         strengths="Training chooses the negative slope.",
         weaknesses="Adds parameters; the shortcut max(alpha·x, x) is wrong once alpha passes 1.",
@@ -95,15 +99,16 @@ prelu = _leaky_relu(
 
 rrelu = Activation(
     name="rrelu",
-    formula="x if x > 0, else x·(lower + upper)/2",
-    derivative="1 if x > 0, else (lower + upper)/2",
-    latex=r"\max(0, x) + \frac{\mathrm{lower} + \mathrm{upper}}{2}\,\min(0, x)",
+    definition="x if x > 0 else x*(lower + upper)/2",
     parameters=(Parameter("lower", 1 / 8, at_most="upper"), Parameter("upper", 1 / 3)),
-    value=lambda x, lower, upper: _leaky(x, lower / 2 + upper / 2),
-    slope=lambda x, lower, upper: _leaky_slope(x, lower / 2 + upper / 2),
-    curvature=zero,
-    limits=lambda lower, upper: (times_infinity(-lower - upper), inf),
-    joins=lambda *_: (0,),
+    fast=Fast(
+        value=lambda x, lower, upper: _leaky(x, lower / 2 + upper / 2),
+        slope=lambda x, lower, upper: _leaky_slope(x, lower / 2 + upper / 2),
+        curvature=zero,
+        limits=lambda lower, upper: (times_infinity(-lower - upper), inf),
+        joins=lambda *_: (0,),
+        is_rational=everywhere,
+    ),
     notes=Notes(
         strengths="A random negative slope during training acts as a regulariser.",
         weaknesses="Training and inference differ; this is the inference form, with the mean slope.",
@@ -116,14 +121,15 @@ rrelu = Activation(
 relu2 = Activation(
     name="relu2",
     aliases=("squared_relu",),
-    formula="relu(x)²",
-    derivative="2·relu(x)",
-    latex=r"\max(0, x)^2",
-    value=lambda x: np.square(ramp(x)),
-    slope=lambda x: 2 * ramp(x),
-    curvature=lambda x: 2 * indicator(x > 0),
-    limits=lambda: (0, inf),
-    joins=lambda: (0,),
+    definition="x^2 if x > 0 else 0",
+    fast=Fast(
+        value=lambda x: np.square(ramp(x)),
+        slope=lambda x: 2 * ramp(x),
+        curvature=lambda x: 2 * indicator(x > 0),
+        limits=lambda: (0, inf),
+        joins=lambda: (0,),
+        is_rational=everywhere,
+    ),
     notes=Notes(
         strengths="Sparse like ReLU, with a continuous slope.",
         weaknesses="Grows quadratically: it overflows float16 from x = 256.",
@@ -135,14 +141,15 @@ relu2 = Activation(
 
 sparse_plus = Activation(
     name="sparse_plus",
-    formula="0 up to −1, (x + 1)²/4 between, x from 1",
-    derivative="(x + 1)/2 clipped to [0, 1]",
-    latex=r"\frac{1}{4}\,\mathrm{clip}(x + 1,\ 0,\ 2)^2 + \max(0,\ x - 1)",
-    value=lambda x: where(x < 1, np.square(ramp(x + 1)) / 4, x),
-    slope=lambda x: np.clip((x + 1) / 2, 0.0, 1.0),
-    curvature=lambda x: indicator(abs(x) < 1) / 2,
-    limits=lambda: (0, inf),
-    joins=lambda: (-1, 1),
+    definition="0 if x <= -1 else (x + 1)^2/4 if x < 1 else x",
+    fast=Fast(
+        value=lambda x: where(x < 1, np.square(ramp(x + 1)) / 4, x),
+        slope=lambda x: np.clip((x + 1) / 2, 0.0, 1.0),
+        curvature=lambda x: indicator(abs(x) < 1) / 2,
+        limits=lambda: (0, inf),
+        joins=lambda: (-1, 1),
+        is_rational=everywhere,
+    ),
     notes=Notes(
         strengths="Rounds off ReLU's corner and still gives exact zeros.",
         weaknesses="No gradient below −1.",
@@ -154,15 +161,19 @@ sparse_plus = Activation(
 threshold = Activation(
     name="threshold",
     aliases=("thresholded_relu",),
-    formula="x if x > theta, else value",
-    derivative="1 if x > theta, else 0",
-    latex=r"x\ \ \mathrm{if}\ x > \theta,\ \ \mathrm{else\ value}",
-    parameters=(Parameter("theta", 1), Parameter("value", 0)),
-    value=lambda x, theta, value: where(x > theta, x, value),
-    slope=lambda x, theta, _: indicator(x > theta),
-    curvature=zero,
-    limits=lambda _, value: (value, inf),
-    joins=lambda theta, _: (theta,),
+    definition="x if x > theta else value",
+    parameters=(
+        Parameter("theta", 1, aliases=("threshold",)),
+        Parameter("value", 0, aliases=("default_value",)),
+    ),
+    fast=Fast(
+        value=lambda x, theta, value: where(x > theta, x, value),
+        slope=lambda x, theta, _: indicator(x > theta),
+        curvature=zero,
+        limits=lambda _, value: (value, inf),
+        joins=lambda theta, _: (theta,),
+        is_rational=everywhere,
+    ),
     notes=Notes(
         strengths="Drops weak responses and leaves strong ones unbiased.",
         weaknesses="Gradients cannot see its jump.",

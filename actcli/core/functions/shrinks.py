@@ -7,6 +7,7 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.primitives import indicator, sigmoid, sigmoid_slope, zero
 from actcli.core.arithmetic.wide import Real, leading_part, like, where
+from actcli.core.fast_formulas import Fast, everywhere
 from actcli.core.function import Notes, Parameter
 
 _WAVELETS = "Donoho and Johnstone (1994), Ideal Spatial Adaptation by Wavelet Shrinkage"
@@ -25,13 +26,13 @@ def _tanh_shrink(x: Real) -> Real:
 
 tanh_shrink = Activation(
     name="tanh_shrink",
-    formula="x − tanh x",
-    derivative="tanh² x",
-    latex=r"x - \tanh x",
-    value=_tanh_shrink,
-    slope=lambda x: np.square(np.tanh(x)),
-    curvature=lambda x: 8 * np.tanh(x) * sigmoid_slope(2 * x),
-    limits=lambda: (-inf, inf),
+    definition="x - tanh(x)",
+    fast=Fast(
+        value=_tanh_shrink,
+        slope=lambda x: np.square(np.tanh(x)),
+        curvature=lambda x: 8 * np.tanh(x) * sigmoid_slope(2 * x),
+        limits=lambda: (-inf, inf),
+    ),
     notes=Notes(
         strengths="A smooth shrinkage with no threshold to choose.",
         weaknesses="Flat at 0, just where a new network's inputs are.",
@@ -39,17 +40,20 @@ tanh_shrink = Activation(
     ),
 )
 
-soft_shrink = Activation(
-    name="soft_shrink",
-    formula="x moved toward 0 by lambd; 0 within ±lambd",
-    derivative="1 if |x| > lambd, else 0",
-    latex=r"\mathrm{sign}(x)\,\max(|x| - \lambda,\ 0)",
-    parameters=(Parameter("lambd", 0.5, at_least=0),),
+_SOFT_SHRINK = Fast(
     value=lambda x, lambd: x - np.clip(x, -lambd, lambd),
     slope=lambda x, lambd: indicator(abs(x) > lambd),
     curvature=zero,
     limits=lambda _: (-inf, inf),
     joins=lambda lambd: (-lambd, lambd),
+    is_rational=everywhere,
+)
+
+soft_shrink = Activation(
+    name="soft_shrink",
+    definition="x - lambd*sign(x) if abs(x) > lambd else 0",
+    parameters=(Parameter("lambd", 0.5, at_least=0, aliases=("lambda", "threshold")),),
+    fast=_SOFT_SHRINK,
     notes=Notes(
         strengths="The proximal step of an L1 penalty: continuous, with exact zeros.",
         weaknesses="Biases large values by lambd, and has no gradient near 0.",
@@ -60,15 +64,17 @@ soft_shrink = Activation(
 
 hard_shrink = Activation(
     name="hard_shrink",
-    formula="x if |x| > lambd, else 0",
-    derivative=soft_shrink.derivative,
-    latex=r"x\ \ \mathrm{if}\ |x| > \lambda,\ \ \mathrm{else}\ 0",
+    aliases=("shrink",),
+    definition="x if abs(x) > lambd else 0",
     parameters=soft_shrink.parameters,
-    value=lambda x, lambd: where(abs(x) > lambd, x, 0.0),
-    slope=soft_shrink.slope,
-    curvature=zero,
-    limits=soft_shrink.limits,
-    joins=soft_shrink.joins,
+    fast=Fast(
+        value=lambda x, lambd: where(abs(x) > lambd, x, 0.0),
+        slope=_SOFT_SHRINK.slope,
+        curvature=zero,
+        limits=_SOFT_SHRINK.limits,
+        joins=_SOFT_SHRINK.joins,
+        is_rational=everywhere,
+    ),
     notes=Notes(
         strengths="Zeroes small values and leaves large ones unbiased.",
         weaknesses="Jumps at ±lambd, and has no gradient between.",

@@ -7,19 +7,21 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic import primitives
 from actcli.core.arithmetic.primitives import indicator, sigmoid_slope, softplus, zero
-from actcli.core.function import Notes
+from actcli.core.fast_formulas import Fast, everywhere
+from actcli.core.function import Notes, Parameter
 
 step = Activation(
     name="step",
     aliases=("heaviside", "阶跃"),
-    formula="1 if x > 0, else 0",
-    derivative="0",
-    latex=r"1\ \ \mathrm{if}\ x > 0,\ \ \mathrm{else}\ 0",
-    value=lambda x: indicator(x > 0),
-    slope=zero,
-    curvature=zero,
-    limits=lambda: (0, 1),
-    joins=lambda: (0,),
+    definition="1 if x > 0 else 0",
+    fast=Fast(
+        value=lambda x: indicator(x > 0),
+        slope=zero,
+        curvature=zero,
+        limits=lambda: (0, 1),
+        joins=lambda: (0,),
+        is_rational=everywhere,
+    ),
     notes=Notes(
         strengths="The simplest non-linear function: a neuron fires or it does not.",
         weaknesses="Its slope is 0 wherever it has one, so gradients cannot train it.",
@@ -31,13 +33,13 @@ step = Activation(
 sigmoid = Activation(
     name="sigmoid",
     aliases=("logistic", "expit"),
-    formula="1 / (1 + e^−x)",
-    derivative="σ(x)·σ(−x)",
-    latex=r"\dfrac{1}{1 + e^{-x}}",
-    value=primitives.sigmoid,
-    slope=sigmoid_slope,
-    curvature=lambda x: sigmoid_slope(x) * np.tanh((0 - x) / 2),
-    limits=lambda: (0, 1),
+    definition="1/(1 + exp(-x))",
+    fast=Fast(
+        value=primitives.sigmoid,
+        slope=sigmoid_slope,
+        curvature=lambda x: sigmoid_slope(x) * np.tanh((0 - x) / 2),
+        limits=lambda: (0, 1),
+    ),
     notes=Notes(
         strengths="A smooth step whose output reads as a probability.",
         weaknesses="Its slope is at most 1/4, so gradients vanish with depth; outputs are all positive.",
@@ -48,13 +50,13 @@ sigmoid = Activation(
 
 tanh = Activation(
     name="tanh",
-    formula="tanh x",
-    derivative="1 − tanh² x",
-    latex=r"\dfrac{e^x - e^{-x}}{e^x + e^{-x}}",
-    value=np.tanh,
-    slope=lambda x: 4 * sigmoid_slope(2 * x),
-    curvature=lambda x: 8 * sigmoid_slope(2 * x) * np.tanh(0 - x),
-    limits=lambda: (-1, 1),
+    definition="tanh(x)",
+    fast=Fast(
+        value=np.tanh,
+        slope=lambda x: 4 * sigmoid_slope(2 * x),
+        curvature=lambda x: 8 * sigmoid_slope(2 * x) * np.tanh(0 - x),
+        limits=lambda: (-1, 1),
+    ),
     notes=Notes(
         strengths="Zero-centred, with slope 1 at the origin.",
         weaknesses="Saturates on both sides, so gradients still vanish.",
@@ -65,14 +67,14 @@ tanh = Activation(
 
 softsign = Activation(
     name="softsign",
-    formula="x / (1 + |x|)",
-    derivative="1 / (1 + |x|)²",
-    latex=r"\dfrac{x}{1 + |x|}",
-    value=lambda x: x / (1 + abs(x)),
-    slope=lambda x: np.square(1 / (1 + abs(x))),
-    curvature=lambda x: 2 * np.sign(-x) / (1 + abs(x)) * np.square(1 / (1 + abs(x))),
-    limits=lambda: (-1, 1),
-    joins=lambda: (0,),
+    definition="x/(1 + abs(x))",
+    fast=Fast(
+        value=lambda x: x / (1 + abs(x)),
+        slope=lambda x: np.square(1 / (1 + abs(x))),
+        curvature=lambda x: 2 * np.sign(-x) / (1 + abs(x)) * np.square(1 / (1 + abs(x))),
+        limits=lambda: (-1, 1),
+        joins=lambda: (0,),
+    ),
     notes=Notes(
         strengths="Shaped like tanh with no exponential, and it saturates more gently.",
         weaknesses="Nears its limits slowly; the second derivative jumps at 0.",
@@ -84,16 +86,39 @@ softsign = Activation(
 
 log_sigmoid = Activation(
     name="log_sigmoid",
-    formula="ln σ(x)",
-    derivative="σ(−x)",
-    latex=r"-\ln(1 + e^{-x})",
-    value=lambda x: -softplus(-x),
-    slope=lambda x: primitives.sigmoid(-x),
-    curvature=lambda x: -sigmoid_slope(x),
-    limits=lambda: (-inf, 0),
+    definition="log(sigmoid(x))",
+    fast=Fast(
+        value=lambda x: -softplus(-x),
+        slope=lambda x: primitives.sigmoid(-x),
+        curvature=lambda x: -sigmoid_slope(x),
+        limits=lambda: (-inf, 0),
+    ),
     notes=Notes(
         strengths="Gives a log-probability where the probability itself underflows.",
         weaknesses="Always negative, and flat for large input.",
         use="Binary classification output, inside the loss.",
+    ),
+)
+
+softcap = Activation(
+    name="softcap",
+    definition="cap*tanh(x/cap)",
+    parameters=(Parameter("cap", 30, above=0),),
+    notes=Notes(
+        strengths="Bounds a logit smoothly, and leaves small ones nearly as they are.",
+        weaknesses="Gradients fade as the cap is neared.",
+        use="Attention scores and final logits of language models such as Gemma 2.",
+    ),
+)
+
+laplace = Activation(
+    name="laplace",
+    definition="Phi((x - mu)/sigma)",
+    parameters=(Parameter("mu", 0.707107), Parameter("sigma", 0.282095, above=0)),
+    notes=Notes(
+        strengths="Close to relu2 for small input, but bounded in value and slope.",
+        weaknesses="Saturates quickly on both sides.",
+        use="Attention weights in MEGA.",
+        paper="arXiv:2209.10655",
     ),
 )

@@ -1,0 +1,36 @@
+"""Arguments that are sums to be worked out, such as 1/2 or ln(9). Files never hold these."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from actcli.core.user_formulas import constant
+from actcli.errors import InputError, quoted
+from actcli.read.read_options import ReadOptions
+from actcli.read.source import read_arguments
+
+_SUM = r"[*/^]|\w\(|[\w).]\s*[-+−]\s*[\w(.]|^\s*[-−]?(?:pi|π|e)\s*$"
+
+
+def is_arithmetic(argument: str) -> bool:
+    if not re.search(_SUM, argument) or re.search(r"[\[{\n]", argument) or os.path.lexists(argument):
+        return False
+    try:
+        read_arguments([argument], ReadOptions())
+    except InputError:
+        return True
+    return False
+
+
+def worked_out(arguments: Sequence[str]) -> list[str]:
+    results = []
+    for argument in arguments:
+        if not is_arithmetic(argument):
+            results.append(argument)
+        elif re.search(r"[\w).]\s+[-+−][\w(.]", argument):
+            raise InputError(
+                f"{quoted(argument.strip())} may be one sum or two values.", "Space it evenly, or split it."
+            )
+        else:
+            results.append(repr(float(constant(argument))))
+    return results

@@ -1,0 +1,54 @@
+"""act solve"""
+
+import math
+from typing import Annotated
+
+import typer
+
+from actcli.analysis.solving import Solver
+from actcli.cli import options as o
+from actcli.cli.output import OutputOptions, open_output
+from actcli.cli.ranges import span_of
+from actcli.cli.reading import read_numbers
+from actcli.core.activation import Activation
+from actcli.errors import InputError
+from actcli.present.phrases import primed
+from actcli.present.solutions import solutions_report
+from actcli.read.read_options import ReadOptions
+
+
+def command(
+    name: o.Function,
+    values: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="Y...", help="The values to reach. Without them, stdin is read."),
+    ] = None,
+    deriv: o.Deriv = False,
+    deriv2: o.Deriv2 = False,
+    alpha: o.Alpha = None,
+    span: Annotated[
+        str | None, o.option("--range", metavar="A:B", help="Look only within this range of x.")
+    ] = None,
+    *,
+    out: OutputOptions,
+) -> None:
+    """Find every x at which a function, or its derivative, is Y.
+
+    \b
+      act solve sigmoid 0.9
+      act solve gelu --deriv 0
+      act solve 'sin(x)' 1/2 --range 0:pi
+    """
+    function, order = o.activation_named(name, alpha), o.single_order(deriv, deriv2)
+    if order:
+        function = Activation(
+            name=primed(function, order), definition=function.expression.derived(order).root
+        )
+    output, ends = open_output(out), None if span is None else span_of(span)
+    wanted = [
+        y for rows in read_numbers(values, None, ReadOptions()).blocks for y in rows.values.ravel().tolist()
+    ]
+    if any(map(math.isnan, wanted)):
+        raise InputError("no function is ever NaN; Y must be a number.")
+    solver = Solver(function, ends)
+    output.report(solutions_report(function, {y: solver.solve(y) for y in wanted}, ends))

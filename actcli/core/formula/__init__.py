@@ -1,0 +1,1 @@
+"""Formulas: parsed to a tree, then differentiated, printed, and evaluated with a bound or exactly."""

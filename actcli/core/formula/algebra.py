@@ -1,0 +1,44 @@
+"""Building trees without the zeros and ones that differentiation would leave in them."""
+
+from actcli.core.formula.tree import ONE, ZERO, Node, node, number
+
+
+def negated(a: Node) -> Node:
+    if a.op == "number":
+        return number(-a.value)
+    return a.args[0] if a.op == "neg" else node("neg", a)
+
+
+def plus(a: Node, b: Node) -> Node:
+    if a.op == b.op == "number":
+        return number(a.value + b.value)
+    return b if a is ZERO else a if b is ZERO else node("add", a, b)
+
+
+def minus(a: Node, b: Node) -> Node:
+    if a.op == b.op == "number":
+        return number(a.value - b.value)
+    return negated(b) if a is ZERO else a if b is ZERO else node("sub", a, b)
+
+
+def times(a: Node, b: Node, depth: int = 2) -> Node:
+    """A product. Where a factor is a flat piece the product is 0, even if the other factor is infinite."""
+    if ZERO in (a, b):
+        return ZERO
+    if ONE in (a, b):
+        return b if a is ONE else a
+    if a.op == b.op == "number":
+        return number(a.value * b.value)
+    for pieces, other in ((b, a), (a, b)):
+        if depth and pieces.op == "branch" and ZERO in pieces.args[2:]:
+            return branch(*pieces.args[:2], *(times(other, piece, depth - 1) for piece in pieces.args[2:]))
+    return node("mul", a, b)
+
+
+def over(a: Node, b: Node) -> Node:
+    return a if a is ZERO or b is ONE else node("div", a, b)
+
+
+def branch(*args: Node) -> Node:
+    """Of the last three, the one for the first being less than, equal to, or greater than the second."""
+    return args[2] if len(set(args[2:])) == 1 else node("branch", *args)

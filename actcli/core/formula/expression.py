@@ -1,0 +1,78 @@
+"""A function of x with no parameters left, ready to evaluate."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from actcli.core.arithmetic.pairs import Pair
+from actcli.core.arithmetic.wide import Array, Real, leading_part, where
+from actcli.core.formula.basis import BASIS, PERIODIC
+from actcli.core.formula.bounded import evaluate_bounded
+from actcli.core.formula.derivative import derivative
+from actcli.core.formula.lowering import lowered
+from actcli.core.formula.tree import Node, in_order, node, number, substituted
+
+
+class Expression:
+    def __init__(self, root: Node) -> None:
+        self.root = root  # lowered
+        self.steps = in_order(root)
+
+    @classmethod
+    def of(cls, tree: Node, settings: Mapping[str, float]) -> "Expression":
+        return cls(lowered(substituted(tree, {name: number(value) for name, value in settings.items()})))
+
+    @cached_property
+    def _slope(self) -> "Expression":
+        return Expression(derivative(self.root))
+
+    def derived(self, order: int) -> "Expression":
+        return self._slope.derived(order - 1) if order else self
+
+    def bounded(self, x: Array, wide: bool) -> tuple[Real, Array]:
+        """Values, and bounds on their errors. NaN with a bound of 0 is outside the domain for certain."""
+        result = evaluate_bounded(self.steps, x, wide)
+        y, bound = result.y, np.broadcast_to(0.0 if result.bound is None else result.bound, x.shape)
+        if np.shape(leading_part(y)) != x.shape:
+            y = where(np.ones(x.shape, bool), y, 0.0)
+        undefined = result.undefined
+        if not np.isfinite(x).all():
+            bound = np.where(np.isinf(x), np.inf, bound)
+            undefined = np.isnan(x) if undefined is None else np.isnan(x) | (undefined & np.isfinite(x))
+        if undefined is not None:
+            undefined = np.broadcast_to(undefined, x.shape)
+            y, bound = where(undefined, np.nan, y), np.where(undefined, 0.0, bound)
+        return y, bound
+
+    def exactly(self, x: Array, agree: Callable[[Pair, Pair], Array]) -> Pair:
+        from actcli.core.formula.exact import evaluate_exactly  # loads Arb
+
+        return evaluate_exactly(self.steps, x, agree)
+
+    @property
+    def is_periodic(self) -> bool:
+        """Whether some part of it waves, so that no finite look at it can be the whole story."""
+        return any(each.op == "apply" and each.value in PERIODIC and each.has_x for each in self.steps)
+
+    @property
+    def constants(self) -> list[float]:
+        return [float(each.value) for each in self.steps if each.op == "number" and abs(each.value) < 1e300]
+
+    def switches(self) -> list[Node]:
+        """Trees whose zeros are the only places where it may have a corner, a jump, a pole or an edge."""
+        pending = []
+        for each in self.steps:
+            if each.op == "branch":
+                pending.append(node("sub", *each.args[:2]) if not each.args[1].is_number(0) else each.args[0])
+            elif each.op in ("div", "pow"):
+                pending.append(each.args[1 if each.op == "div" else 0])
+            elif each.op == "apply" and np.isfinite(least := BASIS[each.value].least):
+                pending.append(node("sub", each.args[0], number(least)) if least else each.args[0])
+        found: dict[Node, None] = {}
+        while pending:  # a product is 0 where a factor is, even if its sign does not change there
+            each = pending.pop()
+            if each.has_x and each not in found:
+                found[each] = None
+                pending += each.args if each.op in ("mul", "neg") else ()
+        return [each for each in found if each.op not in ("mul", "neg")]

@@ -1,0 +1,98 @@
+"""From a tree as it was typed to one of few operations, ready to differentiate and evaluate."""
+
+import operator
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from actcli.core.formula.derivative import derivative
+from actcli.core.formula.identities import stabilised
+from actcli.core.formula.tree import ONE, ZERO, Node, body_of, fold, node, number, rebuilt
+
+_ARITHMETIC: dict[str, Callable[..., Fraction]] = {
+    "neg": operator.neg,
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.truediv,
+}
+_MOST_BITS = 10_000  # of a constant that is worked out in advance
+_MOST_MULTIPLIED = 64  # a greater power goes through its logarithm
+
+# Whether each comparison holds for left < right, left = right and left > right.
+_HOLDS = {
+    "<": (True, False, False),
+    "<=": (True, True, False),
+    ">": (False, False, True),
+    ">=": (False, True, True),
+    "==": (False, True, False),
+    "!=": (True, False, True),
+}
+
+
+def lowered(root: Node) -> Node:
+    return fold(root, _lowered)
+
+
+def _lowered(each: Node, args: Sequence[Node]) -> Node:
+    if each.op in _ARITHMETIC and all(arg.op == "number" and _size(arg.value) < _MOST_BITS for arg in args):
+        is_defined = not (each.op == "div" and args[1] is ZERO)
+        return (
+            number(_ARITHMETIC[each.op](*(arg.value for arg in args))) if is_defined else rebuilt(each, args)
+        )
+    match each.op, args:
+        case "abs", [a]:
+            return _greater(a, node("neg", a))
+        case "max", [a, b]:
+            return _greater(a, b)
+        case "min", [a, b]:
+            return _lesser(a, b)
+        case "clip", [a, low, high]:
+            return _lesser(_greater(a, low), high)
+        case "sign", [a]:
+            return node("branch", a, ZERO, number(-1), ZERO, ONE)
+        case "if", [condition, then, otherwise]:
+            return _choice(condition, then, otherwise)
+        case "pow", [a, b] if (
+            b.op == "number" and b.value.denominator == 1 and 0 < abs(b.value) <= _MOST_MULTIPLIED
+        ):
+            power = _multiplied(a, abs(int(b.value)))
+            return power if b.value > 0 else _lowered(node("div", ONE, power), [ONE, power])
+        case "call", _:
+            body = lowered(each.value.body)
+            for _ in range(each.value.order):
+                body = derivative(body)
+            return body_of(each, body, args)
+    return stabilised(each, args)
+
+
+def _size(value: Fraction) -> int:
+    return max(value.numerator.bit_length(), value.denominator.bit_length())
+
+
+def _greater(a: Node, b: Node) -> Node:
+    return node("branch", a, b, b, b, a, value=True)
+
+
+def _lesser(a: Node, b: Node) -> Node:
+    return node("branch", a, b, a, b, b, value=True)
+
+
+def _multiplied(a: Node, count: int) -> Node:
+    if count == 1:
+        return a
+    half = _multiplied(a, count // 2)
+    square = _lowered(node("mul", half, half), [half, half])
+    return _lowered(node("mul", square, a), [square, a]) if count % 2 else square
+
+
+def _choice(condition: Node, then: Node, otherwise: Node) -> Node:
+    match condition.op, condition.args:
+        case "not", [a]:
+            return _choice(a, otherwise, then)
+        case "and", [a, b]:
+            return _choice(a, _choice(b, then, otherwise), otherwise)
+        case "or", [a, b]:
+            return _choice(a, then, _choice(b, then, otherwise))
+    return node(
+        "branch", *condition.args, *(then if holds else otherwise for holds in _HOLDS[condition.value])
+    )

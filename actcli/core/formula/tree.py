@@ -1,0 +1,114 @@
+"""The tree that every pass works on. Equal subtrees are one object, so each is worked on once.
+
+| op | args | value |
+| x, pi, e | | |
+| number | | a Fraction |
+| parameter | | its name |
+| neg, add, sub, mul, div, pow, abs, sign, max, min, clip | the operands | |
+| apply | the argument | the name of a function in `basis` |
+| call | the argument, then the parameters | a Callee |
+| if | a condition, then, else | |
+| compare; and, or, not | the operands | <, <=, >, >=, == or != |
+
+`lowering` leaves only the leaves, arithmetic, apply, and two more:
+
+| branch | left, right, then the results for left < right, = and > | true for max and min |
+| within | a function, and what to give wherever that is defined | |
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
+
+from actcli import limits
+
+Result = TypeVar("Result")
+
+
+class Node:
+    __slots__ = ("__weakref__", "args", "has_x", "op", "value")
+
+    op: str
+    args: tuple["Node", ...]
+    value: Any
+    has_x: bool
+
+    def is_number(self, value: int) -> bool:
+        return self.op == "number" and bool(self.value == value)
+
+    def applies(self, name: str) -> bool:
+        return self.op == "apply" and bool(self.value == name)
+
+
+class Callee(NamedTuple):
+    """A function that has a definition of its own, or a derivative of one."""
+
+    name: str
+    body: Node
+    defaults: tuple[tuple[str, float], ...] = ()
+    order: int = 0
+
+
+_EVERY_NODE: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+
+
+def node(op: str, *args: Node, value: Any = None) -> Node:
+    found = _EVERY_NODE.get(key := (op, args, value))
+    if found is None:
+        _EVERY_NODE[key] = found = Node()
+        found.op, found.args, found.value = op, args, value
+        found.has_x = op == "x" or any(arg.has_x for arg in args)
+    return found
+
+
+def number(value: float | Fraction) -> Node:
+    return node("number", value=Fraction(value))
+
+
+def apply(name: str, argument: Node) -> Node:
+    return node("apply", argument, value=name)
+
+
+X, PI, ZERO, ONE, TWO = node("x"), node("pi"), number(0), number(1), number(2)
+
+
+def in_order(root: Node) -> list[Node]:
+    """Every node once, each after its operands. There is no recursion, so depth is no concern."""
+    done: dict[Node, None] = {}
+    pending: list[tuple[Node, Iterator[Node]]] = [(root, iter(root.args))]
+    while pending:
+        args = pending[-1][1]
+        operand = next((arg for arg in args if arg not in done), None)
+        if operand is None:
+            done[pending.pop()[0]] = None
+        else:
+            pending.append((operand, iter(operand.args)))
+    limits.FORMULA_STEPS.check(len(done))
+    return list(done)
+
+
+def fold(root: Node, rule: Callable[[Node, Sequence[Result]], Result]) -> Result:
+    """Work up the tree: `rule` gets each node, and the results for its operands."""
+    results: dict[Node, Result] = {}
+    for each in in_order(root):
+        results[each] = rule(each, [results[arg] for arg in each.args])
+    return results[root]
+
+
+def rebuilt(each: Node, args: Sequence[Node]) -> Node:
+    return node(each.op, *args, value=each.value)
+
+
+def substituted(root: Node, parameters: Mapping[str, Node], x: Node = X) -> Node:
+    def replace(each: Node, args: Sequence[Node]) -> Node:
+        if each.op == "parameter":
+            return parameters.get(each.value, each)
+        return x if each is X else rebuilt(each, args)
+
+    return fold(root, replace)
+
+
+def body_of(call: Node, body: Node, args: Sequence[Node]) -> Node:
+    """A callee's body, or a derivative of it, at a call's arguments."""
+    return substituted(body, dict(zip(dict(call.value.defaults), args[1:], strict=True)), args[0])

@@ -1,0 +1,137 @@
+"""Formulas, sums and `solve` on the command line. Irrational roots are from mpmath."""
+
+import json
+import math
+
+import mpmath as mp
+import pytest
+
+from tests import reference
+
+INF = math.inf
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["table F -d", "plot F -d", "info F --dtype f16", "compare F mish -o a.svg", "lab chain F", "lab train F --epochs 1 --seeds 1", "table F --dtype q15", "solve F 1"],
+)  # fmt: skip
+def test_a_formula_works_wherever_a_name_does(act, line):
+    done = act(line.replace("F", "'x*tanh(exp(b*x)):b=1'"))
+    assert (done.status, done.err) == (0, "")
+
+
+def test_sums_stand_for_numbers_in_arguments_alone(act):
+    assert act("eval identity 0.1+0.2-0.3 1/4 -2^2 '1 -2' -pi").rows == [[0, 0.25, -4, 1, -2, -math.pi]]
+    assert act("eval 'sqrt(0.01) - 0.1'").rows == [[0]]
+    assert act("eval -x*alpha --alpha 2 3").rows == [[-6]]
+    assert [row[0] for row in act("table identity --range -pi:pi --step pi/3 --format plain").rows][::3] == [
+        -math.pi,
+        0,
+        math.pi,
+    ]
+    assert act("eval identity", "1/2").refused("1/2")
+    assert act("eval identity '1/2 -3'").refused("two values")
+    assert act("eval identity 0/0").refused("no value")
+    assert act("eval 1 2").refused("function")
+
+
+def test_unsettled_values_get_one_line(act):
+    done = act("eval 'sign(sin(x)^2+cos(x)^2-1)' 1 2")
+    assert (done.status, done.out, done.err.count("\n")) == (0, "nan nan\n", 1)
+
+
+def solutions(act, line):
+    done = act(f"solve {line} --format json")
+    assert done.status == 0, done.err
+    return [
+        float(row["x"]) if row["to"] is None else (float(row["x"]), float(row["to"]))
+        for row in json.loads(done.out)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("relu 0", [(-INF, 0)]),
+        ("relu6 6", [(6, INF)]),
+        ("hard_swish 0", [(-INF, -3), 0]),
+        ("soft_shrink 0", [(-0.5, 0.5)]),
+        ("gelu 0", [0]),
+        ("sigmoid --deriv 0.25", [0]),
+        ("'(x^2-2)^2' 0", [-math.sqrt(2), math.sqrt(2)]),
+        ("'(x-1)*(x-1.001)*(x-1.002)' 0", [1, 1.001, 1.002]),
+        ("'1/(x^2-2)' 0.5", [-2, 2]),
+        ("'exp(-1e6*(x-33.3)^2)' 1", [33.3]),
+        ("softsign 0.5 --range 0:9", [1]),
+        ("'sqrt(x)' 1e150", [1e300]),
+        ("logit inf", [1]),
+        ("sin 1 --range 0:7", [math.pi / 2]),
+    ],
+)
+def test_solutions(act, line, expected):
+    found = solutions(act, line)
+    assert len(found) == len(expected)
+    assert all(
+        got == pytest.approx(true, rel=2.3e-16, abs=0) for got, true in zip(found, expected, strict=True)
+    )
+
+
+def test_solutions_are_within_one_ulp(act):
+    for y in (-0.1, -1e-200, -0.16997120747990365):
+        found = solutions(act, f"gelu {y}")
+        assert len(found) == 2
+        with mp.workprec(200):
+            for x in found:
+                assert (reference.gelu(mp.mpf(x) - math.ulp(x)) - y) * (
+                    reference.gelu(mp.mpf(x) + math.ulp(x)) - y
+                ) < 0
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [("sigmoid 1", "(0, 1)"), ("sigmoid 0", "(0, 1)"), ("step 0.5", "{0, 1}"), ("threshold 1", "{0} ∪ (1, ∞)"), ("1/x 0", "(-∞, 0) ∪ (0, ∞)"), ("'x^2+1e-40' 0", "[1e-40"), ("log 1000", "largest float64")],
+)  # fmt: skip
+def test_no_solution_states_the_range(act, line, words):
+    assert act(f"solve {line}").refused(words)
+
+
+def test_a_function_that_waves_lists_some_and_says_so(act):
+    done = act("solve sin 0 --format csv")
+    assert "only some" in done.err
+    assert [float(line.split(",")[1]) for line in done.out.split()[1:]] == pytest.approx(
+        [k * math.pi for k in range(-3, 4)]
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("hard_shrink", ["range (-∞, -0.5) ∪ {0} ∪ (0.5, ∞)", "saturates |x| < 0.5"]),
+        ("relu2 --dtype f64", ["in f64 rounds to 0 below 1.572e-162; ∞ above 1.341e+154"]),
+        ("x*tanh(softplus(x))", ["equals mish"]),
+        ("x/(1+exp(-1.5*x))", ["equals silu:beta=1.5"]),
+        ("log(x)", ["domain (0, ∞)", "range (-∞, ∞)", "mean output not determined", "monotone yes"]),
+        ("sqrt(2-x^2)", ["range [0, 1.4142]", "domain [-1.4142, 1.4142]"]),
+        ("1/(x-1)^2", ["domain (-∞, 1) ∪ (1, ∞)", "range (0, ∞)", "extrema none"]),
+        ("sin(x)", ["range not determined", "monotone no", "extrema not determined"]),
+        ("exp(-(x-1000)^2)", ["range (0, 1]", "extrema max 1 at 1000"]),
+        ("exp(x^2/2)", ["mean output not determined"]),
+    ],
+)
+def test_cards_say_only_what_is_true(act, text, lines):
+    shown = [" ".join(line.split()) for line in act(["info", *text.split()]).out.splitlines()]
+    assert set(lines) <= set(shown)
+
+
+def test_a_formula_that_differs_only_far_out_equals_nothing(act):
+    assert "equals" not in act("info 'min(relu(x), 1e6)'").out
+
+
+def test_gaps_are_true_when_tiny_and_placed_at_round_numbers(act):
+    def gap(line):
+        row = json.loads(act(f"compare {line} --format json").out)[1]
+        return row["max_gap"], row["max_gap_x"]
+
+    assert gap("tanh identity --range -1e-9:1e-9") == pytest.approx((1e-27 / 3, 1e-9), rel=1e-12, abs=0)
+    assert gap("softplus silu") == (math.log(2), 0)
+    assert gap("\"sigmoid'\" 'sigmoid(x)*(1-sigmoid(x))'") == (0, None)
