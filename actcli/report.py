@@ -28,7 +28,19 @@ class Series(NamedTuple):
     colour: int | None = 0  # None for a grey guide line, such as a contour
     dash: int = 0
     dots: Sequence[Dot] = ()
-    kind: str = "line"  # or "bars", or "points"
+    kind: str = (
+        "line"  # or "bars", "points", or "backdrop": a histogram behind the rest, on a scale of its own
+    )
+    sizes: Column | None = None  # what the areas of points stand for
+
+
+class Cells(NamedTuple):
+    """A heat map."""
+
+    values: Any  # a matrix
+    row_names: Sequence[str]
+    label: str
+    is_signed: bool = False
 
 
 class Panel(NamedTuple):
@@ -45,6 +57,7 @@ class Panel(NamedTuple):
     origin: bool = False  # draw the axes through (0, 0)
     whole_x: bool = False  # x counts things, so ticks are whole numbers
     categories: Sequence[str] = ()  # names for x = 0, 1, 2, …
+    cells: Cells | None = None
 
 
 class Chart(NamedTuple):

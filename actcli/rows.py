@@ -173,15 +173,18 @@ def as_floats(values: Array) -> Array:
 
 def array_numbers(array: Array, on_progress: OnProgress = lambda _: None) -> Numbers:
     """The vectors along an array's last axis, copying no more than a block at a time."""
+    return Numbers(
+        array_blocks(array, 0, math.prod(array.shape[:-1]), on_progress), shape=array.shape, array=array
+    )
 
-    def blocks() -> Iterator[Rows]:
-        height = math.prod(array.shape[:-1])
-        step = max(6 * BLOCK_VALUES // max((*array.shape[-1:], 1)), 1) if array.size else max(height, 1)
-        for start in range(0, max(height, 1), step):
-            on_progress(start / max(height, 1))
-            yield Rows(array_rows(array, start, min(start + step, height)))
 
-    return Numbers(blocks(), shape=array.shape, array=array)
+def array_blocks(
+    array: Array, first: int, stop: int, on_progress: OnProgress = lambda _: None
+) -> Iterator[Rows]:
+    step = max(6 * BLOCK_VALUES // max((*array.shape[-1:], 1)), 1) if array.size else max(stop, 1)
+    for start in range(first, max(stop, 1), step):
+        on_progress(start / max(stop, 1))
+        yield Rows(array_rows(array, start, min(start + step, stop)))
 
 
 def array_rows(array: Array, start: int, stop: int) -> Array:

@@ -21,10 +21,10 @@ DESCRIPTION = [
     "of the truth. actcli and python -m actcli are the same program.",
     "FN is a name with any parameters, such as elu, elu:0.5 or hard_tanh:min=-2,max=2.",
     "Numbers come from the arguments, else from -i, else from stdin: as lines, CSV, JSON, a pasted Python "
-    "array, .npy, .npz or .safetensors.",
+    "array, .npy, .npz, .safetensors or .pt.",
     "eval and softmax print a table on a terminal and bare numbers in a pipe.",
 ]
-STATUSES = {"0": "Done.", "1": "act check found a value out of bounds.", "2": "An error.", "130": "Ctrl-C."}
+STATUSES = {"0": "Done.", "1": "act check or act diff failed.", "2": "An error.", "130": "Ctrl-C."}
 
 
 def roff(text: str) -> str:

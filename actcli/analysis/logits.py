@@ -12,15 +12,14 @@ from actcli.core.arithmetic.wide import Array
 from actcli.core.distribution import Distribution
 
 
-def distribution_of(x: Array, temperature: float) -> Distribution:
-    return Distribution(x, WIDE, temperature)
-
-
 def likeliest(x: Array, count: int) -> Array:
     """The positions of each row's greatest entries, greatest first; of equal ones, the earliest."""
     if x.shape[1] <= max(1024, 2 * count) or np.isnan(x.max()):
         return np.argsort(-x, axis=1, kind="stable")[:, :count]
-    cuts = np.partition(x, -count, axis=1)[:, -count]
+    # Of the maxima of many strands of a row, the count-th greatest is reached by at least count entries.
+    strands = max(512, 2 * count)
+    maxima = x[:, : x.shape[1] // strands * strands].reshape(len(x), -1, strands).max(axis=1)
+    cuts = np.partition(maxima, -count, axis=1)[:, -count]
     candidates = (np.flatnonzero(row >= cut) for row, cut in zip(x, cuts, strict=True))
     return np.array(
         [ids[np.argsort(-row[ids], kind="stable")[:count]] for row, ids in zip(x, candidates, strict=True)]
@@ -43,7 +42,7 @@ def rankings(batch: Batch, sampler: Sampler, count: int) -> Iterator[tuple[Figur
     def measure(x: Array, rows: Array) -> Figures:
         kept = sampler.filtered(x)
         ids = ranked_ids(x, kept, count)
-        distribution = distribution_of(kept, sampler.temperature)
+        distribution = batch.distribution(kept, sampler.temperature)
         prob = distribution.probabilities_at(ids)
         return {
             "row": np.broadcast_to(rows[:, None], ids.shape),
@@ -61,7 +60,7 @@ def rankings(batch: Batch, sampler: Sampler, count: int) -> Iterator[tuple[Figur
 def statistics(batch: Batch, sampler: Sampler) -> Iterator[Figures]:
     def measure(x: Array, rows: Array) -> Figures:
         kept = sampler.filtered(x)
-        distribution = distribution_of(kept, sampler.temperature)
+        distribution = batch.distribution(kept, sampler.temperature)
         top = kept.argmax(axis=1)
         return {
             "row": rows,
@@ -69,7 +68,7 @@ def statistics(batch: Batch, sampler: Sampler) -> Iterator[Figures]:
             "max_prob": distribution.probabilities_at(top[:, None])[:, 0],
             "entropy": distribution.entropy(),
             "logsumexp": distribution.logsumexp(),
-            "kept": (kept > -np.inf).sum(axis=1),
+            "kept": (kept > -np.inf).sum(axis=1) if not kept.min() > -np.inf else np.full(len(x), x.shape[1]),
         }
 
     return (figures for figures, _ in batch.measured(measure, filler=-np.inf))
@@ -77,7 +76,7 @@ def statistics(batch: Batch, sampler: Sampler) -> Iterator[Figures]:
 
 @np.errstate(all="ignore")
 def entropy(row: Array, temperature: float) -> float:
-    return float(distribution_of(row, temperature).entropy()[0])
+    return float(Distribution(row, WIDE, temperature).entropy()[0])
 
 
 @np.errstate(all="ignore")

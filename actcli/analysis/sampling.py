@@ -1,6 +1,6 @@
 """The filters that a language model's sampler applies to logits. Their rules are those of transformers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,23 +18,30 @@ class Sampler(NamedTuple):
     top_p: float = 1.0
     min_p: float = 0.0
     temperature_last: bool = False
+    on_split_tie: Callable[[], None] = lambda: None  # top-p has kept some of several equal entries
+
+    def _filters(self) -> dict[str, Callable[[Array], Array]]:
+        """Those that are on, by name. Each marks the entries that it removes."""
+        every = [
+            (self.top_k > 0, f"top-k {self.top_k}", self._below_top_k),
+            (self.top_p < 1, f"top-p {self.top_p:g}", self._past_top_p),
+            (self.min_p > 0, f"min-p {self.min_p:g}", self._below_min_p),
+        ]
+        return {name: removes for is_on, name, removes in every if is_on}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._filters())
 
     @property
     def filters(self) -> bool:
-        return self.top_k > 0 or self.top_p < 1 or self.min_p > 0
+        return bool(self._filters())
 
     def stages(self, x: Array) -> Iterator[tuple[str, Array]]:
         """Each filter's name, and the rows of logits after it, with −inf for what it removed."""
-        if self.top_k > 0:
-            x = np.where(self._below_top_k(x), -np.inf, x)
-            yield f"top-k {self.top_k}", x
-        if self.top_p < 1:
-            x = np.where(self._past_top_p(x), -np.inf, x)
-            yield f"top-p {self.top_p:g}", x
-        if self.min_p > 0:
-            weights = self._weights(x)
-            x = np.where((weights < self.min_p) & (weights < 1), -np.inf, x)
-            yield f"min-p {self.min_p:g}", x
+        for name, removes in self._filters().items():
+            x = np.where(removes(x), -np.inf, x)
+            yield name, x
 
     def filtered(self, x: Array) -> Array:
         return [x, *(rows for _, rows in self.stages(x))][-1] if x.size else x
@@ -51,14 +58,20 @@ class Sampler(NamedTuple):
         position = max(x.shape[1] - self.top_k, 0)
         return x < np.partition(x, position, axis=1)[:, position, None]
 
+    def _below_min_p(self, x: Array) -> Array:
+        below: Array = self._weights(x) < self.min_p
+        return below
+
     def _past_top_p(self, x: Array) -> Array:
         """The least likely entries go while their sum is at most 1 − p; of equal ones, the earliest."""
         rising = np.sort(x, axis=1)
         sums = np.cumsum(self._weights(rising), axis=1)
         count = (sums[:, :-1] <= (1 - self.top_p + _ROUNDING) * sums[:, -1:]).sum(axis=1, keepdims=True)
         least_kept = np.take_along_axis(rising, count, axis=1)
-        below, tied = x < least_kept, x == least_kept
-        removed: Array = below | (
-            tied & (np.cumsum(tied, axis=1) <= count - below.sum(axis=1, keepdims=True))
-        )
+        removed: Array = x < least_kept
+        last_removed = np.take_along_axis(rising, np.maximum(count - 1, 0), axis=1)
+        if ((last_removed == least_kept) & (count > 0) & (least_kept > -np.inf)).any():
+            self.on_split_tie()
+            tied = x == least_kept
+            removed |= tied & (np.cumsum(tied, axis=1) <= count - removed.sum(axis=1, keepdims=True))
         return removed

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from actcli.analysis.batches import Batch, Figures
-from actcli.analysis.logits import distribution_of
 from actcli.analysis.sampling import Sampler
 from actcli.errors import InputError, counted
 from actcli.rows import Array
@@ -74,9 +73,15 @@ def require_all_used(targets: Array, height: int) -> None:
 def ranks(x: Array, targets: Array) -> Array:
     """Each target's place among the entries. Of equal entries the earliest comes first, as in argmax."""
     own = np.take_along_axis(x, targets[:, None], axis=1)
-    if len(x) == 1:
-        before, after = np.split(x, targets, axis=1)
-        return np.array([1 + np.count_nonzero(before >= own) + np.count_nonzero(after > own)])
+    if x.shape[1] > 1000:  # counting a row at a time is many times quicker than summing booleans
+        rows = zip(x, targets.tolist(), strict=True)
+        return np.array(
+            [
+                1 + np.count_nonzero(row[:at] >= row[at]) + np.count_nonzero(row[at:] > row[at])
+                for row, at in rows
+            ],
+            np.intp,
+        )
     ahead = (x > own) | ((x == own) & (np.arange(x.shape[1]) < targets[:, None]))
     places: Array = 1 + ahead.sum(axis=1)
     return places
@@ -89,7 +94,7 @@ def scores(batch: Batch, sampler: Sampler, targets: Array) -> Iterator[Figures]:
         chosen = targets_at(targets, rows, x.shape[1], batch.first_row)
         if not (scored := chosen != IGNORED_TARGET).all():
             x, rows, chosen = x[scored], rows[scored], chosen[scored]
-        distribution = distribution_of(sampler.filtered(x), sampler.temperature)
+        distribution = batch.distribution(sampler.filtered(x), sampler.temperature)
         return {
             "row": rows,
             "target": chosen,

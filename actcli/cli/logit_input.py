@@ -1,26 +1,55 @@
 """Reading logits: their vectors, the rows that were asked for, and the names of their entries."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
+from actcli.analysis.job import UndefinedRows
 from actcli.cli.filtering import note_lone_entries
 from actcli.cli.options import option
-from actcli.cli.reading import rounded
-from actcli.errors import InputError, counted
-from actcli.read.axes import Selection, Vectors, as_vectors, one_row
+from actcli.cli.parsing import OptionGroup
+from actcli.cli.reading import mapper_for, rounded
+from actcli.cli.streams import tell
+from actcli.errors import ActError, InputError, counted, quoted
+from actcli.read import probabilities
+from actcli.read.axes import Selection, Vectors, as_column, as_vectors, some_rows
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import split_key
-from actcli.rows import Numbers, Rows
+from actcli.rows import Mapper, Numbers, Rows, array_numbers
 
-Labels = Annotated[
-    str | None,
-    option(
-        "--labels",
-        metavar="A,B|FILE",
-        help="Names for the entries: typed, a list, a CSV column, or a tokenizer's file or folder.",
-    ),
-]
+if TYPE_CHECKING:
+    from actcli.analysis.batches import Batch
+
+_SAY_WHICH = "Say --from probs if they are, or --from logits."
+
+
+class LogitOptions(OptionGroup):
+    row: Annotated[
+        str | None,
+        option("--row", metavar="I|A:B", help="One vector, from 0 (-1 is the last); or A up to but not B."),
+    ] = None
+    labels: Annotated[
+        str | None,
+        option(
+            "--labels",
+            metavar="A,B|FILE",
+            help="Names for the entries: typed, a list, a CSV column, or a tokenizer's file or folder.",
+        ),
+    ] = None
+    given_as: Annotated[
+        Literal["logits", "probs"] | None,
+        option("--from", metavar="KIND", help="What the numbers are: logits or probs."),
+    ] = None
+
+    @property
+    def rows(self) -> int | slice | None:
+        if self.row is None:
+            return None
+        if not re.fullmatch(r"\s*(-?[0-9]{1,18}|(-?[0-9]{1,18})?:(-?[0-9]{1,18})?)\s*", self.row):
+            raise ActError(f"--row must be a position or A:B, such as -1 or 0:8, not {quoted(self.row)}.")
+        ends = [int(end) if end.strip() else None for end in self.row.split(":")]
+        return slice(*ends) if len(ends) > 1 else ends[0]
 
 
 class Logits(NamedTuple):
@@ -29,6 +58,8 @@ class Logits(NamedTuple):
     is_whole_known: bool  # no other array of that shape can follow it
     selection: Selection | None
     reading: ReadOptions
+    mapper: Mapper
+    was_narrow: bool  # float32 or narrower, whatever it has become
 
     @property
     def names(self) -> Sequence[str] | None:
@@ -37,6 +68,19 @@ class Logits(NamedTuple):
     @property
     def first_row(self) -> int:
         return self.selection.start if self.selection else 0
+
+    def batch(self, undefined: UndefinedRows | None = None) -> "Batch":
+        from actcli.analysis.batches import Batch
+
+        return Batch(self.vectors.numbers, self.first_row, undefined, self.mapper, self.was_narrow)
+
+    def rereadable(self) -> Callable[[], "Batch"]:
+        """The batch, as often as it is asked for. An array is read again, and anything else is kept."""
+        batch, numbers = self.batch(), self.vectors.numbers
+        if (array := numbers.array) is not None:
+            return lambda: batch._replace(numbers=array_numbers(array))
+        kept = list(numbers.blocks)
+        return lambda: batch._replace(numbers=numbers._replace(blocks=iter(kept)))
 
 
 def without_target_column(reading: ReadOptions, source: str | None, target: str | None) -> ReadOptions:
@@ -55,25 +99,53 @@ def without_target_column(reading: ReadOptions, source: str | None, target: str 
 def split_meaning(target: str) -> tuple[str | None, str]:
     """label:FILE and position:FILE say what a file's numbers are."""
     meaning, _, rest = target.partition(":")
-    return (
-        (meaning, rest)
-        if meaning in ("label", "position") and Path(split_key(rest)[0]).is_file()
-        else (None, target)
-    )
+    is_meaning = meaning in ("label", "position") and Path(split_key(rest)[0]).is_file()
+    return (meaning, rest) if is_meaning else (None, target)
+
+
+def as_two_classes(numbers: Numbers, given_as: str | None) -> Numbers:
+    """One column is the second class's logit or probability. Anything wider stays as it is."""
+    column, numbers = as_column(numbers)
+    if column is None:
+        return numbers
+    if given_as is None and probabilities.are_shares(column):
+        raise InputError("every value is from 0 to 1, so these may be probabilities.", _SAY_WHICH)
+    return array_numbers(probabilities.beside_first_class(column, given_as == "probs"))
 
 
 def as_logits(
-    given: Numbers, reading: ReadOptions, labels: str | None, axis: int | None = None, row: int | None = None
+    given: Numbers,
+    reading: ReadOptions,
+    options: LogitOptions,
+    if_probabilities: Literal["ask", "note", "ignore"],
+    axis: int | None = None,
 ) -> Logits:
     whole = as_vectors(given, axis)
     note_lone_entries(whole)
-    selection = None if row is None else one_row(whole.numbers, row)
+    selection = None if options.rows is None else some_rows(whole.numbers, options.rows)
     vectors = Vectors(selection.numbers) if selection else whole
     numbers = rounded(vectors.numbers, reading.number_format)
-    if labels is not None:
-        numbers = _labelled(numbers, labels, reading.encoding)
-    is_array = whole.numbers.array is not None
-    return Logits(vectors._replace(numbers=numbers), whole.numbers.shape, is_array, selection, reading)
+    if options.given_as == "probs":
+        numbers = probabilities.as_logarithms(numbers)
+    elif options.given_as is None and if_probabilities != "ignore":
+        first, numbers = numbers.peek()
+        if probabilities.sum_to_one(first):
+            doubt = InputError("the rows sum to 1, so they may be probabilities already.", _SAY_WHICH)
+            if if_probabilities == "ask":
+                raise doubt
+            tell(f"act: {doubt}")
+    if options.labels is not None:
+        numbers = _labelled(numbers, options.labels, reading.encoding)
+    held_as = reading.number_format or given.stored_format
+    return Logits(
+        vectors._replace(numbers=numbers),
+        whole.numbers.shape,
+        whole.numbers.array is not None,
+        selection,
+        reading,
+        mapper_for(given),
+        was_narrow=bool(held_as and held_as.is_narrow),
+    )
 
 
 def _labelled(numbers: Numbers, argument: str, encoding: str | None) -> Numbers:

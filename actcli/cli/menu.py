@@ -42,6 +42,9 @@ MAIN = Menu(
             Entry("lab", "Run the experiments that textbooks describe."),
         ),
         "Judge models and kernels": (
+            Entry("diff", "Measure how two models' logits differ.", "diff"),
+            Entry("calibrate", "Find a classifier's best temperature.", "calibrate"),
+            Entry("logprobs", "Read the log-probabilities in an API's response.", "logprobs"),
             Entry("check", "Measure a kernel's outputs against the true values.", "check"),
         ),
     },

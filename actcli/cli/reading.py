@@ -76,7 +76,7 @@ class InputOptions(TextOptions):
             "-i",
             metavar="FILE:KEY",
             panel=_PANEL,
-            help="Text, CSV, JSON, .npy, .npz, .safetensors or .bin; - is stdin. "
+            help="Text, CSV, JSON, .npy, .npz, .safetensors, .pt or .bin; - is stdin. "
             "KEY, if needed, picks a column, field or tensor.",
         ),
     ] = None

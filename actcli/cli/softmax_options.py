@@ -1,13 +1,17 @@
 """The options of `act softmax` that choose its filters and its report."""
 
+from functools import cache
 from typing import Annotated
 
 from actcli.analysis.sampling import Sampler
 from actcli.cli.options import option
 from actcli.cli.parsing import OptionGroup
+from actcli.cli.streams import tell
 from actcli.errors import ActError
 
 _FILTERS, _REPORTS = "Sampling filters, in the order applied", "Reports"
+
+Summary = Annotated[bool, option("--summary", panel=_REPORTS, help="One row of figures for the whole input.")]
 
 
 class FilterOptions(OptionGroup):
@@ -37,7 +41,9 @@ class FilterOptions(OptionGroup):
     temperature_last: Annotated[
         bool,
         option(
-            "--temperature-last", panel=_FILTERS, help="Filter before the temperature, in llama.cpp's order."
+            "--temperature-last",
+            panel=_FILTERS,
+            help="Filter before the temperature, in llama.cpp's order; ties may differ.",
         ),
     ] = False
 
@@ -46,7 +52,14 @@ class FilterOptions(OptionGroup):
             if share is not None and not 0 <= share <= 1:
                 raise ActError(f"{name} must be from 0 to 1, not {share:g}.")
         top_p = 1.0 if self.top_p is None else self.top_p
-        return Sampler(temperature, max(self.top_k or 0, 0), top_p, self.min_p or 0.0, self.temperature_last)
+
+        @cache
+        def note_split_tie() -> None:
+            order = "; llama.cpp may keep others" if self.temperature_last else ""
+            tell(f"act: top-p splits a tie, and keeps the later of the equal entries{order}.")
+
+        top_k = max(self.top_k or 0, 0)
+        return Sampler(temperature, top_k, top_p, self.min_p or 0.0, self.temperature_last, note_split_tie)
 
 
 class TargetOptions(OptionGroup):
@@ -70,6 +83,7 @@ class TargetOptions(OptionGroup):
 
 
 class ReportOptions(TargetOptions):
+    summary: Summary = False
     deriv: Annotated[
         bool,
         option(
@@ -95,6 +109,7 @@ class ReportOptions(TargetOptions):
         """The options that choose a report, as a key of the table of reports."""
         given = {
             "--target": self.target is not None,
+            "--summary": self.summary,
             "--show": self.show is not None,
             "--deriv": self.deriv,
             "--stats": self.stats,

@@ -3,7 +3,7 @@
 A piped softmax must start quickly, so each loads what only it needs.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,8 +18,11 @@ from actcli.rows import Array, Numbers, Rows, as_floats
 from actcli.write.output_formats import PLAIN, TABLE, Kind, OutputFormat
 
 if TYPE_CHECKING:
-    from actcli.analysis.batches import Batch
+    from actcli.analysis.batches import Batch, Figures
     from actcli.present.logit_reports import Presenter
+
+
+_MOST_ROWS_DRAWN = 256
 
 
 class Request(NamedTuple):
@@ -31,9 +34,7 @@ class Request(NamedTuple):
 
     @property
     def batch(self) -> "Batch":
-        from actcli.analysis.batches import Batch
-
-        return Batch(self.logits.vectors.numbers, self.logits.first_row, self.job.undefined, self.job.mapper)
+        return self.logits.batch(self.job.undefined)
 
     @property
     def presenter(self) -> "Presenter":
@@ -41,17 +42,19 @@ class Request(NamedTuple):
 
         return Presenter(self.logits.names, self.job.number_format)
 
-    def peek(self) -> tuple[Rows, bool, "Request"]:
-        """The first block, whether it is one vector and the only one, and the request still unread."""
-        numbers = self.logits.vectors.numbers
-        opening = [next(numbers.blocks)]
-        if opening[0].height == 1:
-            opening += filter(None, [next(numbers.blocks, None)])
-        is_alone = len(opening) == opening[0].height == 1 and opening[0].width > 0
+    def peek(self, most: int = 1) -> tuple[Rows, bool, "Request"]:
+        """The first rows, whether they are all there is and at most so many, and the request still unread."""
+        numbers, opening, height = self.logits.vectors.numbers, [], 0
+        for rows in numbers.blocks:
+            opening.append(rows)
+            if (height := height + rows.height) > most:
+                break
         vectors = self.logits.vectors._replace(
             numbers=numbers._replace(blocks=chain(opening, numbers.blocks))
         )
-        return opening[0], is_alone, self._replace(logits=self.logits._replace(vectors=vectors))
+        are_all = 0 < height <= most and opening[0].width != 0
+        first = Rows.joined(opening) if are_all else opening[0]
+        return first, are_all, self._replace(logits=self.logits._replace(vectors=vectors))
 
     def only_vector(self, needed_by: str) -> tuple[Array, "Request"]:
         first, is_alone, request = self.peek()
@@ -66,12 +69,25 @@ def draw(request: Request) -> Request:
     """Write the picture, if -o names one."""
     if request.output.picture is None:
         return request
-    from actcli.present.distributions import distribution_chart
+    from actcli.present.distributions import distribution_chart, heat_map, jacobian_chart
 
-    x, request = request.only_vector("a picture")
-    request.output.draw(
-        lambda: distribution_chart(x, request.logits.names, request.job.sampler, request.options.show)
-    )
+    names, sampler, count = request.logits.names, request.job.sampler, request.options.show
+    rows, are_all, request = request.peek(_MOST_ROWS_DRAWN)
+    if rows.height == 1 or request.options.deriv:
+        x, request = request.only_vector("a picture of a Jacobian" if request.options.deriv else "a picture")
+        chart = (
+            jacobian_chart(x, names, sampler, count, request.log)
+            if request.options.deriv
+            else distribution_chart(x, names, sampler, count)
+        )
+    elif are_all and rows.widths is None:
+        row_names = rows.row_names or [str(request.logits.first_row + at) for at in range(rows.height)]
+        chart = heat_map(as_floats(rows.values), row_names, names, sampler, count)
+    else:
+        raise InputError(
+            f"a picture holds up to {_MOST_ROWS_DRAWN} rows, of one length.", "Choose some with --row A:B."
+        )
+    request.output.draw(lambda: chart)
     return request
 
 
@@ -86,6 +102,11 @@ def _probabilities(request: Request) -> None:
 
 def _values(request: Request) -> None:
     write_results(request.job, request.logits.vectors, request.output)
+
+
+def _jacobian(request: Request) -> None:
+    if not request.output.picture:
+        _values(request)
 
 
 def _view(request: Request) -> None:
@@ -116,12 +137,19 @@ def _statistics(request: Request) -> None:
     request.output.pages(request.presenter.statistics(statistics(request.batch, request.job.sampler)))
 
 
-def _losses(request: Request) -> None:
+def _scores(request: Request) -> Iterator["Figures"]:
     from actcli.analysis.scoring import scores
     from actcli.cli.targets import read_targets
 
-    measured = scores(request.batch, request.job.sampler, read_targets(request.options, request.logits))
-    request.output.pages(request.presenter.losses(measured))
+    return scores(request.batch, request.job.sampler, read_targets(request.options, request.logits))
+
+
+def _losses(request: Request) -> None:
+    request.output.pages(request.presenter.losses(_scores(request)))
+
+
+def _mean_loss(request: Request) -> None:
+    request.output.report(request.presenter.mean_loss(_scores(request)))
 
 
 def _explanation(request: Request) -> None:
@@ -165,16 +193,19 @@ class SoftmaxReport(NamedTuple):
 
 _REPORTS = {
     "": SoftmaxReport(_probabilities, ("numbers", "report", "chart"), PLAIN),
-    "--deriv": SoftmaxReport(_values, ("numbers", "report"), PLAIN),
-    "--show --deriv": SoftmaxReport(_jacobian_block, ("numbers", "report"), PLAIN),
+    "--deriv": SoftmaxReport(_jacobian, ("numbers", "report", "chart"), PLAIN),
+    "--show --deriv": SoftmaxReport(_jacobian_block, ("numbers", "report", "chart"), PLAIN),
     "--show": SoftmaxReport(_ranking),
     "--stats": SoftmaxReport(_statistics),
     "--target": SoftmaxReport(_losses),
+    "--target --summary": SoftmaxReport(_mean_loss),
     "--explain": SoftmaxReport(_explanation),
 }
 
 
 def chosen_report(options: ReportOptions) -> SoftmaxReport:
+    if options.summary and options.target is None:
+        raise ActError("--summary sums up the loss, so it needs --target.")
     if options.asked not in _REPORTS:
         raise ActError(f"{' and '.join(options.asked.split())} do not go together.", "Give one of them.")
     return _REPORTS[options.asked]

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from actcli.core.formula.expression import Expression
     from actcli.core.formula.tree import Node
 
+DEAD_SLOPE = 1e-8  # a unit whose slope is under this for every input has stopped learning
+
 _LAST_DIGIT = Within(2.0**-55)  # with the rounding, at most 0.75 ULP
 _NINE_DIGITS = Within(2.0**-30)
 

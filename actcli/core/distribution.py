@@ -7,7 +7,7 @@ from operator import add
 import numpy as np
 
 from actcli.core.arithmetic.precision import BLOCK, Precision, blocks
-from actcli.core.arithmetic.wide import Array, Real, leading_part, row_sum, where
+from actcli.core.arithmetic.wide import Array, Real, leading_part, masked, row_dot, row_sum, where
 from actcli.errors import FunctionError
 
 
@@ -40,49 +40,58 @@ class Distribution:
     Long rows are worked through in parts, so that temporaries stay small.
     """
 
-    def __init__(self, x: Array, precision: Precision, temperature: float = 1.0) -> None:
+    def __init__(
+        self, x: Array, precision: Precision, temperature: float = 1.0, in_parts: bool = True
+    ) -> None:
         self._given = x
         self._x, self._peak = without_infinite_peaks(x)
         self._precision = precision
         self._temperature = temperature
-        self._parts = list(blocks(x.shape[1], (1 if precision.wide else 4) * BLOCK))
+        size = BLOCK if precision.wide else 16 * BLOCK
+        self._parts = list(blocks(x.shape[1], size if in_parts else x.shape[1]))
 
     def probabilities(self) -> Array:
-        scale = 1 / self._total
-        return self._joined(lambda index, _: self._weights[index] * scale)
+        scale = 1 / self.total
+        return self._joined(lambda index, _: self.weights[index] * scale)
 
     def log_probabilities(self) -> Array:
-        return self._joined(lambda _, part: self.shifted(np.s_[:, part]) - self._log_total)
+        return self._joined(lambda _, part: self.shifted(np.s_[:, part]) - self.log_total)
 
     def log_probabilities_at(self, columns: Array) -> Array:
         """The log-probabilities of some entries: `columns` has a row of positions for each vector."""
-        return self._precision.round(self.shifted(self._at(columns)) - self._log_total)
+        return self._precision.round(self.shifted(self._at(columns)) - self.log_total)
 
     def probabilities_at(self, columns: Array) -> Array:
-        return self._precision.round(np.exp(self.shifted(self._at(columns))) / self._total)
+        return self._precision.round(np.exp(self.shifted(self._at(columns))) / self.total)
 
     def entropy(self) -> Array:
         """In nats: ln(total) − Σ weight·shifted / total. Both terms are positive, and 0·∞ counts as 0."""
 
         def terms(index: int, part: slice) -> Real:
-            weights = self._weights[index]
-            return where(weights > 0, weights * self.shifted(np.s_[:, part]), 0.0)
+            weights = self.weights[index]
+            exponents = self.exponents[index] if len(self._parts) == 1 else self.shifted(np.s_[:, part])
+            total = row_dot(weights, exponents)
+            return (
+                row_dot(weights, where(weights > 0, exponents, 0.0))
+                if np.isnan(leading_part(total)).any()
+                else total
+            )
 
-        return self._precision.round(self._log_total - self._summed(terms) / self._total)[:, 0]
+        return self._precision.round(self.log_total - self._summed(terms) / self.total)[:, 0]
 
     def logsumexp(self) -> Array:
         """ln Σ e^(x/temperature)."""
         peak = self._given.max(axis=1, keepdims=True)
         scaled = where(peak == 0, 0.0, self._precision.lift(peak) / self._temperature)
-        return self._precision.round(where(np.isinf(peak), peak, scaled + self._log_total))[:, 0]
+        return self._precision.round(where(np.isinf(peak), peak, scaled + self.log_total))[:, 0]
 
     def jacobian(self, columns: Array | None = None, *, log: bool = False) -> Array:
         """∂p_i/∂x_j, or ∂ln p_i/∂x_j, among the entries in `columns` or among all."""
         if self._temperature == 0:
             raise FunctionError("the Jacobian needs a temperature above 0.")
         shifted = self.shifted(np.s_[:, :] if columns is None else self._at(columns))
-        p = np.exp(shifted) / self._total
-        complement = where(shifted < 0, 1 - p, self._rest / self._total)  # 1 − p cancels at the peak
+        p = np.exp(shifted) / self.total
+        complement = where(shifted < 0, 1 - p, self._rest / self.total)  # 1 − p cancels at the peak
         left = (self._precision.lift(np.ones(p.shape)) if log else p) / self._temperature
         return rank_one_jacobian(left, p, left * complement, self._precision)
 
@@ -92,27 +101,40 @@ class Distribution:
         lift, temperature = self._precision.lift, self._temperature
         if temperature == 0:
             return lift(where(x == self._peak, 0.0, where(x < self._peak, -np.inf, np.nan)))
+        if not self._precision.wide and x.dtype == np.float32:  # which cannot overflow, so can work in place
+            difference = x.astype(np.float64)
+            difference -= self._peak
+            return difference if temperature == 1 else np.divide(difference, temperature, out=difference)
         if temperature > 1:  # in halves, since the difference may overflow where the quotient does not
             return (lift(x) / 2 - lift(self._peak) / 2) / (temperature / 2)
         difference = lift(x) - lift(self._peak)
         return difference if temperature == 1 else difference / temperature
 
     @cached_property
-    def _weights(self) -> list[Real]:
+    def exponents(self) -> list[Real]:
+        return [self.shifted(np.s_[:, part]) for part in self._parts]
+
+    @cached_property
+    def weights(self) -> list[Real]:
+        """For each part. Those of a long row are not kept beside their exponents, to save memory."""
+        if len(self._parts) == 1:
+            return [np.exp(self.exponents[0])]
         return [np.exp(self.shifted(np.s_[:, part])) for part in self._parts]
 
     @cached_property
-    def _total(self) -> Real:
-        return self._summed(lambda index, _: self._weights[index])
+    def total(self) -> Real:
+        return self._summed(lambda index, _: self.weights[index])
 
     @cached_property
     def _rest(self) -> Real:
         """The total less one peak's weight of 1, summed apart so that it keeps its digits when tiny."""
-        below = self._summed(lambda i, part: where(self._x[:, part] == self._peak, 0.0, self._weights[i]))
-        return below + (row_sum(self._x == self._peak) - 1)
+        if not (leading_part(self.total) < 1 + 2.0**-6).any():
+            return self.total - 1
+        below = self._summed(lambda i, part: masked(self.weights[i], self._x[:, part] != self._peak))
+        return where(leading_part(self.total) < 1.5, below, self.total - 1)  # under 2, there is one peak
 
     @cached_property
-    def _log_total(self) -> Real:
+    def log_total(self) -> Real:
         return where(np.isfinite(leading_part(self._peak)), np.log1p(self._rest), np.nan)
 
     def _at(self, columns: Array) -> tuple[Array, Array]:

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.core.activation import Activation
+from actcli.core.activation import DEAD_SLOPE, Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.lab.digits import TRAINING_SIZE, digits
 from actcli.lab.network import Design, Network, softmax_loss
 
-DEAD_SLOPE = 1e-8
 GOOD_ACCURACY = 0.9
 
 Direction = Callable[[Array], Array]  # from each gradient in turn, the step to take per unit of rate

@@ -8,14 +8,15 @@ from actcli.analysis import logits
 from actcli.analysis.roundings import strictly_inside
 from actcli.analysis.sampling import Sampler
 from actcli.core import log_softmax, softmax
-from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
 from actcli.present.phrases import number
-from actcli.report import Chart, Column, Panel, Report, Series
+from actcli.report import Cells, Chart, Column, Panel, Report, Series
 from actcli.rows import Array
 from actcli.write.escaping import visible_label
 
 SHORT = 20  # a vector up to this long is shown whole, in the order typed
 RANKED = 10
+_MOST_DRAWN = 100
 
 
 def _at(temperature: float) -> str:
@@ -73,7 +74,7 @@ def distribution_chart(x: Array, names: Sequence[str] | None, sampler: Sampler, 
     row, temperature = x[None], sampler.temperature
     kept = sampler.filtered(row)
     whole = count is None and len(x) <= SHORT
-    ids = np.arange(len(x)) if whole else logits.ranked_ids(row, kept, min(count or RANKED, 100))[0]
+    ids = np.arange(len(x)) if whole else logits.ranked_ids(row, kept, min(count or RANKED, _MOST_DRAWN))[0]
     stages = {"before filtering": row, "after filtering": kept} if sampler.filters else {"probability": row}
     series = [
         Series(
@@ -86,7 +87,60 @@ def distribution_chart(x: Array, names: Sequence[str] | None, sampler: Sampler, 
         for colour, (label, rows) in enumerate(stages.items())
     ]
     entropy = logits.entropy(kept, temperature)
-    title = f"softmax{_at(temperature)}: entropy {number(entropy, 4)} nats"
-    categories = [visible_label(names[i]) if names else str(i) for i in ids.tolist()]
+    title = f"{_described(sampler)}: entropy {number(entropy, 4)} nats"
+    categories = _named(ids, names)
     x_label = "" if whole and names else "entry" if whole else f"the {len(ids)} likeliest of {len(x):,}"
     return Chart([Panel(series, title, x_label=x_label, y_label="probability", categories=categories)])
+
+
+def heat_map(
+    x: Array, rows: Sequence[str], names: Sequence[str] | None, sampler: Sampler, count: int | None
+) -> Chart:
+    """Several vectors' probabilities. Of long ones, the entries that are likeliest anywhere."""
+    p = softmax(sampler.filtered(x), temperature=sampler.temperature)
+    ids, whole = _drawn_entries(np.nan_to_num(p).max(axis=0), count, SHORT)
+    x_label = "entry" if whole else f"the {len(ids)} likeliest entries of {x.shape[1]:,}"
+    cells = Cells(p[:, ids], rows, "probability")
+    return Chart(
+        [
+            Panel(
+                [],
+                _described(sampler),
+                x_label=x_label,
+                y_label="row",
+                categories=_named(ids, names),
+                cells=cells,
+            )
+        ]
+    )
+
+
+def jacobian_chart(
+    x: Array, names: Sequence[str] | None, sampler: Sampler, count: int | None, log: bool
+) -> Chart:
+    ids, whole = _drawn_entries(x, count, RANKED)
+    block = logits.jacobian_block(sampler.filtered(x[None]), sampler.temperature, ids[None], log, FLOAT64)[0]
+    cells = Cells(block, _named(ids, names), "slope", is_signed=True)
+    title = f"Jacobian of {'log ' if log else ''}{_described(sampler)}" + (
+        "" if whole else f", for the {len(ids)} likeliest"
+    )
+    return Chart(
+        [Panel([], title, x_label="logit", y_label="output", categories=cells.row_names, cells=cells)]
+    )
+
+
+def _drawn_entries(x: Array, count: int | None, usual: int) -> tuple[Array, bool]:
+    """Their positions, and whether that is all of them in their own order."""
+    if count is None and len(x) <= SHORT:
+        return np.arange(len(x)), True
+    return logits.likeliest(x[None], min(count or usual, _MOST_DRAWN))[0], False
+
+
+def _named(ids: Array, names: Sequence[str] | None) -> list[str]:
+    return [visible_label(names[at]) if names else str(at) for at in ids.tolist()]
+
+
+def _described(sampler: Sampler) -> str:
+    return f"softmax{_at(sampler.temperature)}" + (
+        f", after {' and '.join(sampler.names)}" if sampler.filters else ""
+    )

@@ -11,7 +11,7 @@ from actcli.analysis.scoring import MeanLoss
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import counted
 from actcli.present.phrases import number
-from actcli.report import Column, Report
+from actcli.report import Column, Report, columns_of
 from actcli.rows import Array
 
 
@@ -41,7 +41,9 @@ class Presenter(NamedTuple):
             )
             yield Report(
                 {name: columns[name] for name in order.split()},
-                shown=self._shown(order),
+                shown=self._shown(
+                    order.replace("logprob cumulative", "") if row else order
+                ),  # for 80 columns
                 bars=figures["prob"],
                 bars_heading="prob",
                 in_full=["logit"],
@@ -81,6 +83,19 @@ class Presenter(NamedTuple):
             )
             yield page
         yield page.cut(slice(0))._replace(summary=[loss_sentence(loss)])
+
+    def mean_loss(self, measured: Iterator[Figures]) -> Report:
+        loss, right = MeanLoss(), 0
+        for figures in measured:
+            loss.add(figures["loss"])
+            right += int(np.count_nonzero((figures["rank"] == 1) & ~np.isnan(figures["loss"])))
+        row = {
+            "targets": loss.count,
+            "mean_loss": loss.mean,
+            "perplexity": loss.perplexity,
+            "accuracy": right / loss.count,
+        }
+        return Report(columns_of([row]))
 
 
 def loss_sentence(loss: MeanLoss, noun: str = "target") -> str:

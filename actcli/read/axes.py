@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from actcli import limits
 from actcli.errors import InputError, counted
 from actcli.read import columns
 from actcli.read.read_options import ReadOptions
-from actcli.rows import RAGGED, Numbers, Rows, array_numbers, array_rows
+from actcli.rows import RAGGED, Array, Numbers, Rows, array_blocks, array_numbers, array_rows, numbered
 
 
 class Vectors(NamedTuple):
@@ -98,31 +98,57 @@ class Selection(NamedTuple):
     height: int  # of the whole input
 
 
-def one_row(numbers: Numbers, index: int) -> Selection:
-    """The vector at an index, with leading axes flattened. Of a mapped file, nothing else is read."""
+def some_rows(numbers: Numbers, asked: int | slice) -> Selection:
+    """The vectors at an index or in a range, with leading axes flattened.
+
+    Of a mapped file, nothing else is read.
+    """
+    span = asked if isinstance(asked, slice) else slice(asked, asked + 1 or None)
     if numbers.array is not None:
         height = math.prod(numbers.array.shape[:-1])
-        position = _position(index, height)
-        row = Rows(array_rows(numbers.array, position, position + 1))
+        start, stop = _ends(asked, span, height)
+        blocks = array_blocks(numbers.array, start, stop)
     else:
-        kept: deque[tuple[int, Rows]] = deque()
-        height = 0
-        for rows in numbers.blocks:
-            if index < 0 or height <= index < height + rows.height:
-                kept.append((height, rows))
-            height += rows.height
-            while index < 0 and kept[0][0] + kept[0][1].height <= height + index:
-                kept.popleft()
-        position = _position(index, height)
-        start, rows = kept[0]
-        row = rows.cut(position - start, position - start + 1)
-    return Selection(Numbers(iter([row]), numbers.names, numbers.label_names), position, position + 1, height)
+        first_kept, kept, height = _kept(numbers.blocks, span)
+        start, stop = _ends(asked, span, height)
+        blocks = iter([Rows.joined(kept).cut(start - first_kept, stop - first_kept)])
+    return Selection(Numbers(blocks, numbers.names, numbers.label_names), start, stop, height)
 
 
-def _position(index: int, height: int) -> int:
-    if not -height <= index < height:
-        raise InputError(f"--row {index} is out of range: the input has {counted(height, 'row')}, from 0.")
-    return index % height
+def _kept(blocks: Iterator[Rows], span: slice) -> tuple[int, list[Rows], int]:
+    """The position of the first block that may hold the rows, all such blocks, and the whole input's
+    height.
+    """
+    start, kept, height = span.start or 0, deque[tuple[int, Rows]](), 0
+    for at, rows in numbered(blocks):
+        height = at + rows.height
+        if start < 0 or span.stop is None or not 0 <= span.stop <= at:
+            kept.append((at, rows))
+        while kept and kept[0][0] + kept[0][1].height <= (start if start >= 0 else height + start):
+            kept.popleft()
+    return kept[0][0] if kept else 0, [rows for _, rows in kept], height
+
+
+def _ends(asked: int | slice, span: slice, height: int) -> tuple[int, int]:
+    start, stop, _ = span.indices(height)
+    if start >= stop or not all(end is None or -height <= end <= height for end in (span.start, span.stop)):
+        typed = (
+            asked
+            if isinstance(asked, int)
+            else ":".join("" if end is None else str(end) for end in (span.start, span.stop))
+        )
+        raise InputError(f"--row {typed} is out of range: the input has {counted(height, 'row')}, from 0.")
+    return start, stop
+
+
+def as_column(numbers: Numbers) -> tuple[Array | None, Numbers]:
+    """The values, if the input is one column or a flat array of them; and the input, still unread."""
+    first, numbers = numbers.peek()
+    if first.width != 1 and len(numbers.shape or ()) != 1:
+        return None, numbers
+    rows = Rows.joined(list(numbers.blocks))
+    is_column = rows.width == 1 or rows.height == 1
+    return rows.values.reshape(-1) if is_column else None, numbers._replace(blocks=iter([rows]))
 
 
 def with_columns(numbers: Numbers, options: ReadOptions) -> Numbers:

@@ -13,6 +13,7 @@ class ReadOptions(NamedTuple):
     encoding: str | None = None
     number_format: NumberFormat | None = None  # gives bit patterns and raw files their meaning
     as_vectors: bool = False  # one stray number would then change all the others' results
+    as_logprobs: bool = False  # so a part of an API's response is taken for one
     target_column: str | None = None  # holds the answers, and so is no part of the vectors
     typed: bool = False  # arguments, which never hold labels
     unmappable: str | None = None  # a file that must be loaded, not mapped, since it is about to be replaced

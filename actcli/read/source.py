@@ -80,7 +80,7 @@ def read_stream(
             yield from blocks
 
     with located(name):
-        if file_format := binary.file_format_of(stream.peek(16)[:16], Path(name).suffix.lower()):
+        if file_format := binary.file_format_of(stream.peek(256)[:256], Path(name).suffix.lower()):
             can_map = size and not _is_file(stream, options.unmappable)
             data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if can_map else stream.read()
             array = binary.read_array(file_format, data, Request(key, options.number_format))

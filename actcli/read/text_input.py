@@ -27,7 +27,8 @@ def read_text(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) ->
 
     content = without_asides(start).text
     form = form_of(content)
-    if holds_objects(content) or (form and key is not None):
+    starts_with_null = options.as_logprobs and re.match(r"\s*\[\s*(null|None)\b", content)
+    if holds_objects(content) or starts_with_null or (form and key is not None):
         from actcli.read.json import read_json
 
         return read_json(map(without_asides, chunks), key, options)

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from actcli.report import Chart, Panel, Series
+from actcli.report import Cells, Chart, Panel, Series
 from actcli.write.context import Context
 from actcli.write.escaping import decodable, visible
 from actcli.write.palette import STYLES, Style
@@ -95,6 +95,10 @@ def _literal(text: str) -> str:
 
 
 def draw_panel(axes: Axes, panel: Panel, style: Style) -> None:
+    if panel.cells:
+        _draw_cells(axes, panel.cells, style)
+        _add_words(axes, panel)
+        return
     _set_scales(axes, panel)
     bars = [each for each in panel.series if each.kind == "bars"]
     for position, series in enumerate(bars):
@@ -114,6 +118,34 @@ def draw_panel(axes: Axes, panel: Panel, style: Style) -> None:
     if panel.origin:
         _draw_axes_through_origin(axes, style)
     _add_words(axes, panel)
+
+
+def _draw_cells(axes: Axes, cells: Cells, style: Style) -> None:
+    values = cells.values
+    largest = float(np.nan_to_num(abs(values)).max()) or 1.0
+    colours = "Greys" if len(style.colours) == 1 else "RdBu_r" if cells.is_signed else "Blues"
+    image = axes.imshow(
+        values,
+        colours,
+        aspect="auto",
+        interpolation="nearest",
+        vmin=-largest if cells.is_signed else 0,
+        vmax=largest,
+    )
+    axes.figure.colorbar(image, ax=axes, label=cells.label)
+    rows = range(0, len(values), math.ceil(len(values) / 16))
+    axes.set_yticks(rows, [_literal(decodable(cells.row_names[row])[:24]) for row in rows])
+    for (row, column), value in np.ndenumerate(values) if max(values.shape) <= 10 else ():
+        is_dark = sum(image.to_rgba(value)[:3]) < 1.6
+        axes.text(
+            column,
+            row,
+            f"{value + 0.0:.2g}",
+            ha="center",
+            va="center",
+            size="small",
+            color="white" if is_dark else "black",
+        )
 
 
 def _set_scales(axes: Axes, panel: Panel) -> None:
@@ -173,10 +205,35 @@ def _looks(curves: list[Series], style: Style) -> list[dict[str, Any]]:
 
 
 def _draw_series(axes: Axes, series: Series, look: dict[str, Any], style: Style) -> None:
-    if series.colour is None:
+    if series.kind == "backdrop":
+        heights = 0.9 * series.y / max(series.y.max(), 1e-300)
+        across = axes.get_xaxis_transform()
+        axes.fill_between(
+            series.x,
+            heights,
+            step="mid",
+            transform=across,
+            color=style.ink,
+            alpha=0.15,
+            lw=0,
+            label=series.label,
+        )
+    elif series.sizes is not None:
+        areas = 12 + 500 * series.sizes / series.sizes.sum()
+        axes.scatter(
+            series.x, series.y, areas, look["color"], alpha=0.75, linewidths=0, label=series.label, zorder=3
+        )
+    elif series.colour is None:
         axes.plot(series.x, series.y, color=style.ink, alpha=0.3, linewidth=0.7, scalex=False, scaley=False)
     elif series.kind == "points":
-        axes.plot(series.x, series.y, ".", color=look["color"], markersize=4, label=series.label)
+        axes.plot(
+            series.x,
+            series.y,
+            ".",
+            color=look["color"],
+            markersize=4 if len(series.x) > 100 else 11,
+            label=series.label,
+        )
     else:
         axes.plot(
             series.x,

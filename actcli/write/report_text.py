@@ -5,6 +5,7 @@ from itertools import repeat
 from typing import Any, BinaryIO
 
 import numpy as np
+import orjson
 
 from actcli.report import Column, Report
 from actcli.rows import BLOCK_VALUES, Rows
@@ -32,7 +33,13 @@ def _machine_cells(column: Column, notation: Notation, escape: Escape, nothing: 
     if _is_floats(column):
         return notation.each(column)
     if isinstance(column, np.ndarray):
-        return list(map(str, column.tolist()))
+        return (
+            orjson.dumps(np.ascontiguousarray(column), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+            .decode()
+            .split(",")
+        )
+    if not any(column) and set(column) == {None}:
+        return [nothing] * len(column)
     if set(map(type, column)) == {str}:
         return escape(column)
 
@@ -130,7 +137,7 @@ def people_cells(
                 return notation.each(np.array([value]))[0]
             text = in_full(value) if name in report.in_full else for_people(float(value), digits)
             return escape("≈") + text if inexact and abs(value) in (0, 1) else text
-        if isinstance(value, bool):
+        if isinstance(value, bool | np.bool):
             return "yes" if value else "no"
         return "" if value is None else escape(value) if isinstance(value, str) else str(value)
 

@@ -26,6 +26,57 @@ import numpy as np
 from scipy.special import softmax
 np.save("out.npy", softmax(np.load("batch.npy"), axis=-1))
 """,
+    "target": """
+import numpy as np
+from scipy.special import log_softmax
+x, y = np.load("batch.npy"), np.load("targets.npy")
+print(-log_softmax(x, axis=-1)[np.arange(len(y)), y])
+""",
+    "stats": """
+import numpy as np
+from scipy.special import log_softmax
+logs = log_softmax(np.load("batch.npy"), axis=-1)
+print(logs.argmax(-1), -(np.exp(logs) * logs).sum(-1))
+""",
+    "show": """
+import numpy as np
+from scipy.special import softmax
+p = softmax(np.load("batch.npy"), axis=-1)
+print(np.take_along_axis(p, np.argpartition(p, -5, axis=-1)[:, -5:], -1))
+""",
+    "temperature": """
+import numpy as np
+from scipy.special import softmax
+np.save("out.npy", softmax(np.load("batch.npy") / 0.7, axis=-1))
+""",
+    "topk": """
+import numpy as np
+from scipy.special import softmax
+x = np.load("batch.npy")
+np.save("out.npy", softmax(np.where(x < np.partition(x, -50, axis=-1)[:, -50, None], -np.inf, x), axis=-1))
+""",
+    "topp": """
+import numpy as np
+from scipy.special import softmax
+p = softmax(np.load("batch.npy"), axis=-1)
+rising = np.sort(p, axis=-1)
+p[p < np.take_along_axis(rising, (rising.cumsum(-1) <= 0.1).sum(-1, keepdims=True), -1)] = 0
+np.save("out.npy", p / p.sum(-1, keepdims=True))
+""",
+    "minp": """
+import numpy as np
+from scipy.special import softmax
+p = softmax(np.load("batch.npy"), axis=-1)
+p[p < 0.05 * p.max(-1, keepdims=True)] = 0
+np.save("out.npy", p / p.sum(-1, keepdims=True))
+""",
+    "diff": """
+import sys
+import numpy as np
+from scipy.special import log_softmax
+a, b = (log_softmax(np.load(name), axis=-1) for name in sys.argv[1:])
+print((np.exp(a) * (a - b)).sum(-1).mean())
+""",
     "pyplot": """
 import matplotlib.pyplot as plt
 import numpy as np
@@ -69,6 +120,15 @@ RACES = [
     ("one derivative of a formula", "act eval 'x*tanh(exp(x))' --deriv -1", "SymPy one-liner", "python -c 'from sympy import *; x = Symbol(\"x\"); print(diff(x*tanh(exp(x))).evalf(17, subs={x: -1}))'", 15),
     ("`x*tanh(exp(x))` of 5 million lines", "act eval 'x*tanh(exp(x))' -i lines.txt > out.txt", "mawk", """mawk '{t = exp(-2*exp($1)); printf "%.17g\\n", $1*(1-t)/(1+t)}' lines.txt > out.txt""", 5),
     ("softmax of 1000 × 50257 float32 .npy", "act softmax -i batch.npy -o out.npy", "SciPy script", "python run_batch.py", 9),
+    ("its `--target`", "act softmax -i batch.npy --target targets.npy", "SciPy script", "python run_target.py", 7),
+    ("its `--stats`", "act softmax -i batch.npy --stats", "SciPy script", "python run_stats.py", 7),
+    ("its `--show 5`", "act softmax -i batch.npy --show 5", "SciPy script", "python run_show.py", 7),
+    ("its `-T 0.7`", "act softmax -i batch.npy -T 0.7 -o out.npy", "SciPy script", "python run_temperature.py", 7),
+    ("its `--top-k 50`", "act softmax -i batch.npy --top-k 50 -o out.npy", "SciPy script", "python run_topk.py", 5),
+    ("its `--top-p 0.9`", "act softmax -i batch.npy --top-p 0.9 -o out.npy", "SciPy script", "python run_topp.py", 5),
+    ("its `--min-p 0.05`", "act softmax -i batch.npy --min-p 0.05 -o out.npy", "SciPy script", "python run_minp.py", 5),
+    ("its `diff` from a quantised copy", "act diff batch.npy quantised.npy", "SciPy script", "python run_diff.py batch.npy quantised.npy", 7),
+    ("its `diff` from a close port", "act diff batch.npy ported.npy", "SciPy script", "python run_diff.py batch.npy ported.npy", 7),
     ("`act plot sigmoid --deriv` to PNG", "act plot sigmoid --deriv -o out.png", "pyplot script", "python run_pyplot.py", 11),
     ("top-p of one row of logits, with labels", SAMPLING, "PyTorch script", "python run_sampling.py", 5),
 ]  # fmt: skip
@@ -79,7 +139,12 @@ def make_inputs():
     for name, script in SCRIPTS.items():
         Path(f"run_{name}.py").write_text(script)
     Path("lines.txt").write_text("".join(f"{x!r}\n" for x in rng.normal(0, 3, 5_000_000).tolist()))
-    np.save("batch.npy", rng.standard_normal((1000, 50257), np.float32) * 3)
+    batch = rng.standard_normal((1000, 50257), np.float32) * 3
+    batch[::4, 13] = 22  # a language model is nearly certain of many tokens
+    np.save("batch.npy", batch)
+    np.save("targets.npy", rng.integers(50257, size=1000))
+    for name, noise in {"quantised": 0.15, "ported": 1e-4}.items():
+        np.save(f"{name}.npy", batch + noise * rng.standard_normal(batch.shape, np.float32))
     save_file({"logits": rng.normal(-50, 4, (1, 16, 50257)).astype(ml_dtypes.bfloat16)}, "model.safetensors")
     Path("vocab.json").write_text(json.dumps({f"Ġword{index}": index for index in range(50257)}))
 

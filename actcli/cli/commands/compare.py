@@ -3,10 +3,13 @@
 from typing import Annotated
 
 from actcli.cli import options as o
-from actcli.cli.output import OutputOptions, open_output
+from actcli.cli.output import Output, OutputOptions, open_output
 from actcli.cli.ranges import Range, span_of
+from actcli.cli.reading import InputOptions, mapper_for, read_numbers
+from actcli.core.activation import Activation
 from actcli.errors import ActError
 from actcli.present.side_by_side import comparison, difference_chart
+from actcli.report import Span
 
 
 def command(
@@ -15,6 +18,7 @@ def command(
     timed: Annotated[bool, o.option("--time", help="Measure each function's cost per value.")] = False,
     alpha: o.Alpha = None,
     *,
+    given: InputOptions,
     out: OutputOptions,
 ) -> None:
     """Put functions side by side, with the largest gap from the first.
@@ -24,10 +28,25 @@ def command(
       act compare gelu gelu_tanh -o gap.png
 
     The gap is sought within --range. A picture shows the difference curve.
+    With -i, the functions are judged on a layer's pre-activations, with units along the last axis.
     """
     functions, ends = o.activations_named(names, alpha), span_of(span)
     output = open_output(out, ("report", "chart"))
+    if given.source is not None:
+        o.at_most_one({"-i": True, "--time": timed})
+        _on_a_layer(functions, given, None if span is None else ends, output)
+        return
     if output.picture and len(functions) < 2:
         raise ActError("a difference curve needs two different functions.")
     output.draw(lambda: difference_chart(functions, ends))
     output.report(comparison(functions, ends, timed, out.digits or 5))
+
+
+def _on_a_layer(functions: list[Activation], given: InputOptions, span: Span | None, output: Output) -> None:
+    from actcli.analysis.layer_statistics import layer_statistics
+    from actcli.present.layer_report import layer_chart, layer_report
+
+    layer = read_numbers(None, given.source, given.for_reading(output, as_vectors=True))
+    every, sample = layer_statistics(functions, layer, mapper_for(layer))
+    output.draw(lambda: layer_chart(every, sample, span))
+    output.report(layer_report(every))

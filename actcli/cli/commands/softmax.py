@@ -5,12 +5,13 @@ from typing import Annotated
 from actcli.analysis.job import Job
 from actcli.cli import options as o
 from actcli.cli.filtering import format_of_results, noting_undefined
-from actcli.cli.logit_input import Labels, as_logits, without_target_column
+from actcli.cli.logit_input import LogitOptions, as_logits, without_target_column
 from actcli.cli.output import NumberOutputOptions, open_output
-from actcli.cli.reading import Axis, InputOptions, mapper_for, read_numbers
+from actcli.cli.reading import Axis, InputOptions, read_numbers
 from actcli.cli.softmax_options import FilterOptions, ReportOptions
 from actcli.cli.softmax_reports import Request, chosen_report, draw
 from actcli.core import log_softmax, softmax
+from actcli.write.output_formats import TABLE
 
 
 def command(
@@ -19,12 +20,9 @@ def command(
         float, o.option("--temperature", "-T", metavar="T", help="Divide the logits by T; 0 gives the limit.")
     ] = 1.0,
     log: Annotated[bool, o.option("--log", help="Log-probabilities, computed directly.")] = False,
-    row: Annotated[
-        int | None, o.option("--row", metavar="I", help="One vector of a batch, from 0; -1 is the last.")
-    ] = None,
-    labels: Labels = None,
     dtype: o.Dtype = None,
     *,
+    chosen: LogitOptions,
     filters: FilterOptions,
     asked: ReportOptions,
     given: InputOptions,
@@ -50,10 +48,11 @@ def command(
     if not values:
         reading = without_target_column(reading, given.source, asked.target)
     numbers = read_numbers(values, given.source, reading)
-    logits = as_logits(numbers, reading, labels, axis, row)
+    is_read_by_people = report.piped is TABLE or output.format.for_people or output.picture
+    logits = as_logits(numbers, reading, chosen, "note" if is_read_by_people else "ignore", axis)
 
     number_format = format_of_results(numbers, reading.number_format, output)
     output = output.in_number_format(number_format, out.bit_patterns)
     with noting_undefined(function, logits.first_row) as undefined:
-        job = Job(function, int(asked.deriv), number_format, sampler, undefined, mapper_for(numbers))
+        job = Job(function, int(asked.deriv), number_format, sampler, undefined, logits.mapper)
         report.write(draw(Request(logits, job, log, asked, output)))

@@ -32,6 +32,8 @@ def _slope(each: Node, slopes: Sequence[Node]) -> Node:
     match each.op, each.args, slopes:
         case "x", _, _:
             return ONE
+        case "sub" | "div", [a, b], _ if a is b:
+            return ZERO
         case "neg", _, [da]:
             return negated(da)
         case "add", _, [da, db]:

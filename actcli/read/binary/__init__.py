@@ -21,7 +21,30 @@ class FileFormat(NamedTuple):
     has_keys: bool = False
 
 
+def _read_torch(data: Buffer, request: Request) -> Array:
+    from actcli.read.binary.torch_files import read_torch  # loads zipfile and pickletools
+
+    return read_torch(data, request)
+
+
+def _refusal(cause: str, hint: str) -> Callable[[Buffer, Request], Array]:
+    def refuse(*_: object) -> Array:
+        raise InputError(cause, hint)
+
+    return refuse
+
+
+_PARQUET = _refusal(
+    "act does not read Parquet.", "Save the columns as CSV, or with np.save: np.stack(frame['logits'])."
+)
+_PICKLE = _refusal("act never loads a bare pickle.", "Save the array with np.save or torch.save.")
+
 FILE_FORMATS = (
+    FileFormat(
+        ".pt", _read_torch, lambda start: start.startswith(b"PK") and b"/data.pkl" in start, has_keys=True
+    ),
+    FileFormat(".parquet", _PARQUET, lambda start: start.startswith(b"PAR1\x15"), has_keys=True),
+    FileFormat(".pkl", _PICKLE, has_keys=True),
     FileFormat(".npy", read_npy, lambda start: start.startswith(b"\x93NUMPY")),
     FileFormat(
         ".npz", read_npz, lambda start: start.startswith((b"PK\x03\x04", b"PK\x05\x06")), has_keys=True
@@ -33,8 +56,9 @@ FILE_FORMATS = (
 
 def file_format_of(start: bytes, suffix: str) -> FileFormat | None:
     """The binary format that a file's first bytes or else its name show, if any."""
-    if suffix in (".pt", ".pth", ".pkl", ".pickle"):
-        raise InputError("act never reads pickles.", "Save the array as .npy or .safetensors.")
+    suffix = {".pth": ".pt", ".pickle": ".pkl"}.get(suffix, suffix)
+    if suffix == ".pt" and start.startswith(b"PK"):  # whichever member comes first
+        start = b""
     marked = (each for each in FILE_FORMATS if each.is_marked(start))
     named = (each for each in FILE_FORMATS if each.suffix == suffix)
     return next(marked, None) or next(named, None)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from actcli.read.binary.views import Buffer
 
 _MAP_FROM = 1 << 24  # a smaller member is read whole, which also verifies its checksum
+_MOST_DESCRIPTION = 1 << 26  # bytes of a member that only describes others
 
 
 class Member(NamedTuple):
@@ -32,6 +33,11 @@ class Archive:
         self._data = data
         self._zip = zipfile.ZipFile(io.BytesIO(data) if isinstance(data, bytes) else _MappedFile(data))
         self.names = self._zip.namelist()
+
+    def contents(self, name: str) -> bytes:
+        if self._zip.getinfo(name).file_size > _MOST_DESCRIPTION:
+            raise ValueError("too long for a description")
+        return self._zip.read(name)
 
     def member(self, name: str) -> Member:
         entry = self._zip.getinfo(name)

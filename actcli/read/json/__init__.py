@@ -8,7 +8,7 @@ from typing import Any
 from actcli.errors import InputError, located
 from actcli.read.axes import with_columns
 from actcli.read.chunks import Chunk
-from actcli.read.json import lists, paths, records
+from actcli.read.json import lists, paths, records, responses
 from actcli.read.json.documents import Documents, documents
 from actcli.read.read_options import ReadOptions
 from actcli.rows import Numbers, Rows
@@ -23,6 +23,13 @@ def read_json(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) ->
         return len(opening.items) == 1 and next(copy(ahead), None) is None
 
     first = opening.items[0]
+    if options.as_logprobs or (key is None and responses.is_response(first)):
+        with located(line=opening.lines()[0]):
+            found = paths.follow([first], key)[0]
+        if responses.is_response(found) or responses.is_part_of_response(found):
+            raise responses.ResponseError(
+                contents=[item for batch in batches for item in paths.follow(batch.items, key)]
+            )
     if paths.is_list_of_objects(first) and not paths.starts_with_position(key, first) and is_alone():
         opening = opening._replace(items=first)  # one list of objects is like a line for each
         batches, first = iter([opening]), first[0]

@@ -29,7 +29,13 @@ class Documents(NamedTuple):
 
 
 def documents(chunks: Iterator[Chunk]) -> Iterator[Documents]:
-    first = _from_first_bracket(next(chunks))
+    first = next(chunks)
+    if first.text.lstrip().startswith("data: {"):  # a stream of server-sent events
+        chunks = (
+            Chunk(line, re.sub(r"(?m)^data: (\[DONE\])?", "", text)) for line, text in chain([first], chunks)
+        )
+        first = next(chunks)
+    first = _from_first_bracket(first)
     top = first.text.lstrip().partition("\n")[0]
     try:
         items = _parsed(Chunk(first.line, top + "\n"), by_line=True)
@@ -114,7 +120,7 @@ def _as_json(python: str) -> str:
 
 def _parsed_leniently(chunk: Chunk) -> list[Any]:
     """The standard library also reads NaN and Infinity, which Python's own json.dump writes."""
-    is_python = re.match(r"[\s\[]*\{\s*(?:['\d-]|np\.)", chunk.text)
+    is_python = re.match(r"[\s\[]*(?:\{\s*(?:['\d-]|np\.)|None)", chunk.text)
     text = _as_json(chunk.text) if is_python else chunk.text
     decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=parse_number, parse_int=parse_number)
     items, end, visible = [], 0, re.compile(r"\S")

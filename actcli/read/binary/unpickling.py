@@ -1,0 +1,88 @@
+"""Reading a pickle as plain data. Nothing that it names is ever imported or called.
+
+We follow the opcodes ourselves, so a damaged file can neither reserve memory nor reach any object's methods.
+"""
+
+import pickletools
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from actcli.errors import InputError, quoted
+
+_LITERALS = (
+    "INT",
+    "BININT",
+    "LONG1",
+    "LONG4",
+    "BINFLOAT",
+    "BINUNICODE",
+    "SHORT_BIN",
+    "BINSTRING",
+    "BINBYTES",
+    "UNICODE",
+)
+_CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False, "EMPTY_TUPLE": ()}
+_KEYS = (str, int, float, bool, type(None))
+
+
+class Name(NamedTuple):
+    """A name that the file uses, and what it stands for here."""
+
+    text: str
+    meaning: Any
+
+
+def unpickled(data: bytes, known: Mapping[str, Any], stored: Callable[[Any], Any]) -> Any:
+    """`known` gives the meaning of each allowed name, and `stored` that of each reference to outside data."""
+    stack: list[Any] = []
+    marks: list[int] = []
+    memo: dict[int, Any] = {}
+
+    def taken(start: int) -> list[Any]:
+        items, stack[start:] = stack[start:], []
+        return items
+
+    for opcode, argument, _ in pickletools.genops(data):
+        match op := opcode.name:
+            case "PROTO" | "FRAME" | "STOP":
+                pass
+            case "MARK":
+                marks.append(len(stack))
+            case "BINPUT" | "LONG_BINPUT" | "MEMOIZE":
+                memo[len(memo) if argument is None else argument] = stack[-1]
+            case "BINGET" | "LONG_BINGET":
+                stack.append(memo[argument])  # type: ignore[index]
+            case "EMPTY_DICT" | "EMPTY_LIST":
+                stack.append({} if op == "EMPTY_DICT" else [])
+            case "TUPLE" | "TUPLE1" | "TUPLE2" | "TUPLE3":
+                stack.append(tuple(taken(marks.pop() if op == "TUPLE" else -int(op[-1]))))
+            case "APPEND" | "APPENDS":
+                items = taken(marks.pop() if op == "APPENDS" else -1)
+                list.extend(stack[-1], items)
+            case "SETITEM" | "SETITEMS":
+                items = taken(marks.pop() if op == "SETITEMS" else -2)
+                pairs = zip(items[::2], items[1::2], strict=True)
+                dict.update(stack[-1], [(key, value) for key, value in pairs if type(key) in _KEYS])
+            case "GLOBAL" | "STACK_GLOBAL":
+                stack.append(_named(".".join(taken(-2) if argument is None else argument.split(" ")), known))
+            case "REDUCE":
+                name, arguments = taken(-2)
+                stack.append(name.meaning(*arguments))
+            case "BUILD":  # a state dict's notes on versions
+                stack.pop()
+            case "BINPERSID":
+                stack.append(stored(stack.pop()))
+            case _ if op in _CONSTANTS or op.startswith(_LITERALS):
+                stack.append(_CONSTANTS.get(op, argument))
+            case _:
+                raise InputError(f"act does not read the pickle opcode {op}.", _HINT)
+    return stack[-1]
+
+
+_HINT = "Save only tensors, in dicts and lists."
+
+
+def _named(text: str, known: Mapping[str, Any]) -> Name:
+    if text not in known:
+        raise InputError(f"the file names {quoted(text[-40:])}, which act neither loads nor runs.", _HINT)
+    return Name(text, known[text])
