@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from actcli.analysis.crossings import Classify, refined, runs, with_neighbours
+from actcli.analysis.crossings import Classify, Run, refined, runs, with_neighbours
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.errors import UnsettledWarning
@@ -24,16 +24,38 @@ _POINTS_PER_DECADE = 50
 
 
 def sign_of(tree: "Node") -> Classify:
-    """The true sign of a tree at each x, even where its value underflows. NaN where it has none."""
+    """The true sign of a tree at each x, even where its value underflows; 0 where no precision can tell it
+    from 0.
+    """
     from actcli.core.formula.tree import node
 
     function = Activation(name="sign", definition=node("sign", tree))
+    value = Activation(name="value", definition=tree)
 
     def classify(x: Array) -> Array:
         with warnings.catch_warnings(action="ignore", category=UnsettledWarning):
-            return function.evaluate(x)
+            signs = function.evaluate(x)
+            unknown = np.flatnonzero(np.isnan(signs))
+            signs[unknown[value.evaluate(x[unknown]) == 0]] = 0
+        return signs
 
     return classify
+
+
+def signed_runs(classify: Classify, x: Array, joins: list[float]) -> list[Run]:
+    """Stretches of one sign.
+
+    Only a whole piece can be 0 throughout; any other such stretch is merely tiny.
+    """
+    found = list(runs(*refined(classify, x)))
+    ends = with_neighbours(x[[0, -1]], joins)
+    for at, run in enumerate(found):
+        if run.kind == 0 and run.first < run.last and not np.isin(run[1:], ends).all():
+            beside = [each.kind for each in found[max(at - 1, 0) : at + 2] if abs(each.kind) == 1]
+            middle = 0.0 if run.first <= 0 <= run.last else run.first / 2 + run.last / 2
+            holds_a_root = len(beside) == 2 and (beside[0] != beside[1] or middle == 0)
+            found[at] = Run(0, middle, middle) if holds_a_root else run._replace(kind=(*beside, math.nan)[0])
+    return found
 
 
 def slope_signs(function: Activation, order: int) -> Classify:
@@ -54,12 +76,20 @@ def joins_of(function: Activation) -> list[float]:
     found = set()
     for switch in function.expression.switches():
         stretches = list(runs(*refined(sign_of(switch), with_neighbours(_line(function), [0.0]))))
+        stretches = [run for run in stretches if run.kind or not _is_tail(run)]
         for before, after in pairwise(stretches):
             if after.kind == 0 or before.kind == 0:
                 found.add(after.first if after.kind == 0 else before.last)
-            elif before.kind * after.kind < 0:  # between two floats; a domain ends on its positive side
+            elif before.kind * after.kind < 0:  # between floats; a domain ends on its positive side
                 found.add(after.first if after.kind > 0 else before.last)
     return sorted(found)
+
+
+def _is_tail(run: Run) -> bool:
+    """Far out, a switch that nears 0 cannot be told from it."""
+    return (run.first > NEAR_ZERO and run.last == LARGEST) or (
+        run.last < -NEAR_ZERO and run.first == -LARGEST
+    )
 
 
 def value_at(function: Activation, x: float) -> float:
@@ -96,6 +126,10 @@ def _line(function: Activation) -> Array:
         _spread(1e-300, 1e308, 0.125),
         _spread(near, near * 1e20, 1),
     ]
+    for centre in (
+        [] if function.fast else [each for each in function.expression.constants if abs(each) > 4][:8]
+    ):
+        scales += [side * centre + np.append(_spread(1e-4, 1e-1 * abs(centre), 6), 0.0) for side in (-1, 1)]
     return np.unique(np.concatenate([*scales, np.linspace(-20, 20, 161), [-LARGEST, LARGEST]]))
 
 

@@ -15,6 +15,7 @@ from actcli.analysis.curves import (
     breaks,
     joins_of,
     sample_points,
+    signed_runs,
     slope_signs,
     value_at,
     waves,
@@ -99,7 +100,10 @@ class Properties:
 
     def _turns(self, order: int, x: Array) -> list[Turn]:
         """Each place where a derivative changes sign, but for poles."""
-        signed = [run for run in runs(*refined(slope_signs(self.function, order), x)) if run.kind != 0]
+        every = signed_runs(slope_signs(self.function, order), x, self._joins)
+        signed = [
+            run for run in every if abs(run.kind) == 1 or (math.isnan(run.kind) and run.first < run.last)
+        ]
         poles = [each.x for each in self.breaks if not each.is_jump]
         turns = []
         for before, after in pairwise(signed):
@@ -129,10 +133,9 @@ class Properties:
         """The stretches between some points on which the function is defined."""
         pieces = list(pairwise([-math.inf, *sorted(set(knots)), math.inf]))
         ends = np.clip(pieces, -LARGEST / 2, LARGEST / 2)
+        middle, room = ends.mean(axis=1), 0.37 * (abs(ends) + 1)  # at no whole number, where x^x has a value
         inside = np.clip(
-            0.0,
-            np.minimum(ends[:, 0] + abs(ends[:, 0]) + 1, ends.mean(axis=1)),
-            np.maximum(ends[:, 1] - abs(ends[:, 1]) - 1, ends.mean(axis=1)),
+            0.37, np.minimum(ends[:, 0] + room[:, 0], middle), np.maximum(ends[:, 1] - room[:, 1], middle)
         )
         return [
             piece
@@ -247,13 +250,15 @@ class Properties:
             return None
         moments = _moments(self.function, 38, 609)
         if not self.function.fast and not np.allclose(
-            moments, _moments(self.function, 30, 811), 1e-7, 1e-9 * moments.mean_size
+            moments[::2], _moments(self.function, 30, 811)[::2], 1e-7, 1e-9 * moments.mean_size
         ):
             return None
         if not self.function.fast and not all(map(math.isfinite, moments)):
             return None
         is_noise = abs(moments.mean) < 1e-14 * moments.mean_size  # the sum's own rounding
-        return moments._replace(mean=0.0) if is_noise else moments
+        return Moments(
+            *(float(f"{each:.15g}") for each in (moments._replace(mean=0.0) if is_noise else moments))
+        )
 
 
 def tails_of(stretches: list[Run]) -> Tails:

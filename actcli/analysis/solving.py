@@ -6,13 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.analysis.crossings import refined, runs, with_neighbours
-from actcli.analysis.curves import LARGEST, NEAR_ZERO, joins_of, sign_of, waves, whole_line
+from actcli.analysis.crossings import refined, with_neighbours
+from actcli.analysis.curves import (
+    LARGEST,
+    NEAR_ZERO,
+    joins_of,
+    sample_points,
+    sign_of,
+    signed_runs,
+    value_at,
+    waves,
+    whole_line,
+)
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.core.formula.tree import node, number
 
 MOST_SOLUTIONS = 1000
+_MOST_SAMPLES = 500_000
 _FEW_WAVES = 10.0  # how far out the solutions of a function that waves are listed, unless a range is given
 
 
@@ -26,16 +37,24 @@ class Solutions(NamedTuple):
     are_all: bool
 
 
+def _nearly_zero(gap: Activation, x: float) -> bool:
+    """Whether it falls to 0 before the next float, at the edge of its domain."""
+    return bool(gap(x) != 0 and value_at(gap, x) == 0)
+
+
 class Solver:
     """Splits the line where the slope changes sign, and bisects on true signs, which never underflow."""
 
     def __init__(self, function: Activation, span: tuple[float, float] | None) -> None:
         self._function, self._span = function, span
         x = whole_line(function)
+        self._is_crowded = False
         if span:
-            x = np.union1d(
-                x[(x > span[0]) & (x < span[1])], np.linspace(*span, 20_001 if waves(function) else 1001)
-            )
+            x = with_neighbours(np.array([-LARGEST, LARGEST]), list(span))[
+                1:-1
+            ]  # a root at pi is just past it
+            x = np.union1d(x, sample_points([function], *span))
+            x = self._dense_enough(x) if waves(function) else x
         elif waves(function):
             far = np.geomspace(NEAR_ZERO, 1e300, 300)
             x = np.unique(np.concatenate([x, far, -far]))
@@ -46,22 +65,51 @@ class Solver:
             x = np.union1d(x, close)
         changes = np.flatnonzero(signs[1:] * signs[:-1] < 0)
         self._touches = list(zip(close[changes].tolist(), close[changes + 1].tolist(), strict=True))
-        self._is_crowded = len(changes) > len(close) / 20
         self._x = with_neighbours(x, joins_of(function))
+
+    @np.errstate(all="ignore")
+    def _dense_enough(self, x: Array) -> Array:
+        """Halve the steps until that shows no more turns, then stop at the last turn that can be listed."""
+        counts: list[int] = []
+        while len(counts) < 3 or len(set(counts[-3:])) > 1:
+            if len(x) > _MOST_SAMPLES:
+                self._is_crowded = True
+                break
+            x = np.union1d(x, x[1:] * 0.382 + x[:-1] * 0.618)
+            signs = np.sign(self._function.estimate(x, 1))
+            counts.append(len(turns := np.flatnonzero(signs[1:] * signs[:-1] < 0)))
+        if len(turns) > 2 * MOST_SOLUTIONS:
+            self._is_crowded, x = True, x[: turns[2 * MOST_SOLUTIONS]]
+        return x
 
     def solve(self, y: float) -> Solutions:
         if math.isinf(y):  # only a pole that is itself a float can give this
-            joins = np.array(joins_of(self._function))
-            hit = joins[(self._function.evaluate(joins) == y) & np.isin(joins, self._x)]
+            poles = np.array(joins_of(self._function))
+            hit = poles[(self._function.evaluate(poles) == y) & np.isin(poles, self._x)]
             return Solutions([Solution(x) for x in hit.tolist()], True)
         gap = Activation(name="gap", definition=node("sub", self._function.expression.root, number(y)))
-        stretches = list(runs(*refined(sign_of(gap.tree), self._x)))
+        joins = joins_of(self._function)
+        stretches = signed_runs(sign_of(gap.tree), self._x, joins)
         found = [self._stretch(run.first, run.last) for run in stretches if run.kind == 0]
         crossed = [(a.last, b.first) for a, b in pairwise(stretches) if a.kind * b.kind < 0]
         touched = [pair for pair in self._touches if pair not in crossed]
         found += [Solution(x) for x in self._roots(gap, crossed, is_crossing=True)]
         found += [Solution(x) for x in self._roots(gap, touched, is_crossing=False)]
-        return self._listed(sorted(set(found), key=lambda each: each.x))
+        edges = [
+            run
+            for a, b in pairwise(stretches)
+            if math.isnan(a.kind + b.kind)
+            for run in ((a, a.last), (b, b.first))
+        ]
+        found += [
+            Solution(x) for run, x in edges if abs(run.kind) == 1 and x in joins and _nearly_zero(gap, x)
+        ]
+        return self._listed(sorted(set(map(self._within_span, found)), key=lambda each: each.x))
+
+    def _within_span(self, solution: Solution) -> Solution:
+        low, high = self._span or (-math.inf, math.inf)
+        x, to = min(max(solution.x, low), high), None if solution.to is None else min(solution.to, high)
+        return Solution(x, to if to is not None and to > x else None)
 
     def _stretch(self, first: float, last: float) -> Solution:
         if first == last:

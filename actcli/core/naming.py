@@ -38,8 +38,10 @@ def _formula(text: str) -> Activation:
     is_one_name = re.fullmatch(r"\s*[^\W\d][\w -]*\s*", text) and not re.search("[²³]", text)
     try:
         function = formula_named(text)
-        if not is_one_name or function.tree.has_x or not function.parameters:
+        if function.tree.has_x or not function.parameters:
             return function
+        if not is_one_name:
+            raise FunctionError(f"{quoted(text.strip())} has no x.", "Call the input x.")
     except FunctionError:
         if not is_one_name or re.search(r"\bx\b", text):
             raise

@@ -65,6 +65,10 @@ def solutions(act, line):
         ("softsign 0.5 --range 0:9", [1]),
         ("'sqrt(x)' 1e150", [1e300]),
         ("logit inf", [1]),
+        ("'x*exp(x)' --deriv 0", [-1]),
+        ("'sigmoid(x)+sigmoid(-x)' 1", [(-INF, INF)]),
+        ("'sqrt(2-x^2)' 0", [-math.sqrt(2), math.sqrt(2)]),
+        ("sin 0 --range -pi:pi", [-math.pi, 0, math.pi]),
         ("sin 1 --range 0:7", [math.pi / 2]),
     ],
 )
@@ -74,6 +78,17 @@ def test_solutions(act, line, expected):
     assert all(
         got == pytest.approx(true, rel=2.3e-16, abs=0) for got, true in zip(found, expected, strict=True)
     )
+
+
+def test_crowded_solutions_are_all_found(act):
+    assert solutions(act, "'sin(1/x)' 0 --range 0.001:1") == pytest.approx(
+        [1 / (k * math.pi) for k in range(318, 0, -1)]
+    )
+
+
+@pytest.mark.parametrize("line", ["'exp(-exp(x))' 0", "'exp(x)/(exp(x)+2)' 1", "'tanh(exp(1000*x))' 1"])
+def test_a_tail_that_no_precision_tells_from_its_limit_is_no_solution(act, line):
+    assert act(f"solve {line}").refused("never")
 
 
 def test_solutions_are_within_one_ulp(act):
@@ -115,6 +130,12 @@ def test_a_function_that_waves_lists_some_and_says_so(act):
         ("1/(x-1)^2", ["domain (-∞, 1) ∪ (1, ∞)", "range (0, ∞)", "extrema none"]),
         ("sin(x)", ["range not determined", "monotone no", "extrema not determined"]),
         ("exp(-(x-1000)^2)", ["range (0, 1]", "extrema max 1 at 1000"]),
+        ("x*exp(x)", ["range [-0.36788, ∞)", "extrema min -0.36788 at -1"]),
+        ("x*cos(x)", ["mean output 0"]),
+        ("x^x", ["domain [0, ∞)"]),
+        ("sqrt(x^2)", ["extrema min 0 at 0", "init gain 1"]),
+        ("x+exp(-100*(x-50)^2)", ["monotone no"]),
+        ("1-exp(-exp(x))", ["greatest slope 0.36788 at 0"]),
         ("exp(x^2/2)", ["mean output not determined"]),
     ],
 )

@@ -192,8 +192,19 @@ def _at_infinity(name: str, a: Vast | float) -> Value:
     return a._replace(sign=1 if limit > 0 else -1) if stays_vast else None
 
 
-def branch(left: Value, right: Value, pieces: Sequence[Value]) -> Value:
-    gap = Finite(_ZERO) if isinstance(left, float) and left == right else add(left, negative(right))
+def difference(left: Value, right: Value) -> Value:
+    return Finite(_ZERO) if isinstance(left, float) and left == right else add(left, negative(right))
+
+
+def common(left: Value, right: Value, otherwise: Value) -> Value:
+    """What two values have in common, if they differ by less than any float could show."""
+    if not (isinstance(left, Finite) and isinstance(right, Finite)):
+        return otherwise
+    gap, unseen = abs(left.ball - right.ball), abs(left.ball) / 2**100 + arb((1, -1100))
+    return of_ball(left.ball.union(right.ball)) if gap < unseen else otherwise if gap > unseen else None
+
+
+def branch(gap: Value, pieces: Sequence[Value]) -> Value:
     if is_nan(gap):
         return math.nan
     if (side := sign(gap)) is not None:

@@ -40,12 +40,13 @@ _WIDE, _PLAIN = Errors(True, 2.0**-96), Errors(False, 2.0**-52)
 
 
 class Bounded:
-    __slots__ = ("_size", "bound", "undefined", "y")
+    __slots__ = ("_size", "bound", "ties", "undefined", "y")
 
     def __init__(self, y: Real, bound: Real = None, undefined: Real = None) -> None:
         self.y = y
         self.bound = bound  # None where it is exact
         self.undefined = undefined  # the places where it is certain to be outside its domain, if any
+        self.ties: Real = None  # of a branch, or of a whole tree: how many comparisons came out equal
         self._size: Real = None
 
     @property
@@ -64,11 +65,14 @@ def evaluate_bounded(steps: Sequence[Node], x: Array, wide: bool) -> Bounded:
     errors = _WIDE if wide else _PLAIN
     last_use = {arg: each for each in steps for arg in each.args}
     results: dict[Node, Bounded] = {}
+    ties = None
     for each in steps:
         results[each] = _step(each, [results[arg] for arg in each.args], x, errors)
+        ties = _total(ties, results[each].ties)
         for arg in each.args:
             if last_use[arg] is each:
                 results.pop(arg, None)
+    results[steps[-1]].ties = ties
     return results[steps[-1]]
 
 
@@ -90,6 +94,8 @@ def _step(each: Node, args: list[Bounded], x: Array, errors: Errors) -> Bounded:
             return _power(a, b, errors)
         case "apply", [a]:
             return _applied(BASIS[each.value], a, errors)
+        case "seamless", [a, _]:
+            return Bounded(a.y, a.bound, a.undefined)
         case "within", [function, a]:
             doubt = np.where(np.isfinite(_total(function.bound, function.size)), 0.0, np.inf)
             return Bounded(a.y, _total(a.bound, doubt), function.undefined)
@@ -223,4 +229,6 @@ def _branch(left: Bounded, right: Bounded, pieces: list[Bounded], errors: Errors
         bound = _total(bound, np.where(is_clear, 0.0, np.inf))
         undefined = None if undefined is None else undefined & is_clear
     y = chosen(where, [piece.y for piece in pieces])
-    return Bounded(y, bound, _either(undefined, left.undefined, right.undefined))
+    result = Bounded(y, bound, _either(undefined, left.undefined, right.undefined))
+    result.ties = None if side.all() else (side == 0).astype(np.intp)
+    return result

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from actcli.core.formula.algebra import branch, minus, negated, over, plus, times
 from actcli.core.formula.basis import BASIS
-from actcli.core.formula.tree import ONE, ZERO, Node, apply, body_of, fold, in_order, node
+from actcli.core.formula.tree import ONE, ZERO, Node, X, apply, body_of, fold, in_order, node
 
 _SHORT = 6  # nodes in a definition whose derivative is written out, where others get a prime
 
@@ -12,7 +12,10 @@ _SHORT = 6  # nodes in a definition whose derivative is written out, where other
 def derivative(root: Node) -> Node:
     """The derivative of a lowered tree. It is undefined wherever the function is."""
     slope = fold(root, _slope)
-    return node("within", root, slope) if any(map(_may_be_undefined, in_order(root))) else slope
+    nodes = in_order(root)
+    if any(each.op == "branch" for each in nodes):
+        slope = node("seamless", slope, X)
+    return node("within", root, slope) if any(map(_may_be_undefined, nodes)) else slope
 
 
 def textbook_derivative(root: Node) -> Node:
@@ -51,7 +54,7 @@ def _slope(each: Node, slopes: Sequence[Node]) -> Node:
             return times(BASIS[each.value].slope(a), da)
         case "branch", [left, right, *_], [_, _, below, at, above]:
             return branch(left, right, below, _nearest_zero(below, above) if each.value else at, above)
-        case "within", _, [_, da]:
+        case ("within", _, [_, da]) | ("seamless", _, [da, _]):
             return da
     raise NotImplementedError(each.op)
 

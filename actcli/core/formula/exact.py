@@ -16,7 +16,7 @@ from actcli.core.arithmetic.wide import Array
 from actcli.core.formula import balls
 from actcli.core.formula.balls import Finite, Value, Vast
 from actcli.core.formula.basis import PERIODIC
-from actcli.core.formula.tree import Node
+from actcli.core.formula.tree import Node, X, in_order
 from actcli.errors import UnsettledWarning
 
 Agree = Callable[[Pair, Pair], Array]  # whether the low and high ends of some balls are close enough
@@ -25,6 +25,7 @@ _BITS = (128, 320, 1280, 4096, 16384)
 _BATCH = 64
 _MOST_FAILURES = 64  # after so many, the highest precisions are not tried again, so that nothing hangs
 _FAR_POINTS = ((3, 1100), (5, 1500), (7, 2200))  # m·2^e, where a limit is looked for
+_BESIDE = fmpq(1, 2**2300)  # a step so short that no slope in float64 changes over it
 _OUT_OF_RANGE = 2400  # bits beyond which only a number's sign matters
 _UNKNOWN = (-math.inf, 0.0, math.inf, 0.0)
 _PRECISION_IS_GLOBAL = Lock()
@@ -52,9 +53,8 @@ class _Program:
     def __init__(self, steps: Sequence[Node], in_the_limit: bool = False) -> None:
         self.nodes = steps
         position = {each: at for at, each in enumerate(steps)}
-        self._steps = [
-            (_operation(each, in_the_limit), [position[arg] for arg in each.args]) for each in steps
-        ]
+        self._in_the_limit, self._met_a_tie = in_the_limit, False
+        self._steps = [(self._operation(each), [position[arg] for arg in each.args]) for each in steps]
 
     def ends(self, values: Sequence[Value], bits: int) -> Array:
         """Each result's low end as a pair, then its high end."""
@@ -63,9 +63,38 @@ class _Program:
 
     def _run(self, x: Value) -> Value:
         results: list[Value] = []
+        self._met_a_tie = False
         for operation, operands in self._steps:
             results.append(x if operation is None else operation(*[results[at] for at in operands]))
         return results[-1]
+
+    def _operation(self, each: Node) -> Callable[..., Value] | None:
+        match each.op:
+            case "number":
+                constant = Finite(fmpq(*each.value.as_integer_ratio()))
+                return lambda: constant
+            case "apply" if each.value in PERIODIC and self._in_the_limit:
+                return lambda a: balls.applied(each.value, _endless_if_far(a))
+            case "apply":
+                return lambda a: balls.applied(each.value, a)
+            case "branch":
+                return self._branch
+            case "seamless":
+                return lambda slope, x: self._seamless(each, slope, x)
+        return _OPERATIONS[each.op]
+
+    def _branch(self, left: Value, right: Value, *pieces: Value) -> Value:
+        gap = balls.difference(left, right)
+        self._met_a_tie |= not balls.sign(gap)
+        return balls.branch(gap, pieces)
+
+    def _seamless(self, each: Node, slope: Value, argument: Value) -> Value:
+        """Where pieces meet and both sides have one slope, there is no corner, and that is the slope."""
+        if not (self._met_a_tie and each.args[1] is X and isinstance(argument, Finite)):
+            return slope
+        sides = _Program(in_order(each.args[0]))
+        left, right = (sides._run(balls.add(argument, Finite(side * _BESIDE))) for side in (-1, 1))
+        return balls.common(left, right, otherwise=slope)
 
 
 _OPERATIONS: dict[str, Callable[..., Value] | None] = {
@@ -78,20 +107,8 @@ _OPERATIONS: dict[str, Callable[..., Value] | None] = {
     "mul": balls.multiply,
     "div": lambda a, b: balls.multiply(a, balls.reciprocal(b)),
     "pow": balls.power,
-    "branch": lambda left, right, *pieces: balls.branch(left, right, pieces),
     "within": lambda function, a: function if function is None or balls.is_nan(function) else a,
 }
-
-
-def _operation(each: Node, in_the_limit: bool) -> Callable[..., Value] | None:
-    if each.op == "number":
-        constant = Finite(fmpq(*each.value.as_integer_ratio()))
-        return lambda: constant
-    if each.op == "apply" and each.value in PERIODIC and in_the_limit:
-        return lambda a: balls.applied(each.value, _endless_if_far(a))
-    if each.op == "apply":
-        return lambda a: balls.applied(each.value, a)
-    return _OPERATIONS[each.op]
 
 
 def _endless_if_far(a: Value) -> Value:
@@ -119,9 +136,18 @@ def _limit(program: _Program, sign: int, agree: Agree) -> Array:
     result, unsettled = _settled(program, [Vast(sign, is_endless=True)], agree, _BITS[:2])
     if not unsettled:
         return result[:, 0]
-    far = [Finite(fmpq(sign * mantissa << exponent)) for mantissa, exponent in _FAR_POINTS]
+    far = [Finite(fmpq(sign * mantissa << exponent) + fmpq(1, 3)) for mantissa, exponent in _FAR_POINTS]
     result, _ = _settled(_Program(program.nodes, in_the_limit=True), far, agree, _BITS[-2:])
-    return result[:, -1] if (result[0] == result[0, 0]).all() else np.full(2, np.nan)
+    values = result[0]
+    if (values == values[0]).all():
+        return result[:, -1]
+    if (abs(values[0]) > 100) & (values[1:] / values[0] > [1.2, 1.5]).all():
+        return np.array([values[0] * np.inf, 0.0])
+    return (
+        np.zeros(2)
+        if (abs(values[1:]) < abs(values[0]) / [1.2, 1.5]).all() and abs(values[0]) < 0.01
+        else np.full(2, np.nan)
+    )
 
 
 def _ends(value: Value) -> tuple[float, float, float, float]:

@@ -36,6 +36,9 @@ class Expression:
         y, bound = result.y, np.broadcast_to(0.0 if result.bound is None else result.bound, x.shape)
         if np.shape(leading_part(y)) != x.shape:
             y = where(np.ones(x.shape, bool), y, 0.0)
+        if result.ties is not None and any(each.op == "seamless" for each in self.steps):
+            beside = evaluate_bounded(self.steps, x * (1 + 2.0**-30) + 2.0**-200, wide).ties
+            bound = np.where(result.ties > (0 if beside is None else beside), np.inf, bound)  # a lone tie
         undefined = result.undefined
         if not np.isfinite(x).all():
             bound = np.where(np.isinf(x), np.inf, bound)

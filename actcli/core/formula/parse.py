@@ -26,12 +26,20 @@ _SYNONYMS = {
     "clamp": "clip",
     "power": "pow",
 }
-_SYNONYMS |= {"fabs": "abs", "absolute": "abs", "sgn": "sign"}
+_SYNONYMS |= {"fabs": "abs", "absolute": "abs", "sgn": "sign", "arcsinh": "asinh", "arctanh": "atanh"}
 _OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.Pow: "pow"}
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
-_OPERAND_COUNTS = {"abs": 1, "sign": 1, "pow": 2, "square": 1} | {
-    name: 1 for name in BASIS if BASIS[name].is_typed
+_OPERAND_COUNTS = {"abs": 1, "sign": 1, "pow": 2} | {name: 1 for name in BASIS if BASIS[name].is_typed}
+_DERIVED = {
+    "square": "x^2",
+    "rsqrt": "1/sqrt(x)",
+    "tan": "sin(x)/cos(x)",
+    "log2": "log(x)/log(2)",
+    "log10": "log(x)/log(10)",
+    "asinh": "log(x + sqrt(x^2 + 1)) if x > 0 else -log(sqrt(x^2 + 1) - x)",
+    "atanh": "(log1p(x) - log1p(-x))/2",
 }
+_OPERAND_COUNTS |= dict.fromkeys(_DERIVED, 1)
 BUILT_IN = (*_OPERAND_COUNTS, "max", "min", "clip", "where", *_SYNONYMS)
 _MOST_PRIMES = 3
 
@@ -115,6 +123,10 @@ class _Parser:
             return self._fault(
                 primed.end() - 1, "a prime follows a function's name.", "Write tanh'(x), or use --deriv."
             )
+        if reserved := re.search(r"\blambda\b", self._text):
+            return self._fault(
+                reserved.start(), "lambda is a reserved word.", "Give the parameter another name."
+            )
         if bars := re.search(r"\|", self._text):
             return self._fault(bars.start(), "bars have no meaning here.", "Write abs(x).")
         words = re.sub(r"\b(if|else|and|or|not)\b", lambda word: "," * len(word[0]), self._text)
@@ -194,6 +206,8 @@ class _Parser:
 
     def _name_of(self, each: ast.expr) -> tuple[str, int]:
         """A name less any prefix such as np., and how many primes it has."""
+        if isinstance(each, ast.Attribute) and re.search(r"\bx\b", self._typed(each.value)):
+            raise self._fault(each, "act does not know methods.", f"Write {each.attr}(x).")
         if isinstance(each, ast.Attribute) and ast.unparse(each.value) not in _PREFIXES:
             raise self._fault(
                 each, f"act does not know {quoted(self._typed(each.value))}.", "Leave the prefix out."
@@ -224,6 +238,8 @@ class _Parser:
         if name == "where" and len(call.args) == 3 and not call.keywords:
             condition = self._condition(call.args[0], depth)
             return node("if", condition, *(self._value(arg, depth) for arg in call.args[1:]))
+        if _SYNONYMS.get(name, name) == "clip" and any(self._typed(arg) == "None" for arg in call.args):
+            raise self._fault(call, "None is no number.", "Write max(x, 0) or min(x, 6) for one end.")
         operands = [self._value(arg, depth) for arg in call.args]
         keywords = {each.arg or "**": self._value(each.value, depth) for each in call.keywords}
         if len(keywords) < len(call.keywords):
@@ -238,7 +254,12 @@ class _Parser:
             return self._call_of(known, where, primes, operands, keywords)
         if name not in BUILT_IN:
             match = nearest(name, [*BUILT_IN, *self._names.every])
-            hint = f"Did you mean {match}?" if match else "act list shows them."
+            is_typo = (
+                match and match not in name and abs(len(match) - len(name)) < 2 and match[:-2] != name[:-2]
+            )
+            hint = (
+                f"Did you mean {match}?" if is_typo else "Write it out with exp, log and those in act list."
+            )
             hint = "Write products with *." if len(name) == 1 or name == "pi" else hint
             raise self._fault(where, f"unknown function {quoted(name)}.", hint)
         if primes:
@@ -263,8 +284,8 @@ class _Parser:
         if keywords or len(operands) != _OPERAND_COUNTS.get(name):
             count = _OPERAND_COUNTS.get(name, 3 if name == "where" else 2)
             raise self._fault(where, f"{name} takes {counted(count, 'argument')}, with no keywords.")
-        if name == "square":
-            return node("pow", operands[0], number(2))
+        if name in _DERIVED:
+            return node("call", operands[0], value=Callee(name, parse(_DERIVED[name])))
         return apply(name, operands[0]) if name in BASIS else node(name, *operands)
 
     def _call_of(

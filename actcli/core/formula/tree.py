@@ -10,10 +10,13 @@
 | if | a condition, then, else | |
 | compare; and, or, not | the operands | <, <=, >, >=, == or != |
 
-`lowering` leaves only the leaves, arithmetic, apply, and two more:
+`lowering` leaves only the leaves, arithmetic, apply, and three more:
 
 | branch | left, right, then the results for left < right, = and > | true for max and min |
 | within | a function, and what to give wherever that is defined | |
+| seamless | a derivative, and x | |
+
+Pieces may meet with no corner, as in max(x, 0) + min(x, 0). `seamless` gives the slope of both sides there.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
