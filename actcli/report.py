@@ -74,7 +74,7 @@ class Report(NamedTuple):
     view: Sequence[Any] = ()  # Reports and Charts that people see in place of the columns
     shown: Sequence[str] = ()  # or the columns that they see, in order, if not all
     bars: Column | None = None  # for each row, a fraction to draw beside it
-    bars_heading: str = ""  # what they show, unless it is the last column
+    bars_beside: str = ""  # the column that they show, unless it is the last
     in_full: Collection[str] = ()  # columns of inputs, which --digits never shortens
     headings: bool = True
     inexact: Mapping[str, Column] = {}  # for each cell of a column, whether a 0 or 1 there is only a rounding

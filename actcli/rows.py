@@ -181,7 +181,7 @@ def array_numbers(array: Array, on_progress: OnProgress = lambda _: None) -> Num
 def array_blocks(
     array: Array, first: int, stop: int, on_progress: OnProgress = lambda _: None
 ) -> Iterator[Rows]:
-    step = max(6 * BLOCK_VALUES // max((*array.shape[-1:], 1)), 1) if array.size else max(stop, 1)
+    step = max(16 * BLOCK_VALUES // max((*array.shape[-1:], 1)), 1) if array.size else max(stop, 1)
     for start in range(first, max(stop, 1), step):
         on_progress(start / max(stop, 1))
         yield Rows(array_rows(array, start, min(start + step, stop)))

@@ -14,7 +14,7 @@ from actcli.rows import Array, Mapper, Numbers, Rows, as_floats, numbered
 Figures = dict[str, Array]  # columns, of which "row" gives each line's vector
 Measure = Callable[..., Figures]  # takes a matrix of vectors from each input, then their positions
 
-_PLAIN_BLOCK = 12 * BLOCK  # plain arithmetic is so quick that smaller blocks would mostly wait for Python
+_PLAIN_BLOCK = 16 * BLOCK  # plain arithmetic is so quick that smaller blocks would mostly wait for Python
 
 
 class Batch(NamedTuple):

@@ -69,7 +69,7 @@ class Classifier:
             loss, (weights,) = 0.0 - distribution.log_probabilities_at(targets)[:, 0], distribution.weights
             np.put_along_axis(weights, targets, 0.0, axis=1)
             return {
-                "right": x.argmax(axis=1) == targets[:, 0],
+                "right": distribution.top == targets[:, 0],
                 "confidence": 1 / distribution.total[:, 0],
                 "loss": loss,
                 "brier": np.vecdot(weights, weights) / distribution.total[:, 0] ** 2 + np.expm1(-loss) ** 2,

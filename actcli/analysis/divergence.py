@@ -27,7 +27,8 @@ def kl_divergence(a: Distribution, b: Distribution, is_wide: bool) -> Array:
         gaps = where(is_masked | is_missed, 0.0, gaps)
         mean_gap = where(is_missed, np.inf, row_dot(weights, gaps) / a.total)
     kl: Array = (WIDE if is_wide else PLAIN).round(mean_gap - a.log_total + b.log_total)[:, 0].copy()
-    small = np.flatnonzero(kl < (1e-6 if is_wide else 1e-3))
+    terms = sum(abs(leading_part(term)[:, 0]) for term in (mean_gap, a.log_total, b.log_total))
+    small = np.flatnonzero(kl < terms * (1e-6 if is_wide else 3e-4))
     if small.size:
         rows = small if small.size < len(kl) else slice(None)
         shifts = leading_part(mean_gap[rows] - gaps[rows])
@@ -44,14 +45,15 @@ def _excess(weights: Array, d: Array, others: Array, scale: Array) -> Array:
     weight·e^d is other·scale, even where weight is 0.
     """
     total, largest = np.zeros(len(d)), max(d.max(), -d.min())
-    if largest > _SERIES_BELOW or not weights.all():
+    if largest > _SERIES_BELOW or not weights.min() > 0:
         is_far = (abs(d) > _SERIES_BELOW) | (weights == 0)
         total = ((others * scale - weights * (1 + d)) * is_far).sum(axis=1)
         d, largest = d * ~is_far, _SERIES_BELOW
     term, power = weights * d, 2
-    while largest ** (power - 2) / math.factorial(power) > 1e-14:
+    while largest ** (power - 2) / math.factorial(power) > 1e-13:
+        if power > 2:
+            term *= d
         total += np.vecdot(term, d) / math.factorial(power)
-        term *= d
         power += 1
     return total
 
@@ -62,7 +64,7 @@ def differences(
     def measure(x: Array, y: Array, rows: Array) -> Figures:
         is_wide = not (batch.is_narrow(x) and batch.is_narrow(y))
         a, b = (Distribution(each, WIDE if is_wide else PLAIN, in_parts=False) for each in (x, y))
-        kl, top_a, top_b = kl_divergence(a, b, is_wide), x.argmax(axis=1), y.argmax(axis=1)
+        kl, top_a, top_b = kl_divergence(a, b, is_wide), a.top, b.top
         figures = {
             "row": rows + batch.first_row,
             "kl": kl,

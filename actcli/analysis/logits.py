@@ -61,7 +61,7 @@ def statistics(batch: Batch, sampler: Sampler) -> Iterator[Figures]:
     def measure(x: Array, rows: Array) -> Figures:
         kept = sampler.filtered(x)
         distribution = batch.distribution(kept, sampler.temperature)
-        top = kept.argmax(axis=1)
+        top = distribution.top
         return {
             "row": rows,
             "argmax": top,

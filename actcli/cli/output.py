@@ -83,9 +83,10 @@ class Output(NamedTuple):
     def write(self, **results: Callable[[], Any]) -> None:
         """Write the first kind of result that the format has a writer for. The others are never made."""
         kind = next(kind for kind in results if kind in self.format.writers)
-        result = results[kind]()
+        # Python can lose a Ctrl-C during an import, so none is left for while a file is open.
+        writer, result = self.format.writers[cast(Kind, kind)](), results[kind]()
         with self._stream(self.path) as stream:
-            self.format.writers[cast(Kind, kind)](result, stream, self.context)
+            writer(result, stream, self.context)
 
     def report(self, report: "Report") -> None:
         self.pages([report])
@@ -107,9 +108,9 @@ class Output(NamedTuple):
             return None
         from actcli.write.files import claimed
 
-        drawn = chart()
+        writer, drawn = self.picture.format.writers["chart"](), chart()
         with claimed(self.picture.path, self.picture.is_ours) as path, self._stream(path) as stream:
-            self.picture.format.writers["chart"](drawn, stream, self.context)
+            writer(drawn, stream, self.context)
         return path
 
     @contextmanager

@@ -1,14 +1,28 @@
 """The softmax distribution of each row of a matrix, and the figures that follow from it."""
 
 from collections.abc import Callable
-from functools import cached_property, reduce
+from functools import reduce
 from operator import add
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from actcli.core.arithmetic.precision import BLOCK, Precision, blocks
-from actcli.core.arithmetic.wide import Array, Real, leading_part, masked, row_dot, row_sum, where
+from actcli.core.arithmetic.wide import Array, Real, leading_part, row_dot, row_sum, where
 from actcli.errors import FunctionError
+
+Result = TypeVar("Result")
+
+
+class _Cached(Generic[Result]):
+    """Like functools.cached_property, whose one lock for all objects makes threads take turns in 3.11."""
+
+    def __init__(self, compute: Callable[[Any], Result]) -> None:
+        self._compute = compute
+
+    def __get__(self, owner: object, _: object = None) -> Result:
+        vars(owner)[self._compute.__name__] = result = self._compute(owner)
+        return result
 
 
 def without_infinite_peaks(x: Array) -> tuple[Array, Array]:
@@ -81,7 +95,7 @@ class Distribution:
 
     def logsumexp(self) -> Array:
         """ln Σ e^(x/temperature)."""
-        peak = self._given.max(axis=1, keepdims=True)
+        peak = self._peak if self._x is self._given else self._given.max(axis=1, keepdims=True)
         scaled = where(peak == 0, 0.0, self._precision.lift(peak) / self._temperature)
         return self._precision.round(where(np.isinf(peak), peak, scaled + self.log_total))[:, 0]
 
@@ -110,30 +124,41 @@ class Distribution:
         difference = lift(x) - lift(self._peak)
         return difference if temperature == 1 else difference / temperature
 
-    @cached_property
+    @_Cached
+    def top(self) -> Array:
+        """The position of each row's greatest entry; of equal ones, the earliest."""
+        top: Array = self._given.argmax(axis=1)
+        return top
+
+    @_Cached
     def exponents(self) -> list[Real]:
         return [self.shifted(np.s_[:, part]) for part in self._parts]
 
-    @cached_property
+    @_Cached
     def weights(self) -> list[Real]:
         """For each part. Those of a long row are not kept beside their exponents, to save memory."""
         if len(self._parts) == 1:
             return [np.exp(self.exponents[0])]
         return [np.exp(self.shifted(np.s_[:, part])) for part in self._parts]
 
-    @cached_property
+    @_Cached
     def total(self) -> Real:
         return self._summed(lambda index, _: self.weights[index])
 
-    @cached_property
+    @_Cached
     def _rest(self) -> Real:
         """The total less one peak's weight of 1, summed apart so that it keeps its digits when tiny."""
         if not (leading_part(self.total) < 1 + 2.0**-6).any():
             return self.total - 1
-        below = self._summed(lambda i, part: masked(self.weights[i], self._x[:, part] != self._peak))
+        if not self._precision.wide and len(self._parts) == 1:
+            (weights,), at = self.weights, self._at(self.top[:, None])
+            peaks, weights[at] = weights[at], 0.0
+            rest, weights[at] = row_sum(weights), peaks
+            return rest
+        below = self._summed(lambda i, part: where(self._x[:, part] == self._peak, 0.0, self.weights[i]))
         return where(leading_part(self.total) < 1.5, below, self.total - 1)  # under 2, there is one peak
 
-    @cached_property
+    @_Cached
     def log_total(self) -> Real:
         return where(np.isfinite(leading_part(self._peak)), np.log1p(self._rest), np.nan)
 

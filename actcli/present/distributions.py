@@ -64,7 +64,7 @@ def distribution_view(
         columns,
         summary=summary,
         bars=columns[drawn],
-        bars_heading=drawn if log else "",
+        bars_beside=drawn if log else "",
         in_full=["logit"],
         inexact=inexact,
     )

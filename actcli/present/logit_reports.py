@@ -45,7 +45,7 @@ class Presenter(NamedTuple):
                     order.replace("logprob cumulative", "") if row else order
                 ),  # for 80 columns
                 bars=figures["prob"],
-                bars_heading="prob",
+                bars_beside="prob",
                 in_full=["logit"],
                 inexact={"prob": is_between(figures["logprob"])},
             )
@@ -64,7 +64,7 @@ class Presenter(NamedTuple):
             yield page._replace(
                 shown=self._shown("row argmax label max_prob entropy"),
                 bars=page.columns["max_prob"],
-                bars_heading="max_prob",
+                bars_beside="max_prob",
                 summary=[]
                 if position
                 else ["--row I ranks one row's entries; --format plain prints every value."],
@@ -78,7 +78,7 @@ class Presenter(NamedTuple):
                 self._columns(figures) | self._labels(figures["target"]),
                 shown=self._shown("row target label rank prob loss"),
                 bars=figures["prob"],
-                bars_heading="prob",
+                bars_beside="prob",
                 inexact={"prob": is_between(figures["loss"])},
             )
             yield page

@@ -74,7 +74,7 @@ class Tokens:
                 name for name, column in columns.items() if any(cell is not None for cell in column[:1000])
             ],
             bars=prob,
-            bars_heading="prob",
+            bars_beside="prob",
             inexact={"prob": is_between(self._logprobs)},
             digits=4,
         )

@@ -57,7 +57,7 @@ def zigzag_result(label: str, raw: Descent, centred: Descent, settings: str) -> 
         "Descent with inputs that are not zero-centred",
         summary,
         bars=bars,
-        bars_heading="path_ratio",
+        bars_beside="path_ratio",
         digits=3,
     )
     return report, Chart(

@@ -1,6 +1,7 @@
 """One record for each output format: its names, and its writer for each kind of result."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from importlib import import_module
 from typing import Any, BinaryIO, Literal, NamedTuple
 
@@ -14,20 +15,16 @@ Writer = Callable[[Any, BinaryIO, Context], None]
 class OutputFormat(NamedTuple):
     name: str
     suffixes: tuple[str, ...]
-    writers: Mapping[Kind, Writer]
+    writers: Mapping[Kind, Callable[[], Writer]]
     is_text: bool = True
     for_people: bool = False
     is_styled: bool = False  # its own escape codes may reach a terminal
     is_picture: bool = False  # goes beside the command's text, not in its place
 
 
-def _writer(module: str, function: str, **settings: Any) -> Writer:
-    """A writer that loads its module, and so rich or matplotlib, only when it is used."""
-
-    def write(result: Any, stream: BinaryIO, context: Context) -> None:
-        getattr(import_module(f"actcli.write.{module}"), function)(result, stream, context, **settings)
-
-    return write
+def _writer(module: str, function: str, **settings: Any) -> Callable[[], Writer]:
+    """A writer's module, and so matplotlib, loads only when it is asked for."""
+    return lambda: partial(getattr(import_module(f"actcli.write.{module}"), function), **settings)
 
 
 def _delimited(name: str, delimiter: str) -> OutputFormat:

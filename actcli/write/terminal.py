@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 from itertools import chain
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from actcli.report import MOST_VIEW_ROWS, Chart, Report, gathered
 from actcli.write.context import Context
 from actcli.write.notation import Notation
 from actcli.write.report_text import write_plain
-
-if TYPE_CHECKING:
-    from actcli.write.screen import Screen
+from actcli.write.screen import BOLD, Screen
+from actcli.write.terminal_tables import tables
 
 
 def write_report(pages: Iterable[Report], stream: BinaryIO, context: Context) -> None:
@@ -28,31 +27,20 @@ def write_report(pages: Iterable[Report], stream: BinaryIO, context: Context) ->
 
 
 def write_chart(item: Report | Chart, stream: BinaryIO, context: Context) -> None:
-    from actcli.write.screen import Screen
-
     screen = Screen(context.is_terminal, context.encoding)
     _show(item, screen, context.notation)
     stream.write(screen.contents())
 
 
-def _show(item: Report | Chart, screen: "Screen", notation: Notation) -> None:
+def _show(item: Report | Chart, screen: Screen, notation: Notation) -> None:
     if isinstance(item, Chart):
         from actcli.write.terminal_chart import draw
 
         draw(item, screen)
         return
-    from actcli.write.terminal_tables import tables
-
-    if item.title:
-        screen.console.print(screen.text(item.title, "bold"))
-    for position, part in enumerate(item.view or tables(item.main_view, screen, notation)):
-        if position or item.title:
-            screen.console.line()
-        if isinstance(part, Report | Chart):
-            _show(part, screen, notation)
-        else:
-            screen.console.print(part, crop=False)
-    if item.summary:
-        screen.console.line()
-    for line in item.summary:
-        screen.console.print(screen.text(line))
+    screen.add(screen.paragraph(item.title, BOLD))
+    for part in item.view:
+        _show(part, screen, notation)
+    for lines in () if item.view else tables(item.main_view, screen, notation):
+        screen.add(lines)
+    screen.add([line for sentence in item.summary for line in screen.paragraph(sentence)])

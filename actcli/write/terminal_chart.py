@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
-from rich.console import Group
-from rich.table import Column, Table
-from rich.text import Text
 from uniplot import plot_to_string
 
 from actcli.report import Chart, Panel, Series, Span
 from actcli.rows import Array
 from actcli.write.palette import TERMINAL_COLOURS
-from actcli.write.screen import Screen
+from actcli.write.screen import BOLD, DIM, Screen, padded, width_of
 
 _MARKS = "*o+x#~%=@&"
 _ASCII_FRAME = str.maketrans("┌┐└┘─│", "++++-|")
@@ -22,18 +20,16 @@ _SMALL_WIDTH, _SMALL_HEIGHT = 38, 9
 
 
 def draw(chart: Chart, screen: Screen) -> None:
-    console, panels = screen.console, chart.panels
-    if chart.title:
-        console.print(screen.text(chart.title, "bold"))
-    across = max(min((console.width + 2) // (_SMALL_WIDTH + 2), len(panels)), 1)
-    width = min((console.width + 2) // across - 2, _WIDEST)
-    height = _SMALL_HEIGHT if len(panels) > 1 or panels[0].small else max(min(console.height - 8, 17), 5)
-    grid = Table.grid(
-        *(Column(width=width + 2 if i + 1 < across else width) for i in range(across)), padding=(1, 0)
-    )
+    panels = chart.panels
+    screen.add(screen.paragraph(chart.title, BOLD))
+    across = max(min((screen.width + 2) // (_SMALL_WIDTH + 2), len(panels)), 1)
+    width = min((screen.width + 2) // across - 2, _WIDEST)
+    height = _SMALL_HEIGHT if len(panels) > 1 or panels[0].small else max(min(screen.height - 8, 17), 5)
     for start in range(0, len(panels), across):
-        grid.add_row(*(_panel(panel, screen, width, height) for panel in panels[start : start + across]))
-    console.print(grid)
+        drawn = [_panel(panel, screen, width, height) for panel in panels[start : start + across]]
+        screen.add(
+            ["  ".join(padded(line, width) for line in row) for row in zip_longest(*drawn, fillvalue="")]
+        )
 
 
 class _Axis(NamedTuple):
@@ -73,7 +69,7 @@ def _axis(values: Sequence[Array], given: Span | None, most_ticks: int, log: boo
     return _Axis(min(low, *ticks, high), max(high, *ticks, low), labels)
 
 
-def _panel(panel: Panel, screen: Screen, width: int, height: int) -> Group:
+def _panel(panel: Panel, screen: Screen, width: int, height: int) -> list[str]:
     series = [each for each in panel.series if each.colour is not None]
     with np.errstate(all="ignore"):
         scale = np.log10 if panel.log_y else np.array
@@ -110,13 +106,13 @@ def _panel(panel: Panel, screen: Screen, width: int, height: int) -> Group:
         lines[height - row] += f" {label}"
     lines.append(_ruler(x_axis.cells(width, 2 if dotted else 1), width + 2))
     caption = f"{panel.y_label} against {panel.x_label}" if panel.y_label else ""
-    parts = [
-        screen.text(panel.title, "bold"),
-        Text.from_ansi("\n".join(lines), no_wrap=True),
-        _legend(series, marks, colours, screen, width),
-        screen.text(caption, "dim"),
+    legend = _legend(series, marks, colours, screen, width) if len(series) > 1 else []
+    return [
+        *screen.paragraph(panel.title, BOLD, width),
+        *lines,
+        *legend,
+        *screen.paragraph(caption, DIM, width),
     ]
-    return Group(*filter(None, parts))
 
 
 def _ruler(labels: dict[int, str], width: int) -> str:
@@ -130,11 +126,11 @@ def _ruler(labels: dict[int, str], width: int) -> str:
 
 def _legend(
     series: Sequence[Series], marks: Sequence[str], colours: Sequence[str], screen: Screen, width: int
-) -> Text:
+) -> list[str]:
+    codes = ["38;2;{};{};{}".format(*bytes.fromhex(colour[1:])) for colour in colours]
     entries = [
-        Text.assemble((mark, colour), " ", screen.text(each.label))
-        for each, mark, colour in zip(series, marks, colours, strict=True)
+        f"{screen.styled(mark, code)} {screen.text(each.label)[: max(width, 20)]}"
+        for each, mark, code in zip(series, marks, codes, strict=True)
     ]
-    across = max(width // (max(map(len, entries)) + 2), 1)
-    lines = [Text("   ").join(entries[start : start + across]) for start in range(0, len(entries), across)]
-    return Text("\n").join(lines) if len(series) > 1 else Text()
+    across = max(width // (max(map(width_of, entries)) + 2), 1)
+    return ["   ".join(entries[start : start + across]) for start in range(0, len(entries), across)]

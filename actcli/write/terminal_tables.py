@@ -1,89 +1,89 @@
-"""A Report as rich tables, for people."""
+"""A Report as aligned tables, for people."""
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
-
-from rich import box
-from rich.cells import cell_len
-from rich.table import Table
-from rich.text import Text
 
 from actcli.report import END_ROWS, MOST_VIEW_ROWS, Report
 from actcli.write.escaping import encodable, visible_label
 from actcli.write.notation import Notation
 from actcli.write.report_text import is_text, people_cells
-from actcli.write.screen import Screen
+from actcli.write.screen import BOLD, CYAN, DIM, Screen, padded, width_of, wrapped
 
 _GAP = 2  # between columns
 _NARROWEST_TEXT, _LONGEST_WORD = 16, 32
 _BAR_WIDTHS = range(6, 25)
-_ASCII_RULE = box.Box("    \n    \n -  \n    \n    \n    \n    \n    \n", ascii=True)
-_RULE = box.Box("    \n    \n ─  \n    \n    \n    \n    \n    \n")
 
 
 class _Column(NamedTuple):
     heading: str
     cells: list[str]
-    wraps: bool  # text may wrap; a number is never cut
+    width: int
+    narrowest: int  # text may wrap; a number is never cut
     style: str = ""
 
-    @property
-    def width(self) -> int:
-        return max(map(cell_len, [self.heading, *self.cells]))
 
-    @property
-    def narrowest(self) -> int:
-        words = max(map(cell_len, " ".join([self.heading, *self.cells]).split()), default=0)
-        return min(self.width, max(_NARROWEST_TEXT, min(words, _LONGEST_WORD))) if self.wraps else self.width
+def _text_column(heading: str, cells: list[str], style: str = "") -> _Column:
+    width = max(map(width_of, [heading, *cells]))
+    if width <= _NARROWEST_TEXT:
+        return _Column(heading, cells, width, width, style)
+    longest_word = max(map(width_of, " ".join([heading, *cells]).split()))
+    return _Column(heading, cells, width, max(_NARROWEST_TEXT, min(longest_word, _LONGEST_WORD)), style)
 
 
-def tables(report: Report, screen: Screen, notation: Notation) -> Iterator[Table]:
+def _number_column(heading: str, cells: list[str]) -> _Column:
+    """Flush right, and padded so that the decimal points line up."""
+    number = re.compile(r"[≈~]?-?\d+([.e][-+e\d]+|)")
+    tails = [len(match[1]) if (match := number.fullmatch(cell)) else 0 for cell in cells]
+    longest = max(tails, default=0)
+    lined_up = [cell + " " * (longest - tail) for cell, tail in zip(cells, tails, strict=True)]
+    width = max(map(width_of, [heading, *lined_up]))
+    return _Column(heading, [" " * (width - width_of(cell)) + cell for cell in lined_up], width, width)
+
+
+def tables(report: Report, screen: Screen, notation: Notation) -> Iterator[list[str]]:
     """Columns that do not fit side by side go into further tables, each led by the first column."""
     elided = report.height > MOST_VIEW_ROWS or report.omitted > 0
     first, *others = _columns(report, screen, notation, elided)
-    groups, room = [[first]], screen.console.width - first.narrowest
+    groups, room = [[first]], screen.width - first.narrowest
     for column in others:
         if room < _GAP + column.narrowest and len(groups[-1]) > 1:
             groups.append([first])
-            room = screen.console.width - first.narrowest
+            room = screen.width - first.narrowest
         groups[-1].append(column)
         room -= _GAP + column.narrowest
-    spare = screen.console.width - sum(column.width + _GAP for column in groups[-1])
-    if report.bars is not None and spare >= _BAR_WIDTHS[0] and not elided:
-        bars = [_bar(fraction, min(spare, _BAR_WIDTHS[-1]), screen) for fraction in report.bars]
-        if any(bars):
-            groups[-1].append(_Column(report.bars_heading, bars, wraps=True, style="cyan"))
+    if report.bars is not None and not elided and len(groups) == 1:
+        _add_bars(groups[0], report, screen)
     for group in groups:
-        yield _table(group, report, screen)
+        yield _table(group, report.headings, screen)
     if elided:
         hidden = report.height + report.omitted - 2 * END_ROWS
-        note = Table.grid()
-        note.add_row(screen.text(f"{hidden:,} rows are not shown. --format plain prints them all.", "dim"))
-        yield note
+        yield screen.paragraph(f"{hidden:,} rows are not shown. --format plain prints them all.", DIM)
 
 
 def _columns(report: Report, screen: Screen, notation: Notation, elided: bool) -> Iterator[_Column]:
     def escape(text: str) -> str:
-        return encodable(visible_label(text), screen.console.encoding)
+        return encodable(visible_label(text), screen.encoding)
 
-    for name, column in report.columns.items():
-        parts = (slice(END_ROWS), slice(-END_ROWS, None)) if elided else (slice(None),)
+    parts = (slice(END_ROWS), slice(-END_ROWS, None)) if elided else (slice(None),)
+    for position, (name, column) in enumerate(report.columns.items()):
         cells, *end = (people_cells(report, name, part, notation, escape) for part in parts)
         cells += [escape("⋮"), *end[0]] if end else []
-        wraps = is_text(column[parts[0]])
-        yield _Column(escape(name) if report.headings else "", cells if wraps else _aligned(cells), wraps)
+        heading = escape(name) if report.headings else ""
+        if is_text(column[parts[0]]):
+            yield _text_column(heading, cells, BOLD if position == 0 and not report.headings else "")
+        else:
+            yield _number_column(heading, cells)
 
 
-def _aligned(cells: list[str]) -> list[str]:
-    """Pad numbers on the right so that their decimal points line up."""
-    tails = [
-        len(match[1]) if (match := re.fullmatch(r"[≈~]?-?\d+([.e][-+e\d]+|)", cell)) else 0 for cell in cells
-    ]
-    longest = max(tails, default=0)
-    padded = [cell + " " * (longest - tail) for cell, tail in zip(cells, tails, strict=True)]
-    width = max(map(cell_len, padded), default=0)
-    return [" " * (width - cell_len(cell)) + cell for cell in padded]
+def _add_bars(columns: list[_Column], report: Report, screen: Screen) -> None:
+    spare = screen.width - sum(column.width + _GAP for column in columns)
+    bars = [_bar(fraction, min(spare, _BAR_WIDTHS[-1]), screen) for fraction in report.bars]  # type: ignore[union-attr]
+    if spare >= _BAR_WIDTHS[0] and any(bars):
+        place = list(report.columns).index(report.bars_beside) + 1 if report.bars_beside else len(columns)
+        width = max(map(len, bars))
+        columns.insert(place, _Column("", bars, width, width, CYAN))
 
 
 def _bar(fraction: float, width: int, screen: Screen) -> str:
@@ -93,27 +93,24 @@ def _bar(fraction: float, width: int, screen: Screen) -> str:
     return "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
 
 
-def _table(columns: list[_Column], report: Report, screen: Screen) -> Table:
+def _table(columns: list[_Column], has_headings: bool, screen: Screen) -> list[str]:
     widths = [column.width for column in columns]
-    while sum(widths) + _GAP * (len(widths) - 1) > screen.console.width:
+    while sum(widths) + _GAP * (len(widths) - 1) > screen.width:
         widest = max(range(len(widths)), key=lambda i: widths[i] - columns[i].narrowest)
         if widths[widest] == columns[widest].narrowest:
             break
         widths[widest] -= 1
-    rule = _RULE if screen.has_unicode else _ASCII_RULE
-    table = Table(
-        box=rule,
-        show_edge=False,
-        show_header=report.headings,
-        padding=(0, 1, 0, 0),
-        pad_edge=False,
-        border_style="dim",
-        width=sum(widths) + _GAP * (len(widths) - 1),
-    )
-    for position, (column, width) in enumerate(zip(columns, widths, strict=True)):
-        style = "bold" if position == 0 and not report.headings else column.style
-        table.add_column(Text(column.heading), width=width, overflow="fold", style=style)
-    indents = [0 if column.wraps else column.width for column in columns]
+
+    def lines_of(cells: tuple[str, ...], styles: list[str]) -> Iterator[str]:
+        for pieces in zip_longest(*map(wrapped, cells, widths), fillvalue=""):
+            yield (" " * _GAP).join(map(padded, map(screen.styled, pieces, styles), widths))
+
+    lines: list[str] = []
+    if has_headings:
+        lines += lines_of(tuple(column.heading for column in columns), [BOLD] * len(columns))
+        stroke = "─" if screen.has_unicode else "-"
+        lines.append(screen.styled(" ".join(stroke * (width + 1) for width in widths)[:-1], DIM))
+    styles = [column.style for column in columns]
     for row in zip(*(column.cells for column in columns), strict=True):
-        table.add_row(*(Text(cell.rjust(indent)) for cell, indent in zip(row, indents, strict=True)))
-    return table
+        lines += lines_of(row, styles)
+    return lines

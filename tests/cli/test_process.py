@@ -59,6 +59,7 @@ def test_an_interrupt_leaves_the_old_file_and_no_other(tmp_path, stop, name):
         while len(list(tmp_path.iterdir())) < 2 and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(stop)
+        process.stdin.close()  # so that a lost signal fails the test, rather than hang it
         assert (process.wait(), process.stderr.read()) == (130, b"")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "kept")]
 

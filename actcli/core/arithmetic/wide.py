@@ -111,11 +111,6 @@ def where(condition: Array, a: Real, b: Real) -> Real:
     return Wide(hi, lo) if isinstance(a, Wide) or isinstance(b, Wide) else hi
 
 
-def masked(x: Real, kept: Array) -> Real:
-    """Finite numbers where they are kept, and 0 elsewhere."""
-    return where(kept, x, 0.0) if isinstance(x, Wide) else x * kept
-
-
 def row_dot(a: Real, b: Real) -> Real:
     """The sum of products along the last axis, kept as an axis of length 1."""
     return row_sum(a * b) if isinstance(a, Wide) or a.shape[-1] < 16 else np.vecdot(a, b)[..., None]
