@@ -162,6 +162,7 @@ def can_follow(first: Shape, later: Shape) -> bool:
     return (len(later), later[:-1]) == (len(first), first[:-1])
 
 
+@np.errstate(invalid="ignore")
 def as_floats(values: Array) -> Array:
     """The same numbers as float32 or float64. Files may hold integers and narrower floats."""
     return (

@@ -33,7 +33,7 @@ and φ its density. Constants in a formula are exact decimals, and a parameter i
 Where pieces meet, the slope is the one that PyTorch chooses, and f'' comes from the same piece. softsign's
 f'' is 0 at 0. The last six functions take a whole vector: their `--deriv` is the Jacobian, and they have
 no `--deriv2`.
-Random functions (Gumbel softmax), normalisations and gates of two inputs (SwiGLU) are not included.
+Random functions (Gumbel softmax) and normalisations are not included; SwiGLU is `silu` with `--times`.
 Anything else of one number can be a [formula](formulas.md).
 
 | name | f(x) | f'(x) | parameters |

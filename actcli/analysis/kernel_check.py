@@ -1,22 +1,35 @@
 """Judging a kernel's outputs against the true values, a block at a time."""
 
-import math
-from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from actcli.core.activation import Activation
 from actcli.core.arithmetic import pairs
-from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.core.arithmetic.wide import Array, Real, Wide, as_pair
-
-WORST_SHOWN = 5
-REGION_EDGES = np.array([-100, -10, -1, -1e-3, 1e-3, 1, 10, 100])
+from actcli.core.arithmetic.number_formats import FLOAT32, NumberFormat
+from actcli.core.arithmetic.pairs import Pair
+from actcli.core.arithmetic.wide import Array
+from actcli.core.vector_function import VectorFunction
+from actcli.errors import FunctionError
+from actcli.rows import Rows
 
 _FLOAT64_FLOOR = 1e-300  # under this, the true values are promised only to its ULP
-_BINS_PER_OCTAVE_BITS = 5
+_LARGEST = np.finfo(np.float64).max  # infinite errors are kept for mismatches
+
+
+class Tolerance(NamedTuple):
+    """A value passes if it is within the ULPs, or within the other two together."""
+
+    ulps: float
+    absolute: float = 0.0
+    relative: float = 0.0
+    flushes: bool = False  # subnormal inputs and results may count as 0
+    allows_for_sums: bool = False  # a vector function gets what an ordinary kernel of it needs, too
+
+
+def usual_ulps(number_format: NumberFormat) -> float:
+    """A kernel of 16 bits or fewer computes in float32, so has only its last rounding to excuse."""
+    return 1.0 if number_format.bits <= 16 else 4.0
 
 
 class Errors(NamedTuple):
@@ -27,108 +40,98 @@ class Errors(NamedTuple):
     true: Array
     ulps: Array
     absolute: Array
+    is_over: Array
+    position: Array
 
     def at(self, chosen: Array) -> "Errors":
         return Errors(*(column[chosen] for column in self))
 
-    def worst_with(self, others: "Errors", eligible: Array | np.bool) -> "Errors":
-        """The few worst among these, which are in falling order, and the eligible others."""
-        least = self.ulps[-1] if len(self.x) == WORST_SHOWN else -1
-        rivals = others.at(np.flatnonzero((others.ulps > least) & eligible))
-        every = Errors(*map(np.concatenate, zip(self, rivals, strict=True)))
-        return every.at(np.argsort(-every.ulps, kind="stable")[:WORST_SHOWN])
 
+class Judge:
+    """Its methods may run on any thread. Inputs and outputs are float64 that hold values of their formats."""
 
-@np.errstate(all="ignore")
-def true_values(function: Activation, order: int, x: Array, number_format: NumberFormat) -> Real:
-    """Plain float64 already has 29 bits more than the narrower formats."""
-    hi, lo = function.unrounded(x, order, wide=not number_format.is_narrow)
-    return hi if lo is None else Wide(hi, lo)
+    def __init__(self, in_format: NumberFormat, out_format: NumberFormat, tolerance: Tolerance) -> None:
+        self.in_format, self.out_format, self.tolerance = in_format, out_format, tolerance
 
+    @np.errstate(all="ignore")
+    def elementwise(
+        self, function: Activation, order: int, start: int, x: Array, got: Array, times: Array | None = None
+    ) -> Errors:
+        is_wide = not self.out_format.is_narrow
+        errors = self._errors(start, x, got, function.unrounded(x, order, is_wide, times))
 
-@np.errstate(all="ignore")
-def errors_of(x: Array, got: Array, truth: Real, number_format: NumberFormat) -> Errors:
-    hi, lo = pair = as_pair(truth)
-    true = pairs.nearest(pair)
-    absolute = abs(got - hi if lo is None else (got - hi) - pairs.finite_or_zero(lo))
-    sized = true if number_format.is_narrow else np.maximum(abs(true), _FLOAT64_FLOOR)
-    ulps = absolute / number_format.ulp(sized)
-    rounded = number_format.round(true)
-    if not (np.isfinite(ulps).all() and np.isfinite(rounded).all()):
-        special = ~(np.isfinite(got) & np.isfinite(rounded))
-        verdict = np.where((got == rounded) | (np.isnan(got) & np.isnan(rounded)), 0.0, np.inf)
-        largest = np.finfo(np.float64).max  # infinite errors are kept for mismatches
-        ulps, absolute = (np.where(special, verdict, np.minimum(each, largest)) for each in (ulps, absolute))
-    return Errors(x, got, true, ulps, absolute)
+        def reconsider(chosen: Array, other: Activation, other_x: Array) -> None:
+            """Judge some values against a second truth, and keep whichever is nearer."""
+            if (at := np.flatnonzero(chosen)).size:
+                truth = other.unrounded(other_x[at], order, is_wide, None if times is None else times[at])
+                second = self._errors(0, x[at], got[at], truth)
+                is_nearer = second.ulps < errors.ulps[at]
+                for column, better in zip(errors[2:-1], second[2:-1], strict=True):
+                    column[at[is_nearer]] = better[is_nearer]
 
+        if self.tolerance.flushes:
+            reconsider((abs(x) < self.in_format.smallest_normal) & (errors.ulps > 0.5), function, x * 0)
+        if not is_wide and (as_held := _with_float32_parameters(function)):
+            reconsider(errors.ulps > 0.5, as_held, x)
+        if not is_wide and (at := np.flatnonzero((errors.ulps > 0.5) & (errors.ulps < 0.501))).size:
+            # Beside a tie, only the exact route can tell a correct rounding from a wrong one.
+            right = function.evaluate(x[at], order, self.out_format, None if times is None else times[at])
+            at = at[got[at] == right]
+            errors.ulps[at] = 0.5
+            errors.is_over[at] &= self.tolerance.ulps < 0.5
+        return errors
 
-class Region(NamedTuple):
-    low: float
-    high: float
-    values: int
-    over: int
-    max_ulp: float
-    max_abs: float
+    @np.errstate(all="ignore")
+    def vectorwise(self, function: VectorFunction, start: int, vectors: Rows, got: Array) -> Errors:
+        working = np.float32 if self.out_format.is_narrow else np.float64
 
+        def true_values(x: Array) -> Array:
+            return function.estimate(x) if self.out_format.is_narrow else function.evaluate(x)
 
-class Tally:
-    """The running result of a check. Its size does not depend on how many values pass through."""
-
-    def __init__(self, max_ulp: float, atol: float) -> None:
-        self.allowed_ulps, self.allowed_absolute = max_ulp, atol
-        self.mismatches = 0
-        self.worst = self.worst_over = Errors(*[np.empty(0)] * 5)
-        # A bin is the leading bits of x as a float32, so bins are narrow at every scale and need no range.
-        bins = 1 << 9 + _BINS_PER_OCTAVE_BITS
-        self._counts, self._over = np.zeros((2, bins), np.int64)
-        self._ulps, self._absolute = np.zeros((2, bins))
-
-    def add(self, errors: Errors) -> None:
-        mismatched = np.isinf(errors.ulps)
-        over = mismatched | ((errors.ulps > self.allowed_ulps) & (errors.absolute > self.allowed_absolute))
-        self.mismatches += int(np.count_nonzero(mismatched))
-        with np.errstate(all="ignore"):
-            bins = (errors.x.astype(np.float32).view(np.uint32) >> 23 - _BINS_PER_OCTAVE_BITS).astype(np.intp)
-        self._counts += np.bincount(bins, minlength=len(self._counts))
-        self._over += np.bincount(bins[over], minlength=len(self._counts))
-        np.maximum.at(self._ulps, bins, errors.ulps)
-        np.maximum.at(self._absolute, bins, errors.absolute)
-        self.worst = self.worst.worst_with(errors, np.True_)
-        self.worst_over = self.worst_over.worst_with(errors, over)
-
-    @property
-    def count(self) -> int:
-        return int(self._counts.sum())
-
-    @property
-    def over(self) -> int:
-        return int(self._over.sum())
-
-    @property
-    def max_abs(self) -> float:
-        return float(self._absolute.max())
-
-    def _bin_x(self) -> Array:
-        """The x of least size in each bin."""
-        with np.errstate(invalid="ignore"):
-            bits = np.arange(len(self._counts), dtype=np.uint32) << 23 - _BINS_PER_OCTAVE_BITS
-            return bits.view(np.float32).astype(np.float64)
-
-    def profile(self) -> tuple[Array, Array]:
-        """The worst error in each narrow bin of x."""
-        x = self._bin_x()
-        used = (self._counts > 0) & np.isfinite(x)
-        return x[used], self._ulps[used]
-
-    def regions(self) -> Iterator[Region]:
-        x = self._bin_x()
-        edges = [-math.inf, *REGION_EDGES.tolist(), math.inf]
-        index = np.where(
-            x < 0, np.searchsorted(REGION_EDGES, x, "left"), np.searchsorted(REGION_EDGES, x, "right")
+        truth, allowance = vectors.map_vectors(true_values), None
+        if self.tolerance.allows_for_sums and function.kernel_error:
+            allowance = np.empty(got.shape)
+            for (at, x), (_, y) in zip(vectors.matrices(), truth.matrices(), strict=True):
+                places = vectors.starts[at, None] + np.arange(x.shape[1])
+                allowance[places] = function.kernel_error(x, y, working, *function.settings.values())
+        return self._errors(
+            start, vectors.values.reshape(-1), got, (truth.values.reshape(-1), None), allowance
         )
-        index[np.isnan(x)] = len(edges) - 1
-        for position, (low, high) in enumerate([*pairwise(edges), (math.nan, math.nan)]):
-            inside = index == position
-            if count := int(self._counts[inside].sum()):
-                worst = float(self._ulps[inside].max()), float(self._absolute[inside].max())
-                yield Region(low, high, count, int(self._over[inside].sum()), *worst)
+
+    def _errors(
+        self, start: int, x: Array, got: Array, truth: Pair, allowance: Array | None = None
+    ) -> Errors:
+        number_format, tolerance, (hi, lo) = self.out_format, self.tolerance, truth
+        true = pairs.nearest(truth)
+        if number_format.saturates:
+            true = hi = np.clip(true, -number_format.largest, number_format.largest)
+        size = abs(true)
+        absolute = abs(got - hi if lo is None else (got - hi) - pairs.finite_or_zero(lo))
+        ulp = number_format.ulp(size if number_format.is_narrow else np.maximum(size, _FLOAT64_FLOOR))
+        if tolerance.flushes:
+            absolute[(got == 0) & (size < number_format.smallest_normal)] = 0.0
+        ulps = absolute / ulp
+        if not (ulps.max() < np.inf and size.max() < number_format.largest):
+            rounded = number_format.round(true)
+            is_special = ~(np.isfinite(got) & np.isfinite(rounded))
+            verdict = np.where((got == rounded) | (np.isnan(got) & np.isnan(rounded)), 0.0, np.inf)
+            ulps, absolute = (
+                np.where(is_special, verdict, np.minimum(each, _LARGEST)) for each in (ulps, absolute)
+            )
+        is_over = ulps > (
+            tolerance.ulps if allowance is None else tolerance.ulps + np.nan_to_num(allowance / ulp)
+        )
+        if tolerance.absolute or tolerance.relative:
+            is_over &= absolute > tolerance.absolute + tolerance.relative * np.nan_to_num(size, posinf=0)
+        return Errors(
+            x, got, true, ulps, absolute, is_over | (ulps == np.inf), np.arange(start, start + len(x))
+        )
+
+
+def _with_float32_parameters(function: Activation) -> Activation | None:
+    """The function as a kernel has it that writes 0.3f, if that is another function."""
+    held = {name: float(FLOAT32.round(np.array(value))) for name, value in function.settings.items()}
+    try:
+        return function.bind(**held) if held != function.settings else None
+    except FunctionError:
+        return None

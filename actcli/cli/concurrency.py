@@ -1,12 +1,16 @@
-"""All that runs beside the main thread: a reading process, and threads to compute and show progress."""
+"""All that runs beside the main thread: a reading process, a user's kernel, and threads."""
 
+import io
 import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain, islice
-from typing import Any, BinaryIO, NoReturn, TypeVar
+from pathlib import Path
+from typing import Any, BinaryIO, NoReturn, TypeVar, cast
 
 from actcli.errors import ActError
 
@@ -14,6 +18,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _PR_SET_PDEATHSIG = 1
+_LAST_WORDS = 5  # seconds that a program may go on after closing its output
 
 
 def core_count() -> int:
@@ -81,22 +86,25 @@ def end_with_parent(parent: int) -> None:
         os._exit(0)
 
 
-def _forked() -> int | None:
-    """A child's id, or 0 in the child. None beside another thread, whose locks the child would inherit."""
-    paused = list(Background._running)
+@contextmanager
+def _backgrounds_paused() -> Iterator[None]:
+    paused, parent = list(Background._running), os.getpid()
     for each in paused:
         each.stop()
-    child = None
-    if threading.active_count() == 1:
-        keep_exit_statuses()
-        try:
-            child = os.fork()
-        except OSError:  # no process to spare
-            child = None
-    if child != 0:
-        for each in paused:
+    try:
+        yield
+    finally:
+        for each in paused if os.getpid() == parent else ():
             each.start()
-    return child
+
+
+def _forked() -> int | None:
+    """A child's id, or 0 in the child. None beside another thread, whose locks the child would inherit."""
+    with _backgrounds_paused(), suppress(OSError):  # there may be no process to spare
+        if threading.active_count() == 1:
+            keep_exit_statuses()
+            return os.fork()
+    return None
 
 
 def in_child(items: Iterator[Item]) -> Iterator[Item]:
@@ -163,3 +171,58 @@ def widen(pipe: Any) -> None:
         fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
     except (ImportError, AttributeError, OSError):
         return
+
+
+def piped_through(command: list[str], pieces: Iterator[bytes]) -> Generator[bytes, None, None]:
+    """What a program writes, while a thread feeds it. Nothing that it started outlives this."""
+    import signal
+    import subprocess
+
+    keep_exit_statuses()
+    bound = partial(end_with_parent, os.getpid()) if sys.platform == "linux" else None
+    try:
+        with _backgrounds_paused():
+            can_prepare = threading.active_count() == 1
+            process = subprocess.Popen(
+                command,
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                start_new_session=True,
+                preexec_fn=bound if can_prepare else None,
+            )
+    except OSError as error:
+        is_here = os.sep not in command[0] and Path(command[0]).is_file()
+        hint = f"Say ./{command[0]} for a file here." if is_here else "It is run with no shell."
+        raise ActError(f"cannot run it: {error.strerror}.", hint) from None
+    stdin, stdout = cast(BinaryIO, process.stdin), cast(BinaryIO, process.stdout)
+
+    def feed() -> None:
+        with suppress(OSError), io.BufferedWriter(stdin) as sender:
+            sender.writelines(pieces)
+
+    def end_all() -> None:
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+
+    def end_all_after_it() -> None:
+        """A process that it leaves behind could hold the pipes open for ever."""
+        process.wait()
+        end_all()
+
+    helpers = [threading.Thread(target=work, daemon=True) for work in (feed, end_all_after_it)]
+    try:
+        for pipe, helper in zip((stdin, stdout), helpers, strict=True):
+            widen(pipe)
+            helper.start()
+        yield from iter(lambda: stdout.read(1 << 20), b"")
+        helpers[1].join(_LAST_WORDS)
+        if status := process.returncode:
+            cause = (
+                f"was stopped by {signal.strsignal(-status)}" if status < 0 else f"ended with status {status}"
+            )
+            raise ActError(f"it {cause}.")
+    finally:
+        end_all()
+        process.wait()
+        stdout.close()

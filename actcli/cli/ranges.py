@@ -19,7 +19,7 @@ Range = Annotated[
 ]
 
 
-def _exact(text: str, option: str) -> Fraction:
+def exact_number(text: str, option: str) -> Fraction:
     text = to_ascii(text).strip()
     try:
         value = parse_number(text)
@@ -37,7 +37,7 @@ def _ends(text: str, option: str) -> tuple[Fraction, Fraction]:
     parts = to_ascii(text).split(":" if ":" in to_ascii(text) else ",")
     if len(parts) != 2:
         raise ActError(f"{option} must be A:B, such as -5:5, not {quoted(text)}.")
-    start, stop = (_exact(part, option) for part in parts)
+    start, stop = (exact_number(part, option) for part in parts)
     if start > stop:
         raise ActError(f"{option} {text} runs backward. Put the smaller number first.")
     return start, stop
@@ -71,7 +71,7 @@ class GridOptions(OptionGroup):
         at_most_one({"--step": self.step, "-n": self.count})
         start, stop = _ends(DEFAULT_RANGE if self.span is None else self.span, "--range")
         if self.step is not None:
-            if (stride := _exact(self.step, "--step")) <= 0:
+            if (stride := exact_number(self.step, "--step")) <= 0:
                 raise ActError(f"--step must be above 0, not {self.step}.")
             return grid(start, stop, stride)
         if self.count == 1 or start == stop:

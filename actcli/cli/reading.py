@@ -14,6 +14,7 @@ from actcli.cli.parsing import OptionGroup
 from actcli.cli.streams import tell
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import ActError, InputError, NoNumbersError, quoted
+from actcli.read.axes import in_rows_of
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import read_arguments, read_file, read_stream, split_key
 from actcli.rows import Mapper, Numbers, Rows
@@ -28,8 +29,14 @@ Axis = Annotated[
 ]
 
 
+Times = Annotated[
+    str | None,
+    option("--times", metavar="FILE:KEY", help="Give f(x)·t, rounded once, with a t for each x from here."),
+]
+
+
 class TextOptions(OptionGroup):
-    """How to read a table."""
+    """How to divide an input into rows and cells."""
 
     columns: Annotated[
         str | None,
@@ -46,6 +53,12 @@ class TextOptions(OptionGroup):
     encoding: Annotated[
         str | None,
         option("--encoding", metavar="NAME", panel=_PANEL, help="If not UTF-8 or marked by a BOM."),
+    ] = None
+    width: Annotated[
+        int | None,
+        option(
+            "--width", metavar="N", min=1, panel=_PANEL, help="The length of each vector in raw or flat data."
+        ),
     ] = None
 
     def for_reading(
@@ -64,6 +77,7 @@ class TextOptions(OptionGroup):
             encoding=self.encoding,
             number_format=number_format,
             as_vectors=as_vectors,
+            width=self.width,
             unmappable=output.path if IS_WINDOWS else None,  # which cannot rename over a mapped file
         )
 
@@ -86,12 +100,13 @@ def read_numbers(values: Sequence[str] | None, source: str | None, options: Read
     if values and source is not None:
         raise ActError(f"give numbers or -i, not both: {quoted(values[0].strip())} is left over.")
     if values:
-        return _typed(values, options)
+        return in_rows_of(_typed(values, options), options.width)
     path, key = split_key("-" if source is None else source)
     if path == "-":
         numbers = read_stream(_stdin(), "stdin", key, options, progress.advance)
     else:
         numbers = read_file(path, key, options, progress.advance)
+    numbers = in_rows_of(numbers, options.width)
     return numbers if numbers.array is not None else numbers._replace(blocks=read_ahead(numbers.blocks))
 
 

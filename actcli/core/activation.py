@@ -81,17 +81,22 @@ class Activation(Function):
         """Its hand-written formulas, if it has any that suit its parameters."""
         return self._fast if self._fast and self._fast.suits(self.settings.values()) else None
 
-    def evaluate(self, x: Array, order: int = 0, number_format: NumberFormat = FLOAT64) -> Array:
-        """The derivative of the given order at x as it stands: in float64 to 1 ULP, or correctly rounded."""
-        if number_format.is_narrow:
-            return self._settled(x, order, Rounded(number_format), plain_first=True)
-        return self._settled(x, order, _LAST_DIGIT, plain_first=False)
+    def evaluate(
+        self, x: Array, order: int = 0, number_format: NumberFormat = FLOAT64, times: Array | None = None
+    ) -> Array:
+        """The derivative of the given order at x as it stands, times any factors.
 
-    def unrounded(self, x: Array, order: int, wide: bool) -> Pair:
+        The result is within 1 ULP in float64, and correctly rounded in narrower formats.
+        """
+        if number_format.is_narrow:
+            return self._settled(x, order, Rounded(number_format), True, times)
+        return self._settled(x, order, _LAST_DIGIT, False, times)
+
+    def unrounded(self, x: Array, order: int, wide: bool, times: Array | None = None) -> Pair:
         """True values to judge others by: to 58 bits, or else to 35."""
         if not wide:
-            return self._settled(x, order, Within(2.0**-35), plain_first=True), None
-        pair = self._settled(x, order, PairWithin(2.0**-58, np.complex128), plain_first=False)
+            return self._settled(x, order, Within(2.0**-35), True, times), None
+        pair = self._settled(x, order, PairWithin(2.0**-58, np.complex128), False, times)
         return pair.real.copy(), pair.imag.copy()
 
     def estimate(self, x: Array, order: int, settings: Sequence[float] | None = None) -> Array:
@@ -101,8 +106,15 @@ class Activation(Function):
             return y
         return self._settled(x, order, _NINE_DIGITS, plain_first=True)
 
-    def _settled(self, x: Array, order: int, goal: Goal, plain_first: bool) -> Array:
+    def _settled(
+        self, x: Array, order: int, goal: Goal, plain_first: bool, times: Array | None = None
+    ) -> Array:
         routes = [self._route(order, wide) for wide in ([False, True] if plain_first else [True])]
+        if times is not None:
+            from actcli.core.products import settled_products
+
+            derived = lambda: self.expression.derived(order)  # noqa: E731
+            return settled_products(x.reshape(-1), times.reshape(-1), routes, derived, goal).reshape(x.shape)
 
         def exactly(rest: Array, goal: Goal) -> Pair:
             return self.expression.derived(order).exactly(rest, goal.agree)

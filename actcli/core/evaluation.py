@@ -101,7 +101,7 @@ def settled(x: Array, routes: Sequence[Route], exact: Callable[[Array, Goal], Pa
     result: Array = np.empty(len(x), goal.storage)
     doubts = []
     for block in blocks(len(x)):
-        estimate = routes[0](x[block].astype(np.float64, copy=False))
+        estimate = routes[0](x[block].astype(x.dtype if x.dtype.kind == "c" else np.float64, copy=False))
         result[block], in_doubt = goal.judged(estimate)
         if estimate.unsure is not None:
             in_doubt = estimate.unsure if in_doubt is None else in_doubt | estimate.unsure

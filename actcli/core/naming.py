@@ -8,6 +8,8 @@ from actcli.core.functions.catalogue import AnyFunction, closest_name, find
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import FunctionError, counted, quoted
 
+_GATES = {"swiglu": "silu", "geglu": "gelu", "reglu": "relu"}
+
 
 def get(text: str) -> AnyFunction:
     """The function that `name[:parameters]` or a formula stands for. A name's case, `_` and `-` are free.
@@ -28,6 +30,11 @@ def get(text: str) -> AnyFunction:
 def named(text: str) -> AnyFunction:
     """The same, but a formula may still lack values for its parameters."""
     name, _, arguments = text.partition(":")
+    if gate := _GATES.get(name.strip().lower().replace("_", "").replace("-", "")):
+        raise FunctionError(
+            f"libraries disagree on which half of {name.strip()}'s input is the gate.",
+            f"Name both: act eval {gate} -i GATE --times UP.",
+        )
     function = find(name) or _formula(name)
     return function.bind(**_parameters(function, arguments)) if arguments else function
 

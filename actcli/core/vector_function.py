@@ -8,7 +8,7 @@ import numpy as np
 
 from actcli import limits
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
-from actcli.core.arithmetic.precision import BLOCK, Precision, blocks
+from actcli.core.arithmetic.precision import BLOCK, PLAIN, Precision, blocks
 from actcli.core.arithmetic.wide import Array
 from actcli.core.function import Function, real_array, result_format
 from actcli.errors import FunctionError, InputError
@@ -34,6 +34,8 @@ class VectorFunction(Function):
         keeps_length: bool = True,
         logit_sign: int | None = None,
         plotted_at: tuple[float | None, ...] = (None, 1.0, -1.0),
+        sums_to_one: bool = False,
+        kernel_error: Formula | None = None,
         **record: Any,
     ) -> None:
         super().__init__(**record)
@@ -44,6 +46,8 @@ class VectorFunction(Function):
         self.keeps_length = keeps_length  # each entry has a result of its own
         self.logit_sign = logit_sign  # where it is a softmax, or its logarithm, of the entries times this
         self.plotted_at = plotted_at  # a vector whose entry None runs along the x axis
+        self.sums_to_one = sums_to_one
+        self.kernel_error = kernel_error  # what `check` allows an ordinary kernel, beyond its ULPs
 
     def __call__(self, x: "ArrayLike", axis: int = -1, **parameters: float) -> Array:
         """f of each vector.
@@ -80,6 +84,13 @@ class VectorFunction(Function):
         results = [self._block(piece, order, number_format) for piece in pieces]
         result = results[0] if len(results) == 1 else np.concatenate(results)
         return result.reshape(*leading, *result.shape[1:])
+
+    @np.errstate(all="ignore")
+    def estimate(self, rows: Array) -> Array:
+        """The values for a matrix of vectors, in plain float64."""
+        result = np.array(self.value(rows, PLAIN, *self.settings.values()), np.float64)
+        result[self.undefined(rows)] = np.nan
+        return result
 
     def _block(self, rows: Array, order: int, number_format: NumberFormat) -> Array:
         formula = self.jacobian if order else self.value

@@ -8,6 +8,7 @@ import numpy as np
 from actcli.analysis import logits
 from actcli.core import exponential, softmax
 from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.errors import ActError
 from actcli.present.distributions import RANKED, SHORT, naming_columns
 from actcli.present.phrases import number
 from actcli.report import Report
@@ -20,6 +21,10 @@ def explanation(
     x: Array, names: Sequence[str] | None, temperature: float, number_format: NumberFormat
 ) -> Report:
     """The textbook formula in the format's own arithmetic, beside the shifted one."""
+    if number_format.saturates:
+        raise ActError(
+            f"--explain shows an overflow, which {number_format.name} never has.", "Use another --dtype."
+        )
     x, rounded = x.astype(np.float64), number_format.round
     naive = exponential.evaluate(rounded(x / temperature), 0, number_format)
     naive_sum = rounded(naive.sum(dtype=np.float64, keepdims=True))

@@ -23,7 +23,7 @@ class Excerpt(NamedTuple):
     omitted: int = 0  # rows left out after the first END_ROWS
 
 
-def _excerpt(numbers: Numbers, elides: bool) -> Excerpt:
+def excerpt(numbers: Numbers, elides: bool) -> Excerpt:
     """All the rows if a view can hold them, else only both ends, in bounded memory."""
     kept: list[Rows] = []
     height = values = 0
@@ -52,11 +52,11 @@ def results_view(job: Job, vectors: Vectors, elides: bool) -> Report:
     first, given = vectors.numbers.peek()
     if job.gives_matrices:
         whole = job.over(given)
-        return matrix_view(whole, _excerpt(whole, elides), f"Jacobian of {job.function.label}", elides)
+        return matrix_view(whole, excerpt(whole, elides), f"Jacobian of {job.function.label}", elides)
     if vectors.is_rearranged and first.height > 1:
         whole = vectors.restore(job.over(given))
-        return matrix_view(whole, _excerpt(whole, elides), heading, elides)
-    rows, omitted = _excerpt(given._replace(blocks=_watched(job, given.blocks)), elides)
+        return matrix_view(whole, excerpt(whole, elides), heading, elides)
+    rows, omitted = excerpt(given._replace(blocks=_watched(job, given.blocks)), elides)
     result, inexact = job.apply(rows), inexact_results(job, rows)
     if rows.widths is not None or result.values.shape != rows.values.shape or 1 not in rows.values.shape:
         return matrix_view(given, Excerpt(result, omitted), heading, elides, inexact)

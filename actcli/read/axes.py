@@ -141,6 +141,21 @@ def _ends(asked: int | slice, span: slice, height: int) -> tuple[int, int]:
     return start, stop
 
 
+def in_rows_of(numbers: Numbers, width: int | None) -> Numbers:
+    """Flat values as vectors of a length. Rows of that length already stay as they are."""
+    if width is None:
+        return numbers
+    first, numbers = (None, numbers) if numbers.array is not None else numbers.peek()
+    if first and first.width == width:
+        return numbers
+    flat = numbers.array if numbers.array is not None else Rows.joined(list(numbers.blocks)).values
+    if flat.ndim > 1 and flat.shape[-1] == width:
+        return numbers if numbers.array is not None else array_numbers(flat)
+    if flat.squeeze().ndim > 1 or flat.size % width:
+        raise InputError(f"values of the shape {flat.shape} are no flat run of vectors of --width {width}.")
+    return array_numbers(flat.reshape(-1, width))
+
+
 def as_column(numbers: Numbers) -> tuple[Array | None, Numbers]:
     """The values, if the input is one column or a flat array of them; and the input, still unread."""
     first, numbers = numbers.peek()

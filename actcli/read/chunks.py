@@ -100,7 +100,8 @@ def line_chunks(pieces: Iterable[bytes], encoding: str | None = None) -> Iterato
     for text in decoded(iter(pieces), encoding):
         if "\0" in text:
             raise InputError(
-                "this is not text.", "Give text, .npy, .npz, .safetensors, or .bin with --dtype."
+                "this is not text.",
+                "Give text, .npy, .npz, .safetensors or .pt; or for raw values .bin or -:bin.",
             )
         end = text.rfind("\n") + 1
         if may_wait and 0 < end < len(text):  # a short text is judged whole, even with no newline at its end

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from actcli.core.arithmetic.number_formats import unpacked
-from actcli.core.arithmetic.precision import BLOCK
 from actcli.errors import InputError, counted
-from actcli.rows import Array, Numbers, OnProgress, Rows, Shape
+from actcli.rows import BLOCK_VALUES, Array, Numbers, OnProgress, Rows, Shape
 
 
 def flat_pieces(numbers: Numbers, on_progress: OnProgress = lambda _: None) -> Iterator[Array]:
@@ -13,44 +14,52 @@ def flat_pieces(numbers: Numbers, on_progress: OnProgress = lambda _: None) -> I
         yield from (rows.values.reshape(-1) for rows in numbers.blocks)
         return
     flat = numbers.array.reshape(-1)  # a stream of values, which unlike a vector has no limit
-    for start in range(0, len(flat), BLOCK):
+    for start in range(0, len(flat), BLOCK_VALUES):
         on_progress(start / len(flat))
-        yield unpacked(flat[start : start + BLOCK])
+        yield unpacked(flat[start : start + BLOCK_VALUES])
 
 
-def refuse_other_shape(inputs: Numbers, outputs: Numbers) -> None:
+def refuse_other_shape(inputs: Numbers, others: Numbers, option: str) -> None:
     """A flat dump of a matrix is fine; its transpose is not."""
-    if inputs.array is None or outputs.array is None:
+    if inputs.array is None or others.array is None:
         return
-    if inputs.array.size != outputs.array.size:
-        raise _unequal(inputs.array.size, outputs.array.size)
-    shapes = inputs.array.squeeze().shape, outputs.array.squeeze().shape
+    if inputs.array.size != others.array.size:
+        raise _unequal(inputs.array.size, others.array.size, option)
+    shapes = inputs.array.squeeze().shape, others.array.squeeze().shape
     if shapes[0] != shapes[1] and min(map(len, shapes)) > 1:
-        raise InputError(f"-i has the shape {inputs.array.shape}, but --got has {outputs.array.shape}.")
+        raise InputError(f"-i has the shape {inputs.array.shape}, but {option} has {others.array.shape}.")
 
 
-def in_step(inputs: Iterator[Array], outputs: Iterator[Array]) -> Iterator[tuple[Array, Array]]:
-    """Pieces of equal length, cut along their first axis."""
-    inputs, outputs = filter(len, inputs), filter(len, outputs)
-    x, y, done = next(inputs, None), next(outputs, None), 0
-    while x is not None and y is not None:
-        size = min(len(x), len(y), BLOCK)
-        yield x[:size], y[:size]
-        done += size
-        x = x[size:] if size < len(x) else next(inputs, None)
-        y = y[size:] if size < len(y) else next(outputs, None)
-    if x is not None or y is not None:
-        raise _unequal(
-            *(
-                done + (0 if left is None else len(left) + sum(map(len, rest)))
-                for left, rest in ((x, inputs), (y, outputs))
-            )
-        )
+class Follower:
+    """A stream of values that must have one for each value of the input."""
+
+    def __init__(self, pieces: Iterator[Array], option: str) -> None:
+        self._pieces, self._option = pieces, option
+        self._spare: Array = np.empty(0)
+        self._taken = 0
+
+    def take(self, count: int, later_inputs: Iterator[Rows]) -> Array:
+        """`later_inputs` are read only to count them, if this runs out."""
+        parts, held = [self._spare] if len(self._spare) else [], len(self._spare)
+        while held < count:
+            if (piece := next(self._pieces, None)) is None:
+                inputs = self._taken + count + sum(rows.values.size for rows in later_inputs)
+                raise _unequal(inputs, self._taken + held, self._option)
+            parts.append(piece)
+            held += len(piece)
+        values = parts[0] if len(parts) == 1 else np.concatenate(parts or [self._spare])
+        self._spare, self._taken = values[count:], self._taken + count
+        return values[:count]
+
+    def finish(self) -> None:
+        if left := len(self._spare) + sum(map(len, self._pieces)):
+            raise _unequal(self._taken, self._taken + left, self._option)
 
 
-def _unequal(inputs: int, outputs: int) -> InputError:
+def _unequal(inputs: int, others: int, option: str) -> InputError:
     return InputError(
-        f"-i has {counted(inputs, 'value')}, but --got has {outputs:,}.", "Their lengths must be equal."
+        f"the input has {counted(inputs, 'value')}, but {option} has {others:,}.",
+        "Their lengths must be equal.",
     )
 
 

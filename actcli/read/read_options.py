@@ -12,6 +12,7 @@ class ReadOptions(NamedTuple):
     columns: tuple[str, ...] = ()
     encoding: str | None = None
     number_format: NumberFormat | None = None  # gives bit patterns and raw files their meaning
+    width: int | None = None  # of each vector in flat data
     as_vectors: bool = False  # one stray number would then change all the others' results
     as_logprobs: bool = False  # so a part of an API's response is taken for one
     target_column: str | None = None  # holds the answers, and so is no part of the vectors

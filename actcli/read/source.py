@@ -79,8 +79,16 @@ def read_stream(
         with located(name):
             yield from blocks
 
+    suffix = Path(name).suffix.lower()
+    if key == "bin" and not suffix:  # how a pipe with no name of its own is said to be raw
+        key, suffix = None, ".bin"
     with located(name):
-        if file_format := binary.file_format_of(stream.peek(256)[:256], Path(name).suffix.lower()):
+        file_format = binary.file_format_of(stream.peek(256)[:256], suffix)
+        if file_format and file_format.stream and not size and key is None:
+            numbers = with_columns(
+                file_format.stream(pieces(), Request(key, options.number_format), options.width), options
+            )
+        elif file_format:
             can_map = size and not _is_file(stream, options.unmappable)
             data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if can_map else stream.read()
             array = binary.read_array(file_format, data, Request(key, options.number_format))

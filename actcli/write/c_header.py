@@ -1,9 +1,9 @@
-"""A q15 lookup table as a C header."""
+"""A lookup table as a C header."""
 
 import re
 import textwrap
 from collections.abc import Sequence
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from actcli.write.context import Context
 from actcli.write.escaping import visible
@@ -56,30 +56,40 @@ static inline int16_t {name}_lookup_q15(int16_t x)
 """
 
 
-class Header(NamedTuple):
-    name: str
-    entries: Sequence[int]
-    span: tuple[float, float]
-    scale: float
-    notes: Sequence[str]
+_INT8_TEMPLATE = """\
+/*
+{comment}
+ */
+#ifndef {macro}_INT8_LUT_H
+#define {macro}_INT8_LUT_H
+
+#include <stdint.h>
+
+/* The outputs for the inputs from -128 to 127, in that order. */
+static const int8_t {name}_int8_lut[256] = {{
+{entries}
+}};
+
+static inline int8_t {name}_lookup_int8(int8_t x)
+{{
+    return {name}_int8_lut[x + 128];
+}}
+
+#endif
+"""
 
 
-def write_header(header: Header, stream: BinaryIO, _: Context) -> None:
-    name, entries, span, scale, notes = header
-    name = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
-    rows = (entries[start : start + 12] for start in range(0, len(entries), 12))
-    text = _TEMPLATE.format(
-        comment="\n".join(f" * {_in_comment(note)}".rstrip() for note in notes),
-        name=name,
-        macro=name.upper(),
+def q15_header(
+    name: str, entries: Sequence[int], span: tuple[float, float], scale: float, notes: Sequence[str]
+) -> str:
+    return _TEMPLATE.format(
+        **_common_parts(name, entries, notes),
         size=len(entries),
         low=span[0],
         high=span[1],
         scale=scale,
         steps_per_unit=(len(entries) - 1) / (span[1] - span[0]),
-        entries=textwrap.indent("\n".join(" ".join(f"{entry:6}," for entry in row) for row in rows), "    "),
     )
-    stream.write(text.encode())
 
 
 def _in_comment(text: str) -> str:
@@ -87,3 +97,24 @@ def _in_comment(text: str) -> str:
     return re.sub(
         r"\*(?=/)|/(?=\*)|\?(?=\?)", r"\g<0> ", visible(text).encode("ascii", "backslashreplace").decode()
     )
+
+
+def int8_header(name: str, entries: Sequence[int], notes: Sequence[str]) -> str:
+    return _INT8_TEMPLATE.format(**_common_parts(name, entries, notes))
+
+
+def _common_parts(name: str, entries: Sequence[int], notes: Sequence[str]) -> dict[str, str]:
+    name = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
+    rows = (entries[start : start + 12] for start in range(0, len(entries), 12))
+    return {
+        "comment": "\n".join(f" * {_in_comment(note)}".rstrip() for note in notes),
+        "name": name,
+        "macro": name.upper(),
+        "entries": textwrap.indent(
+            "\n".join(" ".join(f"{entry:6}," for entry in row) for row in rows), "    "
+        ),
+    }
+
+
+def write_header(text: str, stream: BinaryIO, _: Context) -> None:
+    stream.write(text.encode())

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 
 from actcli.write.context import Context
 
-# A stream of Numbers; the pages of a Report; a Chart; named arrays; a lookup table's Header.
+# A stream of Numbers; the pages of a Report; a Chart; named arrays; the C text of a lookup table.
 Kind = Literal["numbers", "report", "chart", "arrays", "lookup"]
 Writer = Callable[[Any, BinaryIO, Context], None]
 

@@ -16,6 +16,7 @@ TRIALS = [
     ("a vector of 100 million in .npy", 3000, "act softmax -i full.npy -o out.npy"),
     ("a vector of 100,000,001 in .npy", 300, "act softmax -i over.npy -o out.npy"),
     ("check of 100 million float32", 300, "act check relu -i full.npy --got full.npy"),
+    ("check of all 4,295 million float32", 300, "act check identity --dtype f32 --all --run cat"),
     ("one row of an 8 GB file", 300, "act softmax -i huge.npy --row -1 --stats"),
     ("10 million grid points", 600, "act table gelu -n 10000000 --format csv"),
     ("10,000,001 grid points", 300, "act table gelu -n 10000001"),
@@ -39,7 +40,7 @@ def main(only):
     for name, megabytes, command in TRIALS:
         if only in name:
             start = time.perf_counter()
-            done = run(f"ulimit -d {megabytes * 1000} -t 120; {command} > /dev/null", check=False)
+            done = run(f"ulimit -d {megabytes * 1000} -t 600; {command} > /dev/null", check=False)
             refused = done.returncode == 2 and ("limit" in done.stderr or "too long" in done.stderr)
             outcome = (
                 "refused"

@@ -1,4 +1,5 @@
 import json
+import math
 from fractions import Fraction
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def check(act, line, x, y):
         ("relu", "nan inf -inf", "nan inf -0", 0),
         ("exp --dtype f16", "12", "inf", 0),
         ("exp --dtype f16 --atol 1e9", "12", "65504", 1),
-        ("identity --dtype f16", "0x3c00", "0x3c04", 0),
+        ("identity --dtype f16", "0x3c00", "0x3c01", 0),
         ("identity --dtype f16", "0x3c00", "0x3c05", 1),
         ("softmax --dtype f32", "0 0\n1 2", "0.5 0.5 0.26894143 0.7310586", 0),
         ("softmax --dtype f32", "0 0\n1 2", "0.5 0.5 0.2689 0.7310586", 1),
@@ -40,8 +41,10 @@ def test_float64_errors_are_measured_from_the_unrounded_truth(act):
     with mp.workdps(50):
         error = float(abs(mp.mpf(2.718281828459045) - mp.e))
     _, row = check(act, "exp", "0 1", "1 2.718281828459045")
+    ulps = error * 2**51
+    first = {"count": 2, "over": 0, "max_ulp": ulps, "max_abs": error, "worst_x": 1}
     assert row == pytest.approx(
-        {"count": 2, "over": 0, "max_ulp": error * 2**51, "max_abs": error, "worst_x": 1}, rel=1e-5, abs=0
+        first | {"max_rel": error / math.e, "mean_ulp": ulps / 2, "worst_index": 1}, rel=1e-5, abs=0
     )
 
 
@@ -78,9 +81,9 @@ def test_binary_outputs_give_the_format_and_blocks_stay_in_step(act):
     np.savetxt("x.txt", x)
     np.save("y.npy", y.reshape(-1, 8))
     done = act("check relu -i x.txt --got y.npy --format json -o errors.png")
-    assert json.loads(done.out) == [
-        {"count": 100_000, "over": 2, "max_ulp": 9, "max_abs": 9 * 2.0**-19, "worst_x": x[99_000]}
-    ]
+    first = {"count": 100_000, "over": 2, "max_ulp": 9, "max_abs": 9 * 2.0**-19, "worst_x": x[99_000]}
+    later = {"max_rel": 9 * 2.0**-19 / float(x[99_000]), "mean_ulp": 14 / 100_000, "worst_index": 99_000}
+    assert json.loads(done.out) == [pytest.approx(first | later, rel=1e-5, abs=0)]
     assert (done.status, Path("errors.png").exists()) == (1, True)
     lines = [line.split() for line in act("check relu -i x.txt --got y.npy").out.splitlines()]
     assert ["10", "to", "100", "25000", "1", "9"] in [line[:6] for line in lines]

@@ -39,7 +39,7 @@ def test_grids_are_exact_decimals(act, options, start, step, count):
         ("relu --all", "f16"),
         ("relu tanh --dtype q15", "one function"),
         ("exp --dtype q15 --range 0:800", "does not fit"),
-        ("relu --dtype q15 -o a.csv", ".h"),
+        ("relu --dtype q15 -o a.npy", ".h"),
     ],
 )
 def test_refusals(act, options, word):

@@ -4,7 +4,7 @@ from actcli.analysis.job import Job
 from actcli.cli import options as o
 from actcli.cli.filtering import format_of_results, note_lone_entries, noting_undefined, write_results
 from actcli.cli.output import NumberOutputOptions, open_output
-from actcli.cli.reading import Axis, InputOptions, mapper_for, read_numbers, rounded
+from actcli.cli.reading import Axis, InputOptions, Times, mapper_for, read_numbers, rounded
 from actcli.core.activation import Activation
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError
@@ -19,6 +19,7 @@ def command(
     deriv2: o.Deriv2 = False,
     alpha: o.Alpha = None,
     dtype: o.Dtype = None,
+    times: Times = None,
     *,
     given: InputOptions,
     axis: Axis = None,
@@ -54,6 +55,15 @@ def command(
     vectors = vectors._replace(numbers=rounded(vectors.numbers, reading.number_format))
 
     number_format = format_of_results(numbers, reading.number_format, output)
+    output = output.in_number_format(number_format, out.bit_patterns)
     with noting_undefined(function) as undefined:
         job = Job(function, order, number_format, undefined=undefined, mapper=mapper_for(numbers))
-        write_results(job, vectors, output.in_number_format(number_format, out.bit_patterns))
+        if times is None:
+            write_results(job, vectors, output)
+        else:
+            from actcli.cli.multiplying import write_products
+            from actcli.read.pairing import refuse_other_shape
+
+            factors = read_numbers(None, times, reading._replace(columns=()))
+            refuse_other_shape(numbers, factors, "--times")
+            write_products(job, vectors.numbers, factors, reading.number_format, output)

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from actcli.cli import options as o
+from actcli.cli.lookup_tables import INTEGER_TABLES, QuantOptions, Request
 from actcli.cli.output import NumberOutputOptions, open_output
 from actcli.cli.ranges import GridOptions
 from actcli.core.arithmetic.number_formats import FLOAT64
@@ -14,11 +15,14 @@ def command(
     names: o.Functions,
     *,
     grid: GridOptions,
-    every: Annotated[bool, o.option("--all", help="Every finite input of a --dtype of 16 bits.")] = False,
+    every: Annotated[
+        bool, o.option("--all", help="Every finite input of a --dtype of 16 bits or fewer.")
+    ] = False,
     deriv: o.Deriv = False,
     deriv2: o.Deriv2 = False,
     alpha: o.Alpha = None,
     dtype: o.Dtype = None,
+    quant: QuantOptions,
     out: NumberOutputOptions,
 ) -> None:
     """Tabulate functions over a grid.
@@ -28,25 +32,26 @@ def command(
       act table relu --range -3:3 --step 0.1 --format csv
       act table gelu --dtype bf16 --all -o golden.npz
       act table sigmoid --dtype q15 --range -8:8 -o lut.h
+      act table tanh --dtype int8 --in-quant 0.05,-3 --out-quant 1/128,0
 
-    --deriv and --deriv2 add columns. --dtype q15 writes a C lookup table.
+    --deriv and --deriv2 add columns. --dtype q15 and int8 give lookup tables, also as C headers.
     """
     functions = o.activations_named(names, alpha)
     if every:
         o.at_most_one({"--all": True} | grid.given)
-    if (dtype or "").lower() == "q15":
-        from actcli.cli.lookup_tables import write_q15
-
-        o.at_most_one(
-            {"--dtype q15": True, "--all": every, "--hex": out.bit_patterns, "--format": out.format_name}
-        )
-        write_q15(functions, o.single_order(deriv, deriv2), grid, out)
+    if write_integers := INTEGER_TABLES.get((dtype or "").lower()):
+        o.at_most_one({f"--dtype {dtype}": True, "--all": every, "--hex": out.bit_patterns})
+        if len(functions) > 1:
+            raise ActError("a lookup table holds one function.", "Run act table once for each.")
+        write_integers(Request(functions[0], o.single_order(deriv, deriv2), grid, quant, out))
         return
-    if (out.path or "").endswith(".h"):
-        raise ActError("a C header holds a lookup table.", "Add --dtype q15.")
+    if (out.path or "").endswith(".h") or any(quant.given.values()):
+        raise ActError(
+            "a C header, --in-quant and --out-quant are for lookup tables.", "Add --dtype q15 or int8."
+        )
     number_format = o.number_format_named(dtype) or FLOAT64
     if every and number_format.bits > 16:
-        raise ActError("--all covers a format of 16 bits.", "Add --dtype f16 or --dtype bf16.")
+        raise ActError("--all covers a format of 16 bits or fewer.", "Add --dtype f16 or --dtype bf16.")
     output = open_output(out, ("report", "numbers", "arrays")).in_number_format(
         number_format, out.bit_patterns
     )

@@ -11,6 +11,8 @@ from actcli.errors import ActError, quoted
 class NumberFormat:
     """An IEEE 754 format that NumPy has."""
 
+    saturates = False  # it has no infinities, and its largest number stands for all beyond
+
     def __init__(
         self,
         name: str,
@@ -100,6 +102,27 @@ class ShortenedFormat(NumberFormat):
         return np.asarray(widened).view(self.storage)
 
 
+class E4M3(ShortenedFormat):
+    """The OCP's 8-bit format. Its top exponent holds numbers too, up to 448, and just one NaN."""
+
+    saturates = True
+    smallest_normal, largest = 2.0**-6, 448.0
+
+    def round(self, x: Array) -> Array:
+        return super().round(np.clip(x, -self.largest, self.largest))
+
+    def _sizes(self) -> Array:
+        exponent, fraction = np.divmod(np.arange(127), 8)
+        sizes: Array = np.ldexp(np.where(exponent, 8 + fraction, 2 * fraction), exponent - 10)
+        return np.append(sizes, np.nan).astype(self.storage)
+
+    def to_bits(self, x: Array) -> Array:
+        return np.asarray(np.searchsorted(self._sizes(), abs(x)) + 128 * np.signbit(x), np.uint8, order="C")
+
+    def from_bits(self, patterns: Array) -> Array:
+        return np.asarray(np.concatenate([self._sizes(), -self._sizes()])[patterns])
+
+
 FLOAT64 = NumberFormat(
     "f64", ("float64", "fp64", "double"), bits=64, precision=53, max_exponent=1023, storage=np.float64
 )
@@ -110,7 +133,13 @@ FLOAT16 = NumberFormat(
     "f16", ("float16", "fp16", "half"), bits=16, precision=11, max_exponent=15, storage=np.float16
 )
 BFLOAT16 = ShortenedFormat("bf16", ("bfloat16",), bits=16, precision=8, max_exponent=127, storage=np.float32)
-FORMATS = (FLOAT64, FLOAT32, FLOAT16, BFLOAT16)
+FLOAT8_E4M3 = E4M3(
+    "e4m3", ("float8_e4m3fn", "e4m3fn", "f8_e4m3"), bits=8, precision=4, max_exponent=8, storage=np.float32
+)
+FLOAT8_E5M2 = ShortenedFormat(
+    "e5m2", ("float8_e5m2", "f8_e5m2"), bits=8, precision=3, max_exponent=15, storage=np.float16
+)
+FORMATS = (FLOAT64, FLOAT32, FLOAT16, BFLOAT16, FLOAT8_E4M3, FLOAT8_E5M2)
 FORMAT_NAMES = ", ".join(each.name for each in FORMATS)
 
 _BY_NAME = {name: each for each in FORMATS for name in (each.name, *each.aliases)}

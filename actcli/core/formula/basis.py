@@ -27,6 +27,7 @@ class Basic(NamedTuple):
     textbook_slope: Callable[[Node], Node] | None = None
     wide_bits: int = 61  # that are right in wide arithmetic: at least 2 fewer than the worst measured
     absolute_error: bool = False  # its error is relative to 1, not to its value
+    squares_its_argument: bool = False  # which plain arithmetic rounds
     is_typed: bool = True  # users may write it
 
 
@@ -162,6 +163,7 @@ BASIS = {
         (-1, 1),
         short_of_limit=lambda size: size.erfc(),
         absolute_error=True,
+        squares_its_argument=True,
     ),
     "erfc": Basic(
         lambda u: negated(_erf_slope(u)),
@@ -170,6 +172,7 @@ BASIS = {
         lambda u: u.erfc(),
         (2, 0),
         short_of_limit=lambda size: size.erfc(),
+        squares_its_argument=True,
     ),
     "Phi": Basic(
         lambda u: apply("phi", u),
@@ -178,6 +181,7 @@ BASIS = {
         _normal_cdf,
         (0, 1),
         short_of_limit=lambda size: _normal_cdf(-size),
+        squares_its_argument=True,
     ),
     "phi": Basic(
         lambda u: times(negated(u), apply("phi", u)),
@@ -187,6 +191,7 @@ BASIS = {
         (0, 0),
         is_typed=False,
         wide_bits=70,
+        squares_its_argument=True,
     ),
 }
 PERIODIC = ("sin", "cos")

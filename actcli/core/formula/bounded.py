@@ -40,13 +40,14 @@ _WIDE, _PLAIN = Errors(True, 2.0**-96), Errors(False, 2.0**-52)
 
 
 class Bounded:
-    __slots__ = ("_size", "bound", "ties", "undefined", "y")
+    __slots__ = ("_size", "bound", "is_huge", "ties", "undefined", "y")
 
     def __init__(self, y: Real, bound: Real = None, undefined: Real = None) -> None:
         self.y = y
         self.bound = bound  # None where it is exact
         self.undefined = undefined  # the places where it is certain to be outside its domain, if any
         self.ties: Real = None  # of a branch, or of a whole tree: how many comparisons came out equal
+        self.is_huge: Real = None  # the places where it has overflowed, and is certain to be past 2^1020
         self._size: Real = None
 
     @property
@@ -83,7 +84,9 @@ def _step(each: Node, args: list[Bounded], x: Array, errors: Errors) -> Bounded:
         case "number" | "pi" | "e", _:
             return _constant(CONSTANTS.get(each.op, each.value), errors)
         case "neg", [a]:
-            return Bounded(-a.y, a.bound, a.undefined)
+            result = Bounded(-a.y, a.bound, a.undefined)
+            result.is_huge = a.is_huge
+            return result
         case "add" | "sub", [a, b]:
             return _sum(a, b, a.y + b.y if each.op == "add" else a.y - b.y, errors)
         case "mul", [a, b]:
@@ -127,7 +130,22 @@ def _sum(a: Bounded, b: Bounded, y: Real, errors: Errors) -> Bounded:
         own = None
     else:
         own = (a.size + b.size if errors.is_wide else np.abs(y)) * errors.arithmetic
-    return _finite(Bounded(y, _total(a.bound, b.bound, own), _either(a.undefined, b.undefined)))
+    result = Bounded(y, _total(a.bound, b.bound, own), _either(a.undefined, b.undefined))
+    result.is_huge = _either(_huge_beside(a, b), _huge_beside(b, a))
+    return _finite(result)
+
+
+def _huge_beside(a: Bounded, b: Bounded) -> Real:
+    """Where a is huge and b is nothing beside it."""
+    return None if a.is_huge is None else a.is_huge & (_total(b.size, b.bound) < 2.0**200)
+
+
+def _in_the_limit(result: Bounded, places: Real, limit: Real) -> Bounded:
+    if places is None:
+        return result
+    return Bounded(
+        where(places, limit, result.y), np.where(places, 2.0**-800, result.bound), result.undefined
+    )
 
 
 def _finite(result: Bounded) -> Bounded:
@@ -167,7 +185,9 @@ def _quotient(a: Bounded, b: Bounded, errors: Errors) -> Bounded:
     least = b.size if b.bound is None else np.maximum(b.size - b.bound, 0)
     own = None if _is_power_of_two(b) else result.size * errors.arithmetic
     result.bound = _total(None if carried is None else carried / least, own)
-    return _with_underflow(result, a)
+    return _in_the_limit(
+        _with_underflow(result, a), _huge_beside(b, a), leading_part(a.y) / leading_part(b.y)
+    )
 
 
 def _power(a: Bounded, b: Bounded, errors: Errors) -> Bounded:
@@ -190,7 +210,8 @@ def _applied(function: Basic, a: Bounded, errors: Errors) -> Bounded:
     own = (np.maximum(result.size, 1) if function.absolute_error else result.size) * errors.of(function)
     result.bound = own
     # Plain arithmetic rounds u² inside the bell curve, which is as if u were a little off.
-    carried = a.bound if errors.is_wide else _total(a.bound, a.size * errors.arithmetic)
+    is_rounded = function.squares_its_argument and not errors.is_wide
+    carried = _total(a.bound, a.size * errors.arithmetic) if is_rounded else a.bound
     room = u - function.least if function.least > -np.inf else None
     if carried is not None:
         scale = np.maximum(a.size, 1) if room is None else room
@@ -203,7 +224,13 @@ def _applied(function: Basic, a: Bounded, errors: Errors) -> Bounded:
         is_edge = (_total(a.size, a.bound) == 0) & (function.least == 0 == function.limits[0])
         result.bound = np.where(is_edge, 0.0, np.where(room > _SMALL, result.bound, np.inf))
     is_zero_at_zero = function.approximate(np.float64(0)) == 0 if not result.size.min() > _SMALL else False
-    return _with_underflow(result, *([a] if is_zero_at_zero else []))
+    result = _with_underflow(result, *([a] if is_zero_at_zero else []))
+    if a.is_huge is not None and function.least == -np.inf:
+        limit = np.where(u > 0, function.limits[1], function.limits[0])
+        result = _in_the_limit(result, a.is_huge & np.isfinite(limit), limit)
+    if function.limits[1] == np.inf and function.least == -np.inf and not result.size.max() < np.inf:
+        result.is_huge = (result.size == np.inf) & (_total(a.bound, 0.0) < a.size * _NEARLY_LINEAR)
+    return result
 
 
 def _branch(left: Bounded, right: Bounded, pieces: list[Bounded], errors: Errors) -> Bounded:

@@ -7,6 +7,7 @@ from actcli.core.arithmetic.primitives import indicator, ramp, sigmoid
 from actcli.core.arithmetic.wide import Array, Real, row_sum, where
 from actcli.core.distribution import Distribution, rank_one_jacobian, without_infinite_peaks
 from actcli.core.function import Notes, Parameter
+from actcli.core.functions import kernel_errors
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import InputError
 
@@ -23,6 +24,8 @@ softmax = VectorFunction(
     undefined=lambda x: ~np.isfinite(without_infinite_peaks(x)[1][:, 0]),
     filler=-np.inf,
     logit_sign=1,
+    sums_to_one=True,
+    kernel_error=kernel_errors.of_softmax,
     notes=Notes(
         strengths="Turns any scores into probabilities that sum to 1, and ignores a common shift.",
         weaknesses="Overflows unless the maximum is subtracted first; no probability is exactly 0.",
@@ -42,6 +45,7 @@ log_softmax = VectorFunction(
     undefined=softmax.undefined,
     filler=-np.inf,
     logit_sign=1,
+    kernel_error=kernel_errors.of_log_softmax,
     notes=Notes(
         strengths="Stays finite and accurate where the probability underflows.",
         weaknesses="Its outputs are not probabilities until they are exponentiated.",
@@ -60,6 +64,8 @@ softmin = VectorFunction(
     undefined=lambda x: softmax.undefined(-x),
     filler=np.inf,
     logit_sign=-1,
+    sums_to_one=True,
+    kernel_error=kernel_errors.of_softmax,
     notes=Notes(
         strengths="Gives the most weight to the smallest entry, as costs and distances need.",
         weaknesses="Overflows unless the minimum is subtracted first.",
@@ -96,6 +102,8 @@ sparsemax = VectorFunction(
     derivative="δ_ij − 1/|S| for i and j in the support S, else 0",
     value=lambda x, precision: precision.round(ramp(_above_threshold(x, precision))),
     jacobian=_sparsemax_jacobian,
+    sums_to_one=True,
+    kernel_error=kernel_errors.of_sparsemax,
     undefined=softmax.undefined,
     filler=-np.inf,
     notes=Notes(
@@ -111,6 +119,7 @@ hardmax = VectorFunction(
     formula="1 at the first maximum, else 0",
     derivative="0",
     value=lambda x, _: np.arange(x.shape[1]) == x.argmax(axis=1, keepdims=True),
+    sums_to_one=True,
     jacobian=lambda x, _: np.zeros((*x.shape, x.shape[1])),
     undefined=lambda x: np.isnan(x.max(axis=1)),
     filler=-np.inf,

@@ -1,6 +1,6 @@
 """Binary files, viewed in place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +8,10 @@ import numpy as np
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import ActError, InputError
 from actcli.read.binary.npy import read_npy, read_npz
-from actcli.read.binary.raw import read_raw
+from actcli.read.binary.raw import read_raw, read_raw_stream
 from actcli.read.binary.safetensors import read_safetensors
 from actcli.read.binary.views import Buffer, Request
-from actcli.rows import Array
+from actcli.rows import Array, Numbers
 
 
 class FileFormat(NamedTuple):
@@ -19,6 +19,9 @@ class FileFormat(NamedTuple):
     read: Callable[[Buffer, Request], Array]
     is_marked: Callable[[bytes], bool] = lambda _: False  # by its first bytes
     has_keys: bool = False
+    stream: Callable[[Iterable[bytes], Request, int | None], Numbers] | None = (
+        None  # from a pipe, given a width
+    )
 
 
 def _read_torch(data: Buffer, request: Request) -> Array:
@@ -50,7 +53,7 @@ FILE_FORMATS = (
         ".npz", read_npz, lambda start: start.startswith((b"PK\x03\x04", b"PK\x05\x06")), has_keys=True
     ),
     FileFormat(".safetensors", read_safetensors, lambda start: start[5:10] == b'\0\0\0{"', has_keys=True),
-    FileFormat(".bin", read_raw),
+    FileFormat(".bin", read_raw, stream=read_raw_stream),
 )
 
 

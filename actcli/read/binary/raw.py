@@ -1,16 +1,61 @@
 """Raw little-endian values, whose format only --dtype can tell."""
 
-from actcli.errors import InputError
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from actcli.core.arithmetic.number_formats import NumberFormat, unpacked
+from actcli.errors import InputError, NoNumbersError, counted
 from actcli.read.binary.views import Buffer, Request, view
-from actcli.rows import Array
+from actcli.rows import Array, Numbers, Rows
 
 
 def read_raw(data: Buffer, request: Request) -> Array:
-    if request.number_format is None:
-        raise InputError("a raw .bin file does not say what it holds.", "Name its format with --dtype.")
-    dtype = request.number_format.file_type
-    count, spare = divmod(len(data), dtype.itemsize)
+    number_format = _stated(request)
+    count, spare = divmod(len(data), number_format.file_type.itemsize)
     if spare:
-        name = request.number_format.name
-        raise InputError(f"{len(data):,} bytes are no whole number of {name} values.", "Check --dtype.")
-    return view(data, 0, dtype, (count,))
+        raise _not_whole(len(data), number_format)
+    return view(data, 0, number_format.file_type, (count,))
+
+
+def raw_values(pieces: Iterable[bytes], number_format: NumberFormat) -> Iterator[Array]:
+    """The values in a stream of bytes, as they arrive."""
+    size, spare, total = number_format.bits // 8, b"", 0
+    for piece in pieces:
+        data, total = spare + piece, total + len(piece)
+        count = len(data) // size
+        spare = data[count * size :]
+        if count:
+            yield unpacked(np.frombuffer(data, number_format.file_type, count))
+    if spare:
+        raise _not_whole(total, number_format)
+
+
+def read_raw_stream(pieces: Iterable[bytes], request: Request, width: int | None) -> Numbers:
+    """A pipe's values as rows of a width, or else as one column."""
+    number_format, length = _stated(request), width or 1
+
+    def blocks() -> Iterator[Rows]:
+        held, count = list[Array](), 0
+        for values in raw_values(pieces, number_format):
+            held.append(values)
+            if (count := count + len(values)) >= length:
+                values = np.concatenate(held)
+                held, count = [values[count // length * length :]], count % length
+                yield Rows(values[: len(values) - count].reshape(-1, length))
+        if count:
+            raise InputError(f"the last row has {counted(count, 'value')}, not the {length:,} of --width.")
+        if not held:
+            raise NoNumbersError
+
+    return Numbers(blocks())
+
+
+def _stated(request: Request) -> NumberFormat:
+    if request.number_format is None:
+        raise InputError("raw values do not say what they are.", "Name their format with --dtype.")
+    return request.number_format
+
+
+def _not_whole(size: int, number_format: NumberFormat) -> InputError:
+    return InputError(f"{size:,} bytes are no whole number of {number_format.name} values.", "Check --dtype.")

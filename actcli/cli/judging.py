@@ -1,0 +1,60 @@
+"""Feeding a kernel's inputs and outputs to the judge, in step, and adding up its findings."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from actcli.analysis.kernel_check import Errors, Judge
+from actcli.analysis.tally import Tally
+from actcli.cli.concurrency import in_threads
+from actcli.cli.kernel_outputs import Trial
+from actcli.core.activation import Activation
+from actcli.core.functions.catalogue import AnyFunction
+from actcli.read.pairing import Follower, flat_pieces
+from actcli.rows import Array, Numbers, Rows
+
+_BLOCK = 1 << 16
+
+
+def tallied(function: AnyFunction, order: int, trial: Trial, factors: Numbers | None, judge: Judge) -> Tally:
+    followers = [Follower(trial.outputs, "--got")]
+    if factors is not None:
+        followers.append(Follower(flat_pieces(factors), "--times"))
+
+    def blocks() -> Iterator[tuple[int, Rows, list[Array]]]:
+        start, inputs = 0, _in_blocks(trial.inputs) if isinstance(function, Activation) else trial.inputs
+        for rows in filter(lambda rows: rows.values.size, inputs):
+            yield start, rows, [each.take(rows.values.size, inputs) for each in followers]
+            start += rows.values.size
+        for each in followers:
+            each.finish()
+
+    @np.errstate(all="ignore")
+    def judged(block: tuple[int, Rows, list[Array]]) -> tuple[Errors, Array | None]:
+        start, rows, (outputs, *times) = block
+        rows, got = (
+            rows._replace(values=rows.values.astype(np.float64)),
+            trial.out_format.round(outputs).astype(np.float64),
+        )
+        if isinstance(function, Activation):
+            scale = [trial.in_format.round(each).astype(np.float64) for each in times]
+            return judge.elementwise(function, order, start, rows.values[0], got, *scale), None
+        sums = np.add.reduceat(got, rows.starts) if function.sums_to_one else None
+        return judge.vectorwise(function, start, rows, got), sums
+
+    tally = Tally(trial.out_format.smallest_normal)
+    outputs: Any = trial.outputs
+    with closing(outputs):  # which ends a kernel that is still running
+        for errors, sums in in_threads(judged, blocks()):
+            tally.add(errors)
+            if sums is not None:
+                tally.add_row_sums(sums)
+    return tally
+
+
+def _in_blocks(inputs: Iterator[Rows]) -> Iterator[Rows]:
+    for rows in inputs:
+        flat = rows.values.reshape(-1)
+        yield from (Rows(flat[None, start : start + _BLOCK]) for start in range(0, len(flat), _BLOCK))

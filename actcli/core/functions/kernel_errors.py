@@ -1,0 +1,51 @@
+"""How far an ordinary kernel of each vector function may be from the truth. docs/kernels.md derives these.
+
+Each takes vectors, their true results, the kernel's working type, and the function's parameters.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from actcli.core.arithmetic.wide import Array
+
+Working = type[np.floating[Any]]
+
+
+def _unit(working: Working) -> float:
+    return float(np.finfo(working).eps) / 2
+
+
+def _of_the_sum(p: Array, working: Working) -> Array:
+    """The relative error of the sum: twice what a plain loop makes from either end, and room for chance."""
+    terms = (p / p.max(axis=1, keepdims=True)).astype(working)
+    true = terms.sum(axis=1, dtype=np.longdouble if working is np.float64 else np.float64)
+    looped = [np.cumsum(order, axis=1)[:, -1] for order in (terms, terms[:, ::-1])]
+    error: Array = (2 * abs(looped / true - 1).max(axis=0) + 3 * math.sqrt(p.shape[1]) * _unit(working))[
+        :, None
+    ]
+    return error.astype(np.float64)
+
+
+def of_softmax(x: Array, p: Array, working: Working, temperature: float) -> Array:
+    below_peak = np.log(p.max(axis=1, keepdims=True)) - np.log(np.maximum(p, 1e-320))
+    scaled_first = (
+        abs(x).max(axis=1, keepdims=True, where=np.isfinite(x), initial=0) / temperature
+        if temperature not in (0, 1)
+        else 0
+    )
+    error: Array = p * ((3 * below_peak + 2 * scaled_first) * _unit(working) + _of_the_sum(p, working))
+    return error
+
+
+def of_log_softmax(x: Array, logs: Array, working: Working, temperature: float) -> Array:
+    peak = abs(x.max(axis=1, keepdims=True)) / (temperature or math.inf)
+    error: Array = 2 * (peak + math.log(x.shape[1]) + 2) * _unit(working) + _of_the_sum(np.exp(logs), working)
+    return error
+
+
+def of_sparsemax(x: Array, p: Array, working: Working) -> Array:
+    support = (p > 0).sum(axis=1, keepdims=True)
+    error: Array = (4 + np.sqrt(support)) * (abs(x.max(axis=1, keepdims=True)) + 1) * _unit(working)
+    return error
