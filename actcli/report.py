@@ -21,6 +21,14 @@ class Dot(NamedTuple):
     closed: bool
 
 
+class Remark(NamedTuple):
+    """A few words beside a point."""
+
+    x: float
+    y: float
+    text: str
+
+
 class Series(NamedTuple):
     label: str
     x: Column
@@ -28,9 +36,8 @@ class Series(NamedTuple):
     colour: int | None = 0  # None for a grey guide line, such as a contour
     dash: int = 0
     dots: Sequence[Dot] = ()
-    kind: str = (
-        "line"  # or "bars", "points", or "backdrop": a histogram behind the rest, on a scale of its own
-    )
+    # Or "bars", "points", "path" (a line with arrows), or "backdrop": a histogram on a scale of its own.
+    kind: str = "line"
     sizes: Column | None = None  # what the areas of points stand for
 
 
@@ -58,6 +65,9 @@ class Panel(NamedTuple):
     whole_x: bool = False  # x counts things, so ticks are whole numbers
     categories: Sequence[str] = ()  # names for x = 0, 1, 2, …
     cells: Cells | None = None
+    regions: Any = None  # a matrix of colours, tinted behind the series over both spans, bottom row first
+    remarks: Sequence[Remark] = ()
+    square: bool = False  # x and y share a scale
 
 
 class Chart(NamedTuple):

@@ -50,12 +50,14 @@ class Function:
         self,
         *,
         name: str,
+        title: str = "",
         aliases: tuple[str, ...] = (),
         parameters: tuple[Parameter, ...] = (),
         notes: Notes = Notes(),  # noqa: B008 (immutable)
         source: str = "",
     ) -> None:
         self.name, self.aliases, self.parameters, self.notes = name, aliases, parameters, notes
+        self.title = title or name  # as papers print it
         self.source = source  # the formula that a user typed, with any name
         self.given: dict[str, float] = {}  # the parameters that the user has set
 

@@ -1,10 +1,21 @@
 """Numbers and names as they appear in sentences."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from actcli.core.function import Function
 from actcli.write.notation import for_people
+
+_GREEK = {
+    "alpha": "α",
+    "beta": "β",
+    "gamma": "γ",
+    "theta": "θ",
+    "lambd": "λ",
+    "mu": "μ",
+    "sigma": "σ",
+    "eps": "ε",
+}
 
 
 def number(value: float, digits: int = 5) -> str:
@@ -30,6 +41,19 @@ def intervals(parts: Sequence[tuple[float, float, bool, bool]], digits: int = 5)
         for low, high, has_low, has_high in parts
     ]
     return " ∪ ".join(texts).replace("} ∪ {", ", ") or "empty"
+
+
+def with_values(function: Function, names: Iterable[str]) -> list[str]:
+    """Such as α = 0.5, for each of these parameters."""
+    return [f"{_GREEK.get(name, name)} = {number(function.settings[name], 6)}" for name in names]
+
+
+def in_print(function: Function, order: int = 0) -> str:
+    """As a paper's legend has it, with the parameters that the user typed: ELU′, α = 1."""
+    is_one_word = not function.source or function.title.isidentifier()
+    name = function.title if is_one_word or not order else f"({function.title})"
+    typed = [each for each in function.settings if each in function.given]
+    return ", ".join([name + ("", "′", "″")[order], *with_values(function, typed)])
 
 
 def primed(function: Function, order: int) -> str:

@@ -20,6 +20,7 @@ logging.getLogger("matplotlib").setLevel(logging.ERROR)
 
 import matplotlib as mpl  # noqa: E402
 from matplotlib.axes import Axes  # noqa: E402
+from matplotlib.colors import ListedColormap  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
 from matplotlib.font_manager import fontManager  # noqa: E402
 from matplotlib.ticker import MaxNLocator  # noqa: E402
@@ -111,6 +112,15 @@ def draw_panel(axes: Axes, panel: Panel, style: Style) -> None:
     for series, look in zip(curves, _looks(curves, style), strict=True):
         _draw_series(axes, series, look, style)
     axes.grid(axis="y" if bars else "both")
+    if panel.regions is not None and panel.x_span and panel.y_span:
+        tints = ListedColormap(style.colours[:2] if len(style.colours) > 1 else (style.paper, style.ink))
+        extent = (*panel.x_span, *panel.y_span)
+        axes.imshow(panel.regions, tints, vmin=0, vmax=1, alpha=0.22, origin="lower", extent=extent)
+        axes.grid(visible=False)
+    if panel.square:
+        axes.set_aspect("equal")
+    for x, y, text in panel.remarks:
+        axes.annotate(_literal(text), (x, y), (7, 7), textcoords="offset points", size="small", zorder=7)
     if panel.x_span:
         axes.set_xlim(panel.x_span)
     if panel.y_span:

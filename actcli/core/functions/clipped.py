@@ -20,6 +20,7 @@ def _inside(x: Real, low: Real, high: Real) -> Real:
 
 relu6 = Activation(
     name="relu6",
+    title="ReLU6",
     definition="clip(x, 0, 6)",
     fast=Fast(
         value=lambda x: np.clip(x, 0.0, 6.0),
@@ -39,6 +40,7 @@ relu6 = Activation(
 
 hard_tanh = Activation(
     name="hard_tanh",
+    title="hard tanh",
     definition="clip(x, min, max)",
     parameters=(
         Parameter("min", -1, at_most="max", aliases=("min_val",)),
@@ -84,6 +86,7 @@ _HARD_SIGMOID = Fast(
 
 hard_sigmoid = Activation(
     name="hard_sigmoid",
+    title="hard sigmoid",
     definition="clip(x/width + offset, 0, 1)",
     parameters=(Parameter("width", 6, above=0), Parameter("offset", 0.5)),
     fast=_HARD_SIGMOID,
@@ -98,6 +101,7 @@ hard_sigmoid = Activation(
 
 sparse_sigmoid = Activation(
     name="sparse_sigmoid",
+    title="sparse sigmoid",
     definition="clip((x + 1)/2, 0, 1)",
     fast=Fast(
         value=lambda x: _HARD_SIGMOID.value(x, 2.0, 0.5),
@@ -117,6 +121,7 @@ sparse_sigmoid = Activation(
 
 hard_swish = Activation(
     name="hard_swish",
+    title="hard swish",
     aliases=("hard_silu",),
     definition="0 if x <= -3 else x*(x + 3)/6 if x < 3 else x",
     fast=Fast(
@@ -137,6 +142,7 @@ hard_swish = Activation(
 
 hard_mish = Activation(
     name="hard_mish",
+    title="hard Mish",
     definition="0 if x < -2 else x^2/2 + x if x <= 0 else x",
     notes=Notes(
         strengths="Shaped like mish with no exponential.",

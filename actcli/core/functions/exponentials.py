@@ -21,6 +21,7 @@ _ELU = Fast(
 
 elu = Activation(
     name="elu",
+    title="ELU",
     definition="x if x > 0 else alpha*(exp(x) - 1)",
     parameters=(Parameter("alpha", 1),),
     fast=_ELU,
@@ -35,6 +36,7 @@ elu = Activation(
 
 selu = Activation(
     name="selu",
+    title="SELU",
     definition="scale*x if x > 0 else scale*alpha*(exp(x) - 1)",
     parameters=(
         Parameter("alpha", 1.6732632423543772848170429916717),
@@ -59,6 +61,7 @@ selu = Activation(
 
 celu = Activation(
     name="celu",
+    title="CELU",
     definition="x if x > 0 else alpha*(exp(x/alpha) - 1)",
     parameters=(Parameter("alpha", 1, above=0),),
     fast=Fast(
@@ -144,6 +147,7 @@ exponential = Activation(
 
 sqrtsoftplus = Activation(
     name="sqrtsoftplus",
+    title="√softplus",
     definition="sqrt(softplus(x))",
     notes=Notes(
         strengths="Always positive and unbounded, yet grows slowly.",
@@ -154,6 +158,7 @@ sqrtsoftplus = Activation(
 
 xielu = Activation(
     name="xielu",
+    title="xIELU",
     definition="alpha_p*x^2 + beta*x if x > 0 else alpha_n*(exp(min(x, eps)) - 1 - x) + beta*x",
     parameters=(
         Parameter("alpha_p", 0.8),

@@ -35,6 +35,7 @@ def _gelu_slope(x: Real) -> Real:
 
 gelu = Activation(
     name="gelu",
+    title="GELU",
     aliases=("gelu_python",),
     definition="x*Phi(x)",
     fast=Fast(
@@ -75,6 +76,7 @@ def _cubic(x: Real, order: int) -> Real:
 
 gelu_tanh = Activation(
     name="gelu_tanh",
+    title="GELU (tanh)",
     aliases=("gelu_new", "gelu_pytorch_tanh", "gelu_python_tanh", "gelu_fast", "gelu_accurate"),
     definition="x/2*(1 + tanh(sqrt(2/pi)*(x + 0.044715*x^3)))",
     fast=Fast(
@@ -103,6 +105,7 @@ _SILU = Fast(
 
 silu = Activation(
     name="silu",
+    title="SiLU",
     aliases=("swish",),
     definition="x*sigmoid(beta*x)",
     parameters=(Parameter("beta", 1, above=0),),
@@ -118,6 +121,7 @@ silu = Activation(
 
 quick_gelu = Activation(
     name="quick_gelu",
+    title="QuickGELU",
     definition="x*sigmoid(1.702*x)",
     fast=Fast(
         value=lambda x: _SILU.value(x, _QUICK),
@@ -151,6 +155,7 @@ def _mish_curvature(x: Real) -> Real:
 
 mish = Activation(
     name="mish",
+    title="Mish",
     definition="x*tanh(softplus(x))",
     fast=Fast(
         value=lambda x: x * np.tanh(softplus(x)),
@@ -169,6 +174,7 @@ mish = Activation(
 
 gelu_10 = Activation(
     name="gelu_10",
+    title="clipped GELU",
     definition="min(x*Phi(x), 10)",
     notes=Notes(
         strengths="gelu with a bounded range, which quantises better.",

@@ -30,6 +30,7 @@ identity = Activation(
 
 relu = Activation(
     name="relu",
+    title="ReLU",
     definition="max(x, 0)",
     fast=Fast(
         value=ramp,
@@ -56,9 +57,10 @@ def _leaky_slope(x: Real, alpha: Real) -> Real:
     return where(x > 0, 1.0, alpha)
 
 
-def _leaky_relu(name: str, alpha: Parameter, notes: Notes) -> Activation:
+def _leaky_relu(name: str, title: str, alpha: Parameter, notes: Notes) -> Activation:
     return Activation(
         name=name,
+        title=title,
         definition="x if x > 0 else alpha*x",
         parameters=(alpha,),
         fast=Fast(
@@ -75,6 +77,7 @@ def _leaky_relu(name: str, alpha: Parameter, notes: Notes) -> Activation:
 
 leaky_relu = _leaky_relu(
     "leaky_relu",
+    "leaky ReLU",
     Parameter("alpha", 0.01, aliases=("negative_slope",)),
     notes=Notes(
         strengths="Negative input still gets a gradient, so units do not die.",
@@ -88,6 +91,7 @@ leaky_relu = _leaky_relu(
 
 prelu = _leaky_relu(
     "prelu",
+    "PReLU",
     Parameter("alpha", 0.25, is_learned=True, aliases=("weight", "init")),
     notes=Notes(
         strengths="Training chooses the negative slope.",
@@ -99,6 +103,7 @@ prelu = _leaky_relu(
 
 rrelu = Activation(
     name="rrelu",
+    title="RReLU",
     definition="x if x > 0 else x*(lower + upper)/2",
     parameters=(Parameter("lower", 1 / 8, at_most="upper"), Parameter("upper", 1 / 3)),
     fast=Fast(
@@ -120,6 +125,7 @@ rrelu = Activation(
 
 relu2 = Activation(
     name="relu2",
+    title="ReLU²",
     aliases=("squared_relu",),
     definition="x^2 if x > 0 else 0",
     fast=Fast(
@@ -141,6 +147,7 @@ relu2 = Activation(
 
 sparse_plus = Activation(
     name="sparse_plus",
+    title="sparse plus",
     definition="0 if x <= -1 else (x + 1)^2/4 if x < 1 else x",
     fast=Fast(
         value=lambda x: where(x < 1, np.square(ramp(x + 1)) / 4, x),

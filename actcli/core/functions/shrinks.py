@@ -26,6 +26,7 @@ def _tanh_shrink(x: Real) -> Real:
 
 tanh_shrink = Activation(
     name="tanh_shrink",
+    title="tanh shrink",
     definition="x - tanh(x)",
     fast=Fast(
         value=_tanh_shrink,
@@ -51,6 +52,7 @@ _SOFT_SHRINK = Fast(
 
 soft_shrink = Activation(
     name="soft_shrink",
+    title="soft shrink",
     definition="x - lambd*sign(x) if abs(x) > lambd else 0",
     parameters=(Parameter("lambd", 0.5, at_least=0, aliases=("lambda", "threshold")),),
     fast=_SOFT_SHRINK,
@@ -64,6 +66,7 @@ soft_shrink = Activation(
 
 hard_shrink = Activation(
     name="hard_shrink",
+    title="hard shrink",
     aliases=("shrink",),
     definition="x if abs(x) > lambd else 0",
     parameters=soft_shrink.parameters,

@@ -86,6 +86,7 @@ softsign = Activation(
 
 log_sigmoid = Activation(
     name="log_sigmoid",
+    title="log-sigmoid",
     definition="log(sigmoid(x))",
     fast=Fast(
         value=lambda x: -softplus(-x),
@@ -102,6 +103,7 @@ log_sigmoid = Activation(
 
 softcap = Activation(
     name="softcap",
+    title="soft cap",
     definition="cap*tanh(x/cap)",
     parameters=(Parameter("cap", 30, above=0),),
     notes=Notes(
@@ -113,6 +115,7 @@ softcap = Activation(
 
 laplace = Activation(
     name="laplace",
+    title="Laplace",
     definition="Phi((x - mu)/sigma)",
     parameters=(Parameter("mu", 0.707107), Parameter("sigma", 0.282095, above=0)),
     notes=Notes(

@@ -37,6 +37,7 @@ softmax = VectorFunction(
 
 log_softmax = VectorFunction(
     name="log_softmax",
+    title="log-softmax",
     formula="z_k − ln Σ e^z_i, z = x/temperature",
     derivative="(δ_ij − p_j) / temperature",
     parameters=_TEMPERATURE,
@@ -164,6 +165,7 @@ def _glu_jacobian(x: Array, precision: Precision) -> Array:
 
 glu = VectorFunction(
     name="glu",
+    title="GLU",
     formula="first half × σ(second half)",
     derivative="σ(b_i) along a_i; a_i·σ'(b_i) along b_i",
     value=_glu,
