@@ -36,7 +36,7 @@ class Series(NamedTuple):
     colour: int | None = 0  # None for a grey guide line, such as a contour
     dash: int = 0
     dots: Sequence[Dot] = ()
-    # Or "bars", "points", "path" (a line with arrows), or "backdrop": a histogram on a scale of its own.
+    # Or "bars", "points", "tangent", "path" (with arrows), or "backdrop": a histogram on its own scale.
     kind: str = "line"
     sizes: Column | None = None  # what the areas of points stand for
 
@@ -69,10 +69,27 @@ class Panel(NamedTuple):
     remarks: Sequence[Remark] = ()
     square: bool = False  # x and y share a scale
 
+    @property
+    def x_caption(self) -> str:
+        return f"{self.x_label} (log scale beyond ±10)".lstrip() if self.log_x else self.x_label
+
+    @property
+    def y_caption(self) -> str:
+        return f"{self.y_label} (log scale)".lstrip() if self.log_y else self.y_label
+
 
 class Chart(NamedTuple):
     panels: Sequence[Panel]
     title: str = ""
+    names_a_lone_series: bool = False  # which the title usually does
+
+    @property
+    def legend(self) -> list[str]:
+        return list(dict.fromkeys(each.label for panel in self.panels for each in panel.series if each.label))
+
+    @property
+    def has_legend(self) -> bool:
+        return len(self.legend) > (0 if self.names_a_lone_series else 1)
 
 
 class Report(NamedTuple):

@@ -181,7 +181,10 @@ def _one_sided(at: float, nearest: float, second: float, near: float, far: float
 
 
 def breaks(function: Activation, order: int) -> list[Break]:
-    joins = joins_of(function)
+    return breaks_at(function, order, joins_of(function))
+
+
+def breaks_at(function: Activation, order: int, joins: list[float]) -> list[Break]:
     steps = np.array([0, -1, -2, -(2**10), -(2**20), 1, 2, 2**10, 2**20])
     with np.errstate(over="ignore"):
         points = np.array([x + _margin(x) * steps for x in joins])

@@ -5,9 +5,12 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from actcli.analysis.job import Job, UndefinedRows
 from actcli.cli.output import Output
 from actcli.cli.streams import tell
+from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import FLOAT32, FLOAT64, NumberFormat
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.errors import counted
@@ -61,6 +64,18 @@ def note_lone_entries(vectors: Vectors) -> None:
     if shape and shape[-1] == 1 and max(shape) > 1 and not vectors.is_rearranged:
         axis = max(axis for axis, length in enumerate(shape) if length > 1)
         tell(f"act: each vector has one entry, as the shape is {shape}. Did you mean --axis {axis}?")
+
+
+def noting_corners(function: Activation, typed: Numbers, order: int) -> Numbers:
+    """Say where a derivative is only a convention. The numbers are given back unread."""
+    from actcli.analysis.corners import faults_at
+
+    blocks = list(typed.blocks)
+    if faults := faults_at(function, np.concatenate([rows.values.reshape(-1) for rows in blocks]), order):
+        places = " and ".join(f"{fault} at {x:g}" for x, fault in list(faults.items())[:3])
+        what = "slope" if order == 1 else "second derivative"
+        tell(f"act: {function.label} has {places}, so its {what} there is only a convention.")
+    return typed._replace(blocks=iter(blocks))
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import FORMAT_NAMES, NumberFormat, format_named
 from actcli.core.functions.catalogue import CATALOGUE, AnyFunction
 from actcli.core.naming import named
-from actcli.errors import ActError
+from actcli.errors import ActError, quoted
 
 
 def _complete(incomplete: str) -> list[str]:
@@ -32,8 +32,10 @@ Values = Annotated[
     list[str] | None, typer.Argument(metavar="X...", help="Numbers. Without them, -i or stdin is read.")
 ]
 
-Alpha = Annotated[
-    float | None, option("--alpha", metavar="A", help="Set alpha on each function that has one.")
+Alpha = Annotated[str | None, option("--alpha", metavar="A", help="Set the function's alpha.")]
+Alphas = Annotated[
+    str | None,
+    option("--alpha", metavar="A,A", help="Set alpha wherever there is one; a list gives a function each."),
 ]
 Deriv = Annotated[bool, option("--deriv", "-d", help="The first derivative.")]
 Deriv2 = Annotated[bool, option("--deriv2", help="The second derivative.")]
@@ -42,35 +44,55 @@ Dtype = Annotated[
 ]
 
 
-def functions_named(texts: Sequence[str], alpha: float | None) -> list[AnyFunction]:
+def numbers_in(text: str, option_name: str) -> list[float]:
+    """The different numbers in a list such as 0.5,1,2."""
+    try:
+        return list(dict.fromkeys(map(float, text.split(","))))
+    except ValueError:
+        raise ActError(
+            f"{option_name} takes a number, or several as in 0.5,1,2, not {quoted(text)}."
+        ) from None
+
+
+def functions_named(texts: Sequence[str], alpha: str | None) -> list[AnyFunction]:
     functions = [named(text) for text in texts]
     if alpha is not None:
-        functions = _with_alpha(functions, alpha)
+        functions = _with_alphas(functions, numbers_in(alpha, "--alpha"))
     functions = list({function.complete().spelling: function for function in functions}.values())
     if len({function.label for function in functions}) < len(functions):
         raise ActError("two different formulas have the same name.", "Give each a name of its own.")
     return functions
 
 
-def _with_alpha(functions: list[AnyFunction], alpha: float) -> list[AnyFunction]:
+def _with_alphas(functions: list[AnyFunction], alphas: list[float]) -> list[AnyFunction]:
     if not any("alpha" in function.settings for function in functions):
         names = " and ".join(function.name for function in functions[:4])
         raise ActError(f"--alpha does not apply: {names} has no alpha.")
     for function in functions:
-        if function.given.get("alpha", alpha) != alpha:
+        if "alpha" in function.given and [function.given["alpha"]] != alphas:
             raise ActError(f"alpha is given twice: with {function.name}, and by --alpha.")
-    return [each.bind(alpha=alpha) if "alpha" in each.settings else each for each in functions]
+    return [
+        each.bind(alpha=alpha) if "alpha" in each.settings else each for each in functions for alpha in alphas
+    ]
 
 
-def function_named(text: str, alpha: float | None) -> AnyFunction:
-    return functions_named([text], alpha)[0]
+def _single(alpha: str | None) -> str | None:
+    if alpha is not None and len(numbers_in(alpha, "--alpha")) > 1:
+        raise ActError(
+            "this command takes one function, so one --alpha.", "table, plot and compare take a list."
+        )
+    return alpha
 
 
-def activation_named(text: str, alpha: float | None) -> Activation:
-    return activations_named([text], alpha)[0]
+def function_named(text: str, alpha: str | None) -> AnyFunction:
+    return functions_named([text], _single(alpha))[0]
 
 
-def activations_named(texts: Sequence[str], alpha: float | None) -> list[Activation]:
+def activation_named(text: str, alpha: str | None) -> Activation:
+    return activations_named([text], _single(alpha))[0]
+
+
+def activations_named(texts: Sequence[str], alpha: str | None) -> list[Activation]:
     functions = functions_named(texts, alpha)
     for function in functions:
         if not isinstance(function, Activation):

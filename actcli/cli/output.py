@@ -18,6 +18,7 @@ from actcli.write.notation import Notation
 from actcli.write.output_formats import OUTPUT_FORMATS, PLAIN, TABLE, Kind, OutputFormat
 
 if TYPE_CHECKING:
+    from actcli.cli.figure_options import FigureOptions
     from actcli.report import Chart, Report
 
 PANEL = "Output"
@@ -70,6 +71,7 @@ class Output(NamedTuple):
     path: str | None  # None for stdout
     picture: Picture | None
     context: Context
+    reworded: Callable[["Chart"], "Chart"] = lambda chart: chart
 
     @property
     def elides(self) -> bool:
@@ -102,13 +104,17 @@ class Output(NamedTuple):
         with self._stream(self.path) as stream:
             stream.write(os.fsencode(text) + b"\n")
 
-    def draw(self, chart: Callable[[], "Chart"]) -> str | None:
-        """Write the picture, if there is to be one, and return its file's name."""
+    def draw(self, chart: Callable[[], "Chart"]) -> None:
+        """Write the picture, if there is to be one, and name it on stderr."""
+        if path := self.saved(chart):
+            tell(f"act: wrote {path}")
+
+    def saved(self, chart: Callable[[], "Chart"]) -> str | None:
         if self.picture is None:
             return None
         from actcli.write.files import claimed
 
-        writer, drawn = self.picture.format.writers["chart"](), chart()
+        writer, drawn = self.picture.format.writers["chart"](), self.reworded(chart())
         with claimed(self.picture.path, self.picture.is_ours) as path, self._stream(path) as stream:
             writer(drawn, stream, self.context)
         return path
@@ -133,7 +139,7 @@ def open_output(
     options: OutputOptions,
     kinds: Sequence[Kind] = ("report",),
     piped: OutputFormat = TABLE,
-    looks: Looks = Looks(),
+    figure: "FigureOptions | None" = None,
 ) -> Output:
     """Call this before the work, so that a bad -o is reported at once.
 
@@ -145,13 +151,17 @@ def open_output(
     if path is not None and by_suffix and by_suffix.is_picture:
         picture = Picture(path, by_suffix)
         path = by_suffix = None
+    if figure and figure.given and not picture and "report" in kinds:
+        raise ActError(f"{figure.given[0]} is for a picture.", "Name one with -o, as in -o figure.png.")
     if sys.stdout is None and path is None:
         raise ActError("stdout is closed.", "Name a file with -o.")
     is_terminal = path is None and sys.stdout.isatty()
     usual = TABLE if is_terminal and piped is PLAIN else piped
     encoding = sys.stdout.encoding if path is None else "utf-8"
+    looks = figure.looks if figure else Looks()
     context = Context(Notation(options.digits), tell, progress.advance, is_terminal, encoding, looks=looks)
-    return Output(by_suffix or named or usual, path, picture, context)
+    output = Output(by_suffix or named or usual, path, picture, context)
+    return output._replace(reworded=figure.reworded) if figure else output
 
 
 def _format_named(name: str | None) -> OutputFormat | None:

@@ -91,7 +91,7 @@ class ReportOptions(TargetOptions):
             "-d",
             "--jacobian",
             panel=_REPORTS,
-            help="The Jacobian; with --show N, its block for the top N.",
+            help="The Jacobian, or its block for --show N; with --target, the loss's gradient.",
         ),
     ] = False
     show: Annotated[

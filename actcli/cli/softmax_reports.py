@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from actcli import limits
 from actcli.analysis.job import Job
 from actcli.cli.filtering import write_results
@@ -20,6 +22,7 @@ from actcli.write.output_formats import PLAIN, TABLE, Kind, OutputFormat
 if TYPE_CHECKING:
     from actcli.analysis.batches import Batch, Figures
     from actcli.present.logit_reports import Presenter
+    from actcli.report import Report
 
 
 _MOST_ROWS_DRAWN = 256
@@ -152,15 +155,42 @@ def _mean_loss(request: Request) -> None:
     request.output.report(request.presenter.mean_loss(_scores(request)))
 
 
+def _loss_gradient(request: Request) -> None:
+    from actcli.analysis.loss_gradient import loss_gradients
+    from actcli.cli.targets import read_targets
+
+    job, logits, output = request.job, request.logits, request.output
+    if job.sampler.filters or request.log:
+        raise ActError(
+            "--target --deriv gives the gradient of the plain loss.", "Leave out the filters and --log."
+        )
+    targets = read_targets(request.options, logits)
+    gradients = logits.vectors.restore(loss_gradients(job, logits.vectors.numbers, targets, logits.first_row))
+
+    def view() -> list["Report"]:
+        from actcli.present.values import excerpt, matrix_view
+
+        title = "Gradient of each row's loss, (p − y)/T"
+        return [matrix_view(gradients, excerpt(gradients, output.elides), title, output.elides)]
+
+    output.write(numbers=lambda: gradients, report=view)
+
+
 def _explanation(request: Request) -> None:
+    from actcli.analysis.scoring import require_all_used, targets_at
+    from actcli.cli.targets import read_targets
     from actcli.present.explanation import explanation
 
-    sampler = request.job.sampler
+    sampler, logits, target = request.job.sampler, request.logits, None
     if sampler.temperature == 0 or sampler.filters:
         raise ActError("--explain shows plain softmax.", "Use a temperature above 0, and no filters.")
     x, _ = request.only_vector("--explain")
+    if request.options.target is not None:
+        targets = read_targets(request.options, logits)
+        require_all_used(targets, 1)
+        target = int(targets_at(targets, np.arange(1), len(x), logits.first_row)[0])
     request.output.report(
-        explanation(x, request.logits.names, sampler.temperature, request.job.number_format)
+        explanation(x, logits.names, sampler.temperature, request.job.number_format, target)
     )
 
 
@@ -199,7 +229,9 @@ _REPORTS = {
     "--stats": SoftmaxReport(_statistics),
     "--target": SoftmaxReport(_losses),
     "--target --summary": SoftmaxReport(_mean_loss),
+    "--target --deriv": SoftmaxReport(_loss_gradient, ("numbers", "report"), PLAIN),
     "--explain": SoftmaxReport(_explanation),
+    "--target --explain": SoftmaxReport(_explanation),
 }
 
 

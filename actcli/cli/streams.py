@@ -18,11 +18,16 @@ CLOSED_PIPE_ERRORS = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.
 
 
 def tell(message: str) -> None:
-    """A line on stderr."""
+    """A line on stderr, broken at words on a terminal."""
     progress.stop()
     if sys.stderr:  # None when the shell has closed it
         with suppress(OSError):
-            print(encodable(visible(message), sys.stderr.encoding), file=sys.stderr, flush=True)
+            lines = [encodable(visible(message), sys.stderr.encoding)]
+            if sys.stderr.isatty():
+                from actcli.write.screen import width_of_stderr, wrapped
+
+                lines = wrapped(lines[0], width_of_stderr())
+            print(*lines, sep="\n", file=sys.stderr, flush=True)
 
 
 @contextmanager

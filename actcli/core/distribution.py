@@ -105,9 +105,22 @@ class Distribution:
             raise FunctionError("the Jacobian needs a temperature above 0.")
         shifted = self.shifted(np.s_[:, :] if columns is None else self._at(columns))
         p = np.exp(shifted) / self.total
-        complement = where(shifted < 0, 1 - p, self._rest / self.total)  # 1 − p cancels at the peak
         left = (self._precision.lift(np.ones(p.shape)) if log else p) / self._temperature
-        return rank_one_jacobian(left, p, left * complement, self._precision)
+        return rank_one_jacobian(left, p, left * self._complement(shifted), self._precision)
+
+    def loss_gradient(self, targets: Array) -> Array:
+        """(p − y)/temperature, where y is 1 at each row's target."""
+        if self._temperature == 0:
+            raise FunctionError("the gradient needs a temperature above 0.")
+        scale = 1 / self.total
+        gradient = self._joined(lambda index, _: self.weights[index] * scale / self._temperature)
+        at = self._at(targets[:, None])
+        gradient[at] = self._precision.round((0.0 - self._complement(self.shifted(at))) / self._temperature)
+        return gradient
+
+    def _complement(self, shifted: Real) -> Real:
+        """1 − p, which at the peak would cancel."""
+        return where(shifted < 0, 1 - np.exp(shifted) / self.total, self._rest / self.total)
 
     def shifted(self, key: object) -> Real:
         """(x − max) / temperature. Subtracting first is exact, and keeps close logits apart."""

@@ -1,6 +1,7 @@
 """A function's properties: as figures for programs, and in words for its card."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -158,7 +159,8 @@ def _identity(found: Properties, digits: int) -> dict[str, str]:
     return {"equals": equal.label if equal else "", "domain": domain}
 
 
-def card(function: AnyFunction, number_format: NumberFormat | None, digits: int) -> Report:
+def card(function: AnyFunction, number_format: NumberFormat | None, digits: int, is_cramped: bool) -> Report:
+    """On a cramped screen the formula and properties come last, so that it is the rest that scrolls away."""
     definition, notes = _definition(function), function.notes._asdict()
     later: dict[str, Any] = {}
     if isinstance(function, VectorFunction):
@@ -180,9 +182,13 @@ def card(function: AnyFunction, number_format: NumberFormat | None, digits: int)
         footnotes.append("A formula's properties are found by sampling it at every scale.")
     elif function.chosen:
         footnotes.append("Strengths and weaknesses are for the default parameters.")
-    lines = {name: text for name, text in (definition | words | notes).items() if text}
-    table = Report(
-        {"property": list(lines), "value": list(lines.values())}, summary=footnotes, headings=False
-    )
-    picture = Chart([panel._replace(small=True)])
-    return Report(columns_of([figures | definition | notes | later]), function.label, view=[table, picture])
+    columns, picture = columns_of([figures | definition | notes | later]), Chart([panel._replace(small=True)])
+    if is_cramped:
+        view = [_listed(notes, footnotes), picture, _listed(definition | words, title=function.label)]
+        return Report(columns, view=view)
+    return Report(columns, function.label, view=[_listed(definition | words | notes, footnotes), picture])
+
+
+def _listed(properties: dict[str, str], footnotes: Sequence[str] = (), title: str = "") -> Report:
+    lines = {name: text for name, text in properties.items() if text}
+    return Report({"property": list(lines), "value": list(lines.values())}, title, footnotes, headings=False)

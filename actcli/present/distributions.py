@@ -1,6 +1,6 @@
 """One vector's softmax for people: ranked entries with bars, and a bar chart."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -76,21 +76,22 @@ def distribution_chart(x: Array, names: Sequence[str] | None, sampler: Sampler, 
     whole = count is None and len(x) <= SHORT
     ids = np.arange(len(x)) if whole else logits.ranked_ids(row, kept, min(count or RANKED, _MOST_DRAWN))[0]
     stages = {"before filtering": row, "after filtering": kept} if sampler.filters else {"probability": row}
-    series = [
-        Series(
-            label,
-            np.arange(len(ids)),
-            softmax(rows[0].astype(np.float64), temperature=temperature)[ids],
-            colour,
-            kind="bars",
-        )
-        for colour, (label, rows) in enumerate(stages.items())
-    ]
-    entropy = logits.entropy(kept, temperature)
-    title = f"{_described(sampler)}: entropy {number(entropy, 4)} nats"
-    categories = _named(ids, names)
-    x_label = "" if whole and names else "entry" if whole else f"the {len(ids)} likeliest of {len(x):,}"
-    return Chart([Panel(series, title, x_label=x_label, y_label="probability", categories=categories)])
+    title = f"{_described(sampler)}: entropy {number(logits.entropy(kept, temperature), 4)} nats"
+    return bar_chart({label: (rows, temperature) for label, rows in stages.items()}, ids, names, title)
+
+
+def bar_chart(
+    bars: Mapping[str, tuple[Array, float]], ids: Array, names: Sequence[str] | None, title: str
+) -> Chart:
+    """Some entries' probabilities, for each row of logits at its temperature."""
+    series = []
+    for colour, (label, (row, temperature)) in enumerate(bars.items()):
+        p = softmax(row[0].astype(np.float64), temperature=temperature)
+        series.append(Series(label, np.arange(len(ids)), p[ids], colour, kind="bars"))
+    x_label = f"the {len(ids)} likeliest of {len(p):,}" if len(ids) < len(p) else "" if names else "entry"
+    return Chart(
+        [Panel(series, title, x_label=x_label, y_label="probability", categories=_named(ids, names))]
+    )
 
 
 def heat_map(

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from actcli.analysis import logits
-from actcli.core import exponential, softmax
+from actcli.analysis.loss_gradient import loss_gradient
+from actcli.core import exponential, log_softmax, softmax
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import ActError
 from actcli.present.distributions import RANKED, SHORT, naming_columns
@@ -18,7 +19,7 @@ from actcli.write.notation import in_full
 
 @np.errstate(all="ignore")
 def explanation(
-    x: Array, names: Sequence[str] | None, temperature: float, number_format: NumberFormat
+    x: Array, names: Sequence[str] | None, temperature: float, number_format: NumberFormat, target: int | None
 ) -> Report:
     """The textbook formula in the format's own arithmetic, beside the shifted one."""
     if number_format.saturates:
@@ -39,6 +40,8 @@ def explanation(
         "exp": weights,
         "prob": prob,
     }
+    if target is not None:
+        stages["gradient"] = loss_gradient(x[None], np.array([target]), temperature, number_format)[0]
     columns = naming_columns(np.arange(len(x)), names, with_ids=False) | stages
     limit = math.log(2 - 2.0**-number_format.precision) + number_format.max_exponent * math.log(2)
     if np.isnan(prob).any():
@@ -60,6 +63,14 @@ def explanation(
         f"2. exp: each is now at most 1, and their sum is {number(weights.sum(dtype=np.float64), 6)}.",
         "3. prob: divide each by that sum.",
     ]
+    if target is not None:
+        logs = log_softmax.bind(temperature=temperature).evaluate(x, 0, number_format)
+        over = f", over {temperature:g}" if temperature != 1 else ""
+        steps += [
+            f"4. loss: −ln of entry {target}'s prob, taken as ln(sum) − shifted = "
+            f"{number(-logs.max(), 6)} + {number(-shifted[target], 6)} = {number(-logs[target], 6)} nats.",
+            f"5. gradient: prob, less 1 at entry {target}{over}.",
+        ]
     report = Report(columns, summary=steps, in_full=["logit"])
     if len(x) <= SHORT:
         return report

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from actcli.core.function import Function
 from actcli.write.notation import for_people
 
+PRIMES = ("", "′", "″")
 _GREEK = {
     "alpha": "α",
     "beta": "β",
@@ -45,7 +46,8 @@ def intervals(parts: Sequence[tuple[float, float, bool, bool]], digits: int = 5)
 
 def with_values(function: Function, names: Iterable[str]) -> list[str]:
     """Such as α = 0.5, for each of these parameters."""
-    return [f"{_GREEK.get(name, name)} = {number(function.settings[name], 6)}" for name in names]
+    symbols = {name: "_".join(_GREEK.get(part, part) for part in name.split("_")) for name in names}
+    return [f"{symbol} = {number(function.settings[name], 6)}" for name, symbol in symbols.items()]
 
 
 def in_print(function: Function, order: int = 0) -> str:
@@ -53,7 +55,7 @@ def in_print(function: Function, order: int = 0) -> str:
     is_one_word = not function.source or function.title.isidentifier()
     name = function.title if is_one_word or not order else f"({function.title})"
     typed = [each for each in function.settings if each in function.given]
-    return ", ".join([name + ("", "′", "″")[order], *with_values(function, typed)])
+    return ", ".join([name + PRIMES[order], *with_values(function, typed)])
 
 
 def primed(function: Function, order: int) -> str:

@@ -1,19 +1,22 @@
 """Charts of functions."""
 
+import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from actcli.analysis.corners import faults_at
 from actcli.analysis.curves import curve, joins_of, waves
 from actcli.core.activation import Activation
+from actcli.core.formula.printing import parameter_in_latex, upright
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError
-from actcli.present.catalogue_report import settings_text
 from actcli.present.formula_text import latex_of
-from actcli.present.phrases import primed
-from actcli.report import Chart, Dot, Panel, Series, Span
+from actcli.present.phrases import PRIMES, in_print, number, with_values
+from actcli.report import Chart, Dot, Panel, Series, Span, distinct
 from actcli.rows import Array
 
 LARGEST_DRAWN = 1e300  # matplotlib's margins overflow not far above this
@@ -24,10 +27,12 @@ class View(NamedTuple):
     y_span: Span | None = None
     log_y: bool = False
     stretches: bool = True  # x may reach further, to take in a corner such as relu6's
+    marks: Sequence[float] = ()
 
     def around(self, functions: Sequence[AnyFunction]) -> "View":
         settled = [each for each in functions if isinstance(each, Activation) and not waves(each)]
         joins = [x * 1.25 for each in settled for x in joins_of(each)]
+        joins += [x * 1.25 for x in self.marks]
         ends = [*self.x_span, *(x for x in joins if self.stretches and abs(x) < LARGEST_DRAWN)]
         return self._replace(x_span=(min(ends), max(ends)))
 
@@ -38,23 +43,16 @@ def drawable(y: Array, log_y: bool = False) -> Array:
 
 
 def function_chart(
-    functions: Sequence[AnyFunction], orders: Sequence[int], view: View, grid: bool = False, title: str = ""
+    functions: Sequence[AnyFunction], orders: Sequence[int], view: View, grid: bool = False
 ) -> Chart:
     if grid or len(functions) == 1:
         return Chart(
-            [_own_panel(each, orders, view.around([each]), small=len(functions) > 1) for each in functions],
-            title,
+            [_own_panel(each, orders, view.around([each]), small=len(functions) > 1) for each in functions]
         )
     if vector := next((each for each in functions if isinstance(each, VectorFunction)), None):
         raise ActError(f"{vector.name} has curves of its own. Plot it alone, or add --grid.")
-    view = view.around(functions)
-    series = [
-        _series(function, order, view, primed(function, order), colour)
-        for colour, function in enumerate(functions)
-        for order in orders
-        if isinstance(function, Activation)
-    ]
-    return Chart([_panel(series, view)], title)
+    activations, view = [each for each in functions if isinstance(each, Activation)], view.around(functions)
+    return Chart([_shared_panel(activations, order, view, is_alone=len(orders) == 1) for order in orders])
 
 
 def _panel(
@@ -65,30 +63,62 @@ def _panel(
     )
 
 
+def _shared_panel(functions: Sequence[Activation], order: int, view: View, is_alone: bool) -> Panel:
+    names = distinct(in_print(each) for each in functions)
+    series = [_series(each, order, view, names[colour], colour) for colour, each in enumerate(functions)]
+    if order == 0:
+        series += [
+            _tangent(each, x, view, colour) for colour, each in enumerate(functions) for x in view.marks
+        ]
+    return _panel(series, view)._replace(y_label="" if is_alone else f"f{PRIMES[order]}(x)")
+
+
 def _own_panel(function: AnyFunction, orders: Sequence[int], view: View, small: bool) -> Panel:
     if isinstance(function, VectorFunction):
+        if view.marks:
+            raise ActError(f"--mark needs an elementwise function, and {function.name} takes a whole vector.")
         return _vector_panel(function, orders, view)
+    labels = {order: f"f{PRIMES[order]}" if small else in_print(function, order) for order in orders}
     series = [
-        _series(function, order, view, "f" + "'" * order if small else primed(function, order), 0)
-        for order in orders
+        _series(function, order, view, label, order)._replace(dash=order) for order, label in labels.items()
     ]
+    series += [_tangent(function, x, view, None) for x in view.marks]
+    title = ", ".join([function.title, *with_values(function, function.settings)])
     if small:
-        return _panel(series, view, function.label, latex_of(function), x_label="")
-    latex = rf"{_upright(function.name) if function.name.isidentifier() else 'f'}(x) = {latex_of(function)}"
-    if function.parameters:
-        latex += rf",\ \ \ {_upright(settings_text(function, short=True))}"
-    return _panel(series, view, function.label, latex)
+        return _panel(series, view, title, latex_of(function), x_label="")
+    return _panel(series, view, title, _equation(function))
 
 
-def _upright(text: str) -> str:
-    for name, symbol in (
-        ("alpha", r"\alpha"),
-        ("beta", r"\beta"),
-        ("theta", r"\theta"),
-        ("lambd", r"\lambda"),
-    ):
-        text = text.replace(name, symbol)
-    return r"\mathrm{%s}" % text.replace("_", r"\_").replace(" ", r"\ ")  # noqa: UP031 (braces abound)
+def _equation(function: Activation) -> str:
+    if not (formula := latex_of(function)):
+        return ""
+    is_a_name = re.fullmatch(r"[A-Za-z]\w*( \w+)?", function.title, re.ASCII)
+    name = function.title if is_a_name else function.name if function.name.isidentifier() else ""
+    left = upright(name).replace(" ", r"\ ") if name else "f"
+    settings = [
+        f"{parameter_in_latex(name)} = {upright(f'{value:.6g}')}" for name, value in function.settings.items()
+    ]
+    return r",\ \ ".join([f"{left}(x) = {formula}", *settings])
+
+
+def _tangent(function: Activation, x: float, view: View, colour: int | None) -> Series:
+    """The point at x, with its tangent where it has one."""
+    low, high = view.x_span
+    if not low <= x <= high:
+        raise ActError(f"--mark {x:g} is outside the range, {low:g} to {high:g}.")
+    y, slope = float(function(x)), float(function.deriv(x))
+    fault = faults_at(function, np.array([x]), 1).get(x)
+    has_tangent = math.isfinite(y) and math.isfinite(slope) and not fault
+    words = (
+        f"slope {number(slope, 3)}" if has_tangent else f"no tangent at {fault}" if fault else "no tangent"
+    )
+    reach = (high - low) / 7 if has_tangent else 0
+    along = np.linspace(max(x - reach, low), min(x + reach, high), 101)
+    with np.errstate(all="ignore"):
+        line = drawable(y + (slope if has_tangent else 0) * (along - x), view.log_y)
+    dots = [Dot(x, y, closed=True)] if np.isfinite(drawable(np.array(y), view.log_y)) else []
+    label = f"{in_print(function)} at {number(x, 6)}: value {number(y, 3)}, {words}"
+    return Series(label, along, line, colour, dots=dots, kind="tangent")
 
 
 def _series(function: Activation, order: int, view: View, label: str, colour: int) -> Series:
@@ -105,7 +135,7 @@ def _series(function: Activation, order: int, view: View, label: str, colour: in
     ]
     if any(jump.is_pole for jump in jumps) and not (view.y_span or view.log_y):
         y = _without_spikes(x, y)
-    return Series(label, x, drawable(y, view.log_y), colour, dash=order, dots=dots)
+    return Series(label, x, drawable(y, view.log_y), colour, dots=dots)
 
 
 def _without_spikes(x: Array, y: Array) -> Array:
@@ -143,4 +173,4 @@ def _vector_panel(function: VectorFunction, orders: Sequence[int], view: View) -
                     y[at] = np.nan
             series.append(Series(f"{'slope' if order else 'output'} {colour + 1}", x, y, colour, order, dots))
     entries = ", ".join("x" if at == moving else f"{entry:g}" for at, entry in enumerate(fixed))
-    return _panel(series, view, f"{function.label} of ({entries})")
+    return _panel(series, view, f"{in_print(function)} of ({entries})")

@@ -9,7 +9,7 @@ from actcli.analysis.curves import breaks, sample_points
 from actcli.analysis.properties import Properties
 from actcli.core.activation import Activation
 from actcli.present.cards import FOOTNOTES, figures_of, flat_middle, in_words
-from actcli.present.phrases import number
+from actcli.present.phrases import in_print, number
 from actcli.present.plots import drawable
 from actcli.report import Chart, Panel, Report, Series, Span, columns_of
 
@@ -38,6 +38,11 @@ def comparison(functions: Sequence[Activation], span: Span, timed: bool, digits:
     return Report(columns_of(rows), view=[Report(view, summary=notes)])
 
 
+def _as_term(function: Activation) -> str:
+    is_plain = not function.given and (not function.source or function.title.isidentifier())
+    return in_print(function) if is_plain else f"({in_print(function)})"
+
+
 def difference_chart(functions: Sequence[Activation], span: Span) -> Chart:
     first, *others = functions
     series = []
@@ -45,6 +50,6 @@ def difference_chart(functions: Sequence[Activation], span: Span) -> Chart:
         x = sample_points([first, function], *span)
         y = drawable(difference(function, first, x)(x))
         y[np.isin(x, [jump.x for each in (first, function) for jump in breaks(each, 0)])] = np.nan
-        series.append(Series(f"{function.label} − {first.label}", x, y, colour))
-    title = series[0].label if len(series) == 1 else f"Difference from {first.label}"
+        series.append(Series(f"{_as_term(function)} − {_as_term(first)}", x, y, colour))
+    title = series[0].label if len(series) == 1 else f"Difference from {in_print(first)}"
     return Chart([Panel(series, title, x_label="x", x_span=span, origin=True)])

@@ -9,7 +9,9 @@ from actcli.write.notation import Notation
 
 class Looks(NamedTuple):
     style: str = "light"
-    pixels: tuple[int, int] | None = None
+    pixels: tuple[int, int] | None = None  # text keeps its share of the picture
+    inches: tuple[float, float] | None = None  # text is no smaller than in print
+    dpi: int | None = None
 
 
 class Context(NamedTuple):

@@ -12,7 +12,7 @@ _FORMULA_START = r"[\t\r]|\s*[=+\-@]"
 _PLAIN_NUMBER = r"[+-]?\d+(\.\d*)?([eE][+-]?\d+)?"
 _ASCII_FORMS = (  # each symbol, then what stands for it
     "σ sigmoid  Φ Phi  φ phi  Σ sum  δ delta  τ tau  π pi  √ sqrt  ² ^2  ³ ^3  · *  × x  − -  ± +-  ∞ inf "
-    "≈ ~  → ->  … ...  ⋮ :  ␣ _  ∪ U  ≤ <=  ≥ >=  ≠ !="
+    "≈ ~  → ->  … ...  ⋮ :  ␣ _  ∪ U  ≤ <=  ≥ >=  ≠ !=  ′ '  ″ ''  α alpha  β beta  θ theta  λ lambda"
 )
 
 
@@ -61,6 +61,10 @@ def csv_cells(texts: Sequence[str], delimiter: str) -> Sequence[str]:
 def json_strings(texts: Sequence[str]) -> list[str]:
     decodable("".join(texts))
     return [orjson.dumps(text).decode() for text in texts]
+
+
+def literal_in_picture(text: str) -> str:
+    return visible(text).replace("$", r"\$")
 
 
 def markdown_cell(text: str) -> str:

@@ -68,6 +68,7 @@ OUTPUT_FORMATS = (
         {"numbers": _writer("json_text", "write_json"), "report": _writer("report_text", "write_json")},
     ),
     OutputFormat("markdown", (".md",), {"report": _writer("markup", "write_markdown")}, for_people=True),
+    OutputFormat("latex", (".tex",), {"report": _writer("latex", "write_latex")}, for_people=True),
     _binary("npy", "numbers"),
     _binary("bin", "numbers"),
     _binary("npz", "arrays"),

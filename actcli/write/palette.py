@@ -12,6 +12,13 @@ class Style(NamedTuple):
     faint: str
     colours: tuple[str, ...]
 
+    @property
+    def has_one_ink(self) -> bool:
+        return len(self.colours) == 1
+
+    def colour(self, number: int) -> str:
+        return self.colours[number % len(self.colours)]
+
 
 STYLES = {
     "light": Style(

@@ -46,6 +46,14 @@ def wrapped(text: str, width: int) -> list[str]:
     return lines
 
 
+def width_of_stderr() -> int:
+    """stdout may be a pipe while stderr is a terminal."""
+    try:
+        return os.get_terminal_size(2).columns or 80
+    except OSError:
+        return shutil.get_terminal_size().columns
+
+
 class Screen:
     def __init__(self, is_terminal: bool, encoding: str) -> None:
         self.encoding, self.lines = encoding, list[str]()

@@ -10,6 +10,7 @@ from uniplot import plot_to_string
 
 from actcli.report import Chart, Panel, Series, Span
 from actcli.rows import Array
+from actcli.write.overlaps import turns_on_top
 from actcli.write.palette import TERMINAL_COLOURS
 from actcli.write.screen import BOLD, DIM, Screen, padded, width_of
 
@@ -26,7 +27,9 @@ def draw(chart: Chart, screen: Screen) -> None:
     width = min((screen.width + 2) // across - 2, _WIDEST)
     height = _SMALL_HEIGHT if len(panels) > 1 or panels[0].small else max(min(screen.height - 8, 17), 5)
     for start in range(0, len(panels), across):
-        drawn = [_panel(panel, screen, width, height) for panel in panels[start : start + across]]
+        drawn = [
+            _panel(panel, screen, width, height, chart.has_legend) for panel in panels[start : start + across]
+        ]
         screen.add(
             ["  ".join(padded(line, width) for line in row) for row in zip_longest(*drawn, fillvalue="")]
         )
@@ -69,11 +72,14 @@ def _axis(values: Sequence[Array], given: Span | None, most_ticks: int, log: boo
     return _Axis(min(low, *ticks, high), max(high, *ticks, low), labels)
 
 
-def _panel(panel: Panel, screen: Screen, width: int, height: int) -> list[str]:
-    series = [each for each in panel.series if each.colour is not None]
+def _panel(panel: Panel, screen: Screen, width: int, height: int, has_legend: bool) -> list[str]:
+    series = [each for each in panel.series if each.colour is not None or each.kind == "tangent"]
+    turns = turns_on_top(panel._replace(series=series), closeness=0.5 / height, turns=width // 3)
+    layers = [(at, each.x, each.y) for at, each in enumerate(series)][::-1]  # the first on top
+    layers += [(at, x, y) for at, (x, y) in turns.items()]
     with np.errstate(all="ignore"):
         scale = np.log10 if panel.log_y else np.array
-        xs, ys = [np.asarray(each.x) for each in series], [scale(each.y) for each in series]
+        xs, ys = [np.asarray(x) for _, x, _ in layers], [scale(y) for _, _, y in layers]
         y_span = panel.y_span and (float(scale(panel.y_span[0])), float(scale(panel.y_span[1])))
         x_axis = _axis(xs, panel.x_span, max(width // 14, 2))
         y_axis = _axis(ys, y_span, 6 if panel.log_y else 4, panel.log_y)
@@ -87,17 +93,18 @@ def _panel(panel: Panel, screen: Screen, width: int, height: int) -> list[str]:
     dotted = screen.has_unicode and (len(series) == 1 or by_colour)
     colours = [TERMINAL_COLOURS[i % len(TERMINAL_COLOURS)] for i in range(len(series))]
     marks = ["⣿" if dotted else _MARKS[i % len(_MARKS)] for i in range(len(series))]
-    drawn = [i for i in reversed(range(len(series))) if np.isfinite(heights[i]).any()]  # the first on top
+    drawn = [i for i in range(len(layers)) if np.isfinite(heights[i]).any()]
+    owners = [layers[i][0] for i in drawn]
     picture = plot_to_string(
         [heights[i] for i in drawn] or [[-1]],
         [x_axis.fraction(xs[i]).round(6) for i in drawn] or [[-1]],
         **{"x_min": 0, "x_max": 1, "y_min": 0, "y_max": 1, "x_labels": False, "y_labels": False},
         x_gridlines=[],  # they would hide a step
         y_gridlines=[],
-        lines=[series[i].kind == "line" for i in drawn],
-        color=[colours[i] for i in drawn] if screen.has_colour and drawn else False,
+        lines=[series[i].kind in ("line", "tangent") for i in owners],
+        color=[colours[i] for i in owners] if screen.has_colour and drawn else False,
         character_set="braille" if dotted else "ascii",
-        force_ascii_characters=[marks[i] for i in drawn] or [" "],
+        force_ascii_characters=[marks[i] for i in owners] or [" "],
         width=width,
         height=height,
     )
@@ -105,8 +112,9 @@ def _panel(panel: Panel, screen: Screen, width: int, height: int) -> list[str]:
     for row, label in y_axis.cells(height, 4 if dotted else 1).items():
         lines[height - row] += f" {label}"
     lines.append(_ruler(x_axis.cells(width, 2 if dotted else 1), width + 2))
-    caption = f"{panel.y_label} against {panel.x_label}" if panel.y_label else ""
-    legend = _legend(series, marks, colours, screen, width) if len(series) > 1 else []
+    is_captioned = panel.y_caption or panel.x_label not in ("", "x")
+    caption = f"{panel.y_caption or 'y'} against {panel.x_label or 'x'}" if is_captioned else ""
+    legend = _legend(series, marks, colours, screen, width) if has_legend else []
     return [
         *screen.paragraph(panel.title, BOLD, width),
         *lines,
@@ -131,6 +139,7 @@ def _legend(
     entries = [
         f"{screen.styled(mark, code)} {screen.text(each.label)[: max(width, 20)]}"
         for each, mark, code in zip(series, marks, codes, strict=True)
+        if each.label
     ]
-    across = max(width // (max(map(width_of, entries)) + 2), 1)
+    across = max(width // (max(map(width_of, entries), default=0) + 2), 1)
     return ["   ".join(entries[start : start + across]) for start in range(0, len(entries), across)]

@@ -14,7 +14,7 @@ from actcli.present.formula_text import latex_of
 from actcli.present.plots import View, function_chart
 from actcli.present.side_by_side import difference_chart
 from actcli.report import Dot, Panel, Series
-from actcli.write.image import draw_panel
+from actcli.write.image_panels import draw_panel
 from actcli.write.palette import STYLES
 
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from actcli.analysis.calibration import Classifier
 from actcli.cli import options as o
+from actcli.cli.figure_options import FigureOptions
 from actcli.cli.logit_input import LogitOptions, as_logits, as_two_classes, without_target_column
 from actcli.cli.output import OutputOptions, open_output
 from actcli.cli.reading import InputOptions, read_numbers
@@ -25,6 +26,7 @@ def command(
     scoring: TargetOptions,
     given: InputOptions,
     out: OutputOptions,
+    figure: FigureOptions,
 ) -> None:
     """Find the temperature at which a classifier's loss is least.
 
@@ -38,7 +40,7 @@ def command(
         raise ActError(
             "calibrate needs each row's right answer.", "Give --target FILE or --target FILE:COLUMN."
         )
-    output = open_output(out, ("report", "chart"))
+    output = open_output(out, ("report", "chart"), figure=figure)
 
     reading = without_target_column(given.for_reading(output, as_vectors=True), given.source, scoring.target)
     numbers = as_two_classes(read_numbers(None, given.source, reading), chosen.given_as)

@@ -6,6 +6,7 @@ import typer
 
 from actcli.analysis.kernel_check import Judge, Tolerance, usual_ulps
 from actcli.cli import options as o
+from actcli.cli.figure_options import FigureOptions
 from actcli.cli.judging import tallied
 from actcli.cli.kernel_outputs import KernelOptions, trial_of
 from actcli.cli.output import OutputOptions, open_output
@@ -47,6 +48,7 @@ def command(
     ] = False,
     given: InputOptions,
     out: OutputOptions,
+    figure: FigureOptions,
 ) -> None:
     """Judge a kernel's outputs against the true values.
 
@@ -67,7 +69,7 @@ def command(
             f"check pairs each input with one output, which {primed(function, order)} does not give here."
         )
     o.at_most_one({"--times": times, "--run": kernel.program})
-    output = open_output(out, ("report", "chart"))
+    output = open_output(out, ("report", "chart"), figure=figure)
 
     reading = given.for_reading(output, as_vectors=takes_vectors)
     trial = trial_of(function, kernel, given.source, reading)

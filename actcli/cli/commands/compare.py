@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from actcli.cli import options as o
+from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import Output, OutputOptions, open_output
 from actcli.cli.ranges import Range, span_of
 from actcli.cli.reading import InputOptions, mapper_for, read_numbers
@@ -16,10 +17,11 @@ def command(
     names: o.Functions,
     span: Range = None,
     timed: Annotated[bool, o.option("--time", help="Measure each function's cost per value.")] = False,
-    alpha: o.Alpha = None,
+    alpha: o.Alphas = None,
     *,
     given: InputOptions,
     out: OutputOptions,
+    figure: FigureOptions,
 ) -> None:
     """Put functions side by side, with the largest gap from the first.
 
@@ -31,7 +33,7 @@ def command(
     With -i, the functions are judged on a layer's pre-activations, with units along the last axis.
     """
     functions, ends = o.activations_named(names, alpha), span_of(span)
-    output = open_output(out, ("report", "chart"))
+    output = open_output(out, ("report", "chart"), figure=figure)
     if given.source is not None:
         o.at_most_one({"-i": True, "--time": timed})
         _on_a_layer(functions, given, None if span is None else ends, output)

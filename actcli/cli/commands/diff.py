@@ -6,6 +6,7 @@ import typer
 
 from actcli.analysis.divergence import differences
 from actcli.cli import options as o
+from actcli.cli.figure_options import FigureOptions
 from actcli.cli.logit_input import LogitOptions, as_logits, without_target_column
 from actcli.cli.output import OutputOptions, open_output
 from actcli.cli.reading import TextOptions, read_numbers
@@ -29,6 +30,7 @@ def command(
     scoring: TargetOptions,
     given: TextOptions,
     out: OutputOptions,
+    figure: FigureOptions,
 ) -> None:
     """Measure what quantising or porting a model changed: KL(A‖B) for each row.
 
@@ -43,7 +45,7 @@ def command(
         raise ActError("--max-kl must be 0 or more.")
     if split_key(first)[0] == split_key(second)[0] == "-":
         raise ActError("A and B cannot both be stdin.", "Name a file for one of them.")
-    output = open_output(out, ("report", "chart"))
+    output = open_output(out, ("report", "chart"), figure=figure)
 
     sides = []
     for source in (first, second):

@@ -2,7 +2,13 @@
 
 from actcli.analysis.job import Job
 from actcli.cli import options as o
-from actcli.cli.filtering import format_of_results, note_lone_entries, noting_undefined, write_results
+from actcli.cli.filtering import (
+    format_of_results,
+    note_lone_entries,
+    noting_corners,
+    noting_undefined,
+    write_results,
+)
 from actcli.cli.output import NumberOutputOptions, open_output
 from actcli.cli.reading import Axis, InputOptions, Times, mapper_for, read_numbers, rounded
 from actcli.core.activation import Activation
@@ -53,6 +59,9 @@ def command(
         vectors = as_vectors(numbers, axis)
         note_lone_entries(vectors)
     vectors = vectors._replace(numbers=rounded(vectors.numbers, reading.number_format))
+
+    if values and order and isinstance(function, Activation):
+        vectors = vectors._replace(numbers=noting_corners(function, vectors.numbers, order))
 
     number_format = format_of_results(numbers, reading.number_format, output)
     output = output.in_number_format(number_format, out.bit_patterns)

@@ -1,10 +1,13 @@
 """act info"""
 
+import shutil
 from typing import Annotated
 
 from actcli.cli import options as o
 from actcli.cli.output import OutputOptions, open_output
 from actcli.present.cards import card
+
+_TALLEST_CARD = 48
 
 
 def command(
@@ -25,4 +28,5 @@ def command(
       act info sigmoid --dtype f16
     """
     function, output = o.function_named(name, alpha), open_output(out)
-    output.report(card(function, o.number_format_named(dtype), out.digits or 5))
+    is_cramped = output.elides and shutil.get_terminal_size().lines < _TALLEST_CARD
+    output.report(card(function, o.number_format_named(dtype), out.digits or 5, is_cramped))

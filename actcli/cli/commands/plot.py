@@ -1,16 +1,15 @@
 """act plot"""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated
 
-from actcli import limits
 from actcli.cli import options as o
+from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import Destination, OutputOptions, Picture, open_output
 from actcli.cli.ranges import Range, span_of
 from actcli.core.functions.catalogue import ACTIVATIONS
-from actcli.errors import ActError, quoted
+from actcli.errors import ActError
 from actcli.present.plots import View, function_chart
-from actcli.write.context import Looks
 from actcli.write.output_formats import PNG
 
 _MOST_TERMINAL_PANELS = 4  # beside a file; --term draws any number
@@ -20,7 +19,7 @@ def command(
     names: o.OptionalFunctions = None,
     deriv: o.Deriv = False,
     deriv2: o.Deriv2 = False,
-    alpha: o.Alpha = None,
+    alpha: o.Alphas = None,
     span: Range = None,
     y_span: Annotated[str | None, o.option("--ylim", metavar="A:B", help="The range of y.")] = None,
     log_y: Annotated[
@@ -28,17 +27,13 @@ def command(
     ] = False,
     grid: Annotated[bool, o.option("--grid", help="A panel for each function.")] = False,
     every: Annotated[bool, o.option("--all", help="Every elementwise function, on a grid.")] = False,
-    title: Annotated[str, o.option("--title", metavar="TEXT", panel="Output", help="A title.")] = "",
-    style: Annotated[
-        Literal["light", "dark", "mono"],
-        o.option("--style", metavar="NAME", panel="Output", help="light, dark or mono."),
-    ] = "light",
-    size: Annotated[
-        str | None,
-        o.option("--size", metavar="WxH", panel="Output", help="In pixels; one panel is 1200x750."),
+    marks: Annotated[
+        str | None, o.option("--mark", metavar="X,X", help="Show the point at X, its value and its tangent.")
     ] = None,
     path: Destination = None,
     term: Annotated[bool, o.option("--term", panel="Output", help="Draw in the terminal only.")] = False,
+    *,
+    figure: FigureOptions,
 ) -> None:
     """Draw functions as PNG, SVG or PDF, and in the terminal.
 
@@ -46,7 +41,8 @@ def command(
       act plot sigmoid --deriv
       act plot relu gelu silu --range -3:3 -o rectifiers.svg
       act plot step sigmoid --style mono
-      act plot tanh --term
+      act plot elu --alpha 0.5,1,2 --size 3.5x2.5in -o elu.pdf
+      act plot tanh --mark 1 --term
 
     Without -o the picture gets a name of its own, and never replaces a file.
     """
@@ -56,33 +52,22 @@ def command(
         raise ActError("name a function to plot, as in: act plot sigmoid. Or give --all.")
     functions = o.functions_named(names or [function.name for function in ACTIVATIONS], alpha)
     view = View(span_of(span), None if y_span is None else span_of(y_span, "--ylim"), log_y, span is None)
+    view = view._replace(marks=[] if marks is None else o.numbers_in(marks, "--mark"))
     if log_y and view.y_span and not 0 < view.y_span[0] < view.y_span[1] <= 1e200:
         raise ActError("with --log-y, both ends of --ylim must be above 0, and at most 1e200.")
-    output = open_output(OutputOptions(path=path), ["chart"], looks=Looks(style, _pixels(size)))
+    output = open_output(OutputOptions(path=path), ["chart"], figure=figure)
     if path is None and not term:
-        words = ["all"] if every else [_stem(function.name) for function in functions[:6]]
+        words = ["all"] if every else list(dict.fromkeys(_stem(function.name) for function in functions))[:6]
         words += [word for word, is_asked in {"deriv": deriv, "deriv2": deriv2}.items() if is_asked]
         output = output._replace(picture=Picture("-".join(words) + ".png", PNG, is_ours=True))
 
-    chart = function_chart(functions, o.every_order(deriv, deriv2), view, grid or every, title)
-    written = output.draw(lambda: chart)
+    chart = function_chart(functions, o.every_order(deriv, deriv2), view, grid or every)
+    written = output.saved(lambda: chart)
     if written is None or (output.context.is_terminal and len(chart.panels) <= _MOST_TERMINAL_PANELS):
-        output.write(chart=lambda: chart)
+        output.write(chart=lambda: figure.reworded(chart))
     if written:
         output.line(written)
 
 
 def _stem(name: str) -> str:
     return name if re.fullmatch(r"\w{1,30}", name) else "formula"
-
-
-def _pixels(size: str | None) -> tuple[int, int] | None:
-    if size is None:
-        return None
-    match = re.fullmatch(r"([0-9]{1,12})[xX×]([0-9]{1,12})", size.strip())
-    if not match or min(pixels := (int(match[1]), int(match[2]))) < 64:
-        raise ActError(
-            f"--size must be WxH in pixels, each 64 or more, such as 1600x900, not {quoted(size)}."
-        )
-    limits.PIXELS.check(pixels[0] * pixels[1])
-    return pixels

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from actcli.analysis.job import Job
 from actcli.cli import options as o
+from actcli.cli.figure_options import FigureOptions
 from actcli.cli.filtering import format_of_results, noting_undefined
 from actcli.cli.logit_input import LogitOptions, as_logits, without_target_column
 from actcli.cli.output import NumberOutputOptions, open_output
@@ -11,14 +12,21 @@ from actcli.cli.reading import Axis, InputOptions, read_numbers
 from actcli.cli.softmax_options import FilterOptions, ReportOptions
 from actcli.cli.softmax_reports import Request, chosen_report, draw
 from actcli.core import log_softmax, softmax
+from actcli.errors import ActError
 from actcli.write.output_formats import TABLE
 
 
 def command(
     values: o.Values = None,
     temperature: Annotated[
-        float, o.option("--temperature", "-T", metavar="T", help="Divide the logits by T; 0 gives the limit.")
-    ] = 1.0,
+        str,
+        o.option(
+            "--temperature",
+            "-T",
+            metavar="T,T",
+            help="Divide the logits by T; 0 gives the limit. A list gives a row each.",
+        ),
+    ] = "1",
     log: Annotated[bool, o.option("--log", help="Log-probabilities, computed directly.")] = False,
     dtype: o.Dtype = None,
     *,
@@ -28,21 +36,26 @@ def command(
     given: InputOptions,
     axis: Axis = None,
     out: NumberOutputOptions,
+    figure: FigureOptions,
 ) -> None:
     """Turn logits into probabilities.
 
     \b
       echo 1000 1001 | act softmax
       act softmax 2 1 0.1 --labels cat,dog,fox -T 0.7 --top-p 0.9
+      act softmax 2 1 0.1 -T 0.5,1,2
       act softmax 1000 1001 --explain
       act softmax 2 1 0.1 --target 0
 
     Each line is a vector; a single column is one vector.
     """
     report = chosen_report(asked)
-    function = (log_softmax if log else softmax).bind(temperature=temperature)
-    sampler = filters.sampler(temperature)
-    output = open_output(out, report.kinds, report.piped)
+    temperatures = o.numbers_in(temperature, "-T")
+    function, *others = ((log_softmax if log else softmax).bind(temperature=each) for each in temperatures)
+    if others and asked.asked:
+        raise ActError(f"{asked.asked.split()[0]} takes one temperature.", "Give one, or leave it out.")
+    sampler = filters.sampler(temperatures[0])
+    output = open_output(out, report.kinds, report.piped, figure)
 
     reading = given.for_reading(output, o.number_format_named(dtype), as_vectors=True)
     if not values:
@@ -55,4 +68,10 @@ def command(
     output = output.in_number_format(number_format, out.bit_patterns)
     with noting_undefined(function, logits.first_row) as undefined:
         job = Job(function, int(asked.deriv), number_format, sampler, undefined, logits.mapper)
-        report.write(draw(Request(logits, job, log, asked, output)))
+        request = Request(logits, job, log, asked, output)
+        if others:
+            from actcli.cli.sweeps import write_sweep
+
+            write_sweep(request, temperatures)
+        else:
+            report.write(draw(request))

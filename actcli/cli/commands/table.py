@@ -20,7 +20,7 @@ def command(
     ] = False,
     deriv: o.Deriv = False,
     deriv2: o.Deriv2 = False,
-    alpha: o.Alpha = None,
+    alpha: o.Alphas = None,
     dtype: o.Dtype = None,
     quant: QuantOptions,
     out: NumberOutputOptions,

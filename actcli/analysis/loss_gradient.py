@@ -1,0 +1,54 @@
+"""The gradient of each row's loss with respect to its logits."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from actcli.analysis.job import Job
+from actcli.analysis.scoring import IGNORED_TARGET, require_all_used, targets_at
+from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.core.arithmetic.precision import BLOCK, Precision, blocks
+from actcli.core.distribution import Distribution
+from actcli.rows import Array, Numbers, Rows, as_floats, numbered
+
+
+@np.errstate(all="ignore")
+def loss_gradient(x: Array, targets: Array, temperature: float, number_format: NumberFormat) -> Array:
+    """(p − y)/T for each row of x; 0 for a row that is skipped, as in PyTorch."""
+    precision = Precision(number_format, wide=number_format.bits != 32)
+    gradient = np.empty(x.shape, number_format.storage)
+    for some in blocks(len(x), BLOCK // x.shape[1]):
+        distribution = Distribution(x[some], precision, temperature)
+        gradient[some] = distribution.loss_gradient(np.maximum(targets[some], 0))
+    gradient[targets == IGNORED_TARGET] = 0
+    return gradient
+
+
+def loss_gradients(job: Job, given: Numbers, targets: Array, first_row: int) -> Numbers:
+    """A wrong count of targets is found before the last block."""
+
+    def of_matrix(start: int, x: Array) -> Array:
+        chosen = targets_at(targets, start + np.arange(len(x)), x.shape[1], first_row)
+        return loss_gradient(as_floats(x), chosen, job.sampler.temperature, job.number_format)
+
+    def of_block(block: tuple[int, Rows]) -> tuple[int, Rows, Rows]:
+        start, rows = block
+        if rows.widths is None:
+            values = of_matrix(start, rows.values) if rows.values.size else rows.values
+        else:
+            vectors = enumerate(np.split(rows.values, rows.starts[1:]), start)
+            values = np.concatenate([of_matrix(at, vector[None])[0] for at, vector in vectors])
+        return start, rows, rows._replace(values=values)
+
+    def results() -> Iterator[Rows]:
+        held: list[Rows] = []
+        height = 0
+        for start, rows, result in job.mapper(of_block, numbered(given.blocks)):
+            yield from held
+            if job.undefined and np.isnan(result.values).any():
+                job.undefined.look_at(rows, start)
+            held, height = [result], start + rows.height
+        require_all_used(targets, height)
+        yield from held
+
+    return given._replace(blocks=results(), array=None)
