@@ -78,7 +78,10 @@ def telling_inputs(
 
 
 def telling_vectors(in_format: NumberFormat, width: int | None) -> Array:
-    """Logits of every spread, some far from 0, where a kernel must subtract the maximum; and some masked."""
+    """Logits of every spread: some far from 0, some masked, and some with one entry far above the rest.
+
+    Such an entry overflows a kernel that leaves it out of the maximum, or out of the sum.
+    """
     if width is None:
         raise ActError("a vector function's inputs need a length.", "Give --width N, or -i.")
     rng, height = np.random.default_rng(0), max(_TELLING // width, 8)
@@ -86,4 +89,8 @@ def telling_vectors(in_format: NumberFormat, width: int | None) -> Array:
         [0, 0, 200, 0, -200], (height, 1)
     )
     x[::7, 1::3] = -np.inf
-    return in_format.round(x)
+    peaks = [0, width - 1, width // 2, *rng.integers(width, size=height // 16)]
+    peaked, padded = rng.normal(size=(len(peaks), width)), rng.normal(size=(1, width))
+    peaked[range(len(peaks)), peaks] = min(800, in_format.largest)
+    padded[:, : width // 2] = -np.inf
+    return in_format.round(np.concatenate([x, peaked, padded]))

@@ -22,6 +22,8 @@ def tallied(function: AnyFunction, order: int, trial: Trial, factors: Numbers | 
     followers = [Follower(trial.outputs, "--got")]
     if factors is not None:
         followers.append(Follower(flat_pieces(factors), "--times"))
+    stored = factors and factors.stored_format
+    held_as = stored if stored and stored.is_narrow else trial.in_format  # t may be wider than x
 
     def blocks() -> Iterator[tuple[int, Rows, list[Array]]]:
         start, inputs = 0, _in_blocks(trial.inputs) if isinstance(function, Activation) else trial.inputs
@@ -39,7 +41,7 @@ def tallied(function: AnyFunction, order: int, trial: Trial, factors: Numbers | 
             trial.out_format.round(outputs).astype(np.float64),
         )
         if isinstance(function, Activation):
-            scale = [trial.in_format.round(each).astype(np.float64) for each in times]
+            scale = [held_as.round(each).astype(np.float64) for each in times]
             return judge.elementwise(function, order, start, rows.values[0], got, *scale), None
         sums = np.add.reduceat(got, rows.starts) if function.sums_to_one else None
         return judge.vectorwise(function, start, rows, got), sums

@@ -1,7 +1,7 @@
 """Reading logits: their vectors, the rows that were asked for, and the names of their entries."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
@@ -60,6 +60,7 @@ class Logits(NamedTuple):
     reading: ReadOptions
     mapper: Mapper
     was_narrow: bool  # float32 or narrower, whatever it has become
+    first_labels: Mapping[str, Sequence[str]]  # by column, those of the input's first rows
 
     @property
     def names(self) -> Sequence[str] | None:
@@ -120,6 +121,7 @@ def as_logits(
     if_probabilities: Literal["ask", "note", "ignore"],
     axis: int | None = None,
 ) -> Logits:
+    opening, given = given.peek()
     whole = as_vectors(given, axis)
     note_lone_entries(whole)
     selection = None if options.rows is None else some_rows(whole.numbers, options.rows)
@@ -145,6 +147,7 @@ def as_logits(
         reading,
         mapper_for(given),
         was_narrow=bool(held_as and held_as.is_narrow),
+        first_labels=dict(zip(given.label_names, opening.labels, strict=False)),
     )
 
 

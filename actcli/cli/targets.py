@@ -15,6 +15,7 @@ from actcli.errors import InputError, counted, located, quoted
 from actcli.read.labels import read_column
 from actcli.read.labels.entries import Entries
 from actcli.read.numerals import is_number
+from actcli.read.pairing import refuse_other_order
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import split_key
 from actcli.rows import Array, Numbers, Rows, array_numbers
@@ -50,11 +51,24 @@ def _holds_text(argument: str, options: ReadOptions) -> bool:
     return False
 
 
+def _refuse_other_order(argument: str, logits: Logits) -> None:
+    path = Path(split_key(split_meaning(argument)[1])[0])
+    if path.suffix.lower() not in (".csv", ".tsv") or not path.is_file():
+        return
+    for name, labels in logits.first_labels.items():
+        try:
+            others = read_column(path, name, logits.reading.encoding)
+        except InputError:
+            continue
+        refuse_other_order(labels, others, "the logits and --target")
+
+
 def read_targets(options: TargetOptions, logits: Logits) -> Array:
     """A target for each row that was asked for."""
     shares_layout = logits.reading.target_column is not None and ".json" not in (options.target or "")
     reading = logits.reading if shares_layout else ReadOptions(encoding=logits.reading.encoding)
     reading = reading._replace(columns=(), number_format=None, as_vectors=False, target_column=None)
+    _refuse_other_order(options.target or "", logits)
     with located("--target"):
         given = _read(options.target or "", logits.names, reading)
         rows = Rows.joined(list(given.blocks))

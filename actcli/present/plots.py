@@ -94,7 +94,11 @@ def _equation(function: Activation) -> str:
         return ""
     is_a_name = re.fullmatch(r"[A-Za-z]\w*( \w+)?", function.title, re.ASCII)
     name = function.title if is_a_name else function.name if function.name.isidentifier() else ""
-    left = upright(name).replace(" ", r"\ ") if name else "f"
+    left = (
+        upright(name).replace(" ", r"\ ")
+        if name and not formula.startswith(("\\" + name, upright(name)))
+        else "f"
+    )
     settings = [
         f"{parameter_in_latex(name)} = {upright(f'{value:.6g}')}" for name, value in function.settings.items()
     ]

@@ -8,7 +8,8 @@ from actcli.errors import InputError, counted, listed, nearest, quoted
 from actcli.read.read_options import ReadOptions
 
 _IDENTIFYING = ("id", "idx", "index", "label", "class", "target")
-_IDENTIFYING_ALONE = ("row", "y_true", "gold", "level_0")
+_IDENTIFYING_ALONE = ("row", "y_true", "gold", "level_0", "correct", "fold", "split", "epoch", "step")
+_PREDICTED = ("pred", "preds", "prediction", "predicted", "y_pred", "y_hat", "argmax")
 
 
 def names_labels(name: str) -> bool:
@@ -74,7 +75,8 @@ def refuse_identifiers(
     """An id among the logits would take a share of the probability, and nothing would look amiss."""
     if not options.as_vectors or options.columns:
         return
-    suspects = {position for position in numeric if is_identifier(names[position])}
+    predicted = _PREDICTED if len(numeric) > 1 else ()  # alone, a prediction is a binary classifier's score
+    suspects = {at for at in numeric if is_identifier(names[at]) or names[at].lower() in predicted}
     if not suspects:
         return
     others = [position for position in numeric if position not in suspects]

@@ -1,11 +1,11 @@
 """Two inputs read side by side, value for value, whatever the sizes of their blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from actcli.core.arithmetic.number_formats import unpacked
-from actcli.errors import InputError, counted
+from actcli.errors import InputError, counted, quoted
 from actcli.rows import BLOCK_VALUES, Array, Numbers, OnProgress, Rows, Shape
 
 
@@ -63,6 +63,15 @@ def _unequal(inputs: int, others: int, option: str) -> InputError:
     )
 
 
+def refuse_other_order(first: Sequence[str], second: Sequence[str], both: str) -> None:
+    """Rows are paired by position, which names that stand once each, such as files', can show to be wrong."""
+    places = {name: at for at, name in enumerate(second)}
+    if len(places) == len(second) and len(set(first)) == len(first):
+        moved = next((name for at, name in enumerate(first) if places.get(name, at) != at), None)
+        if moved is not None:
+            raise InputError(f"{both} have {quoted(moved)} in different rows.", "Sort both in the same way.")
+
+
 def rows_in_step(
     a: Numbers, b: Numbers, shapes: tuple[Shape | None, Shape | None]
 ) -> Iterator[tuple[int, Rows, Rows]]:
@@ -87,6 +96,9 @@ def rows_in_step(
             at = int(uneven.argmax())
             lengths = f"{counted(first.lengths[at], 'value')} in A, but {second.lengths[at]:,} in B"
             raise InputError(f"row {start + at} has {lengths}.")
+        others = dict(zip(b.label_names, second.labels, strict=False))
+        for name, labels in zip(a.label_names, first.labels, strict=False):
+            refuse_other_order(labels, others.get(name, ()), "A and B")
         yield start, first, second
         start += height
         x = x.cut(height, x.height) if height < x.height else next(a.blocks, None)

@@ -40,3 +40,9 @@ def beside_first_class(column: Array, are_probabilities: bool) -> Array:
     """A binary classifier's one output as two: sigmoid(z) is the softmax of (0, z)."""
     second = as_floats(column).astype(np.float64)
     return np.column_stack([1 - second if are_probabilities else np.zeros_like(second), second])
+
+
+@np.errstate(all="ignore")
+def are_log_distributions(x: Array) -> bool:
+    """Whether each row is a whole log-softmax, to bfloat16's precision."""
+    return bool((abs(np.exp(x.astype(np.float64)).sum(axis=1) - 1) < 0.01).all())

@@ -114,12 +114,14 @@ def _add_legend(figure: Figure) -> None:
     for axes in figure.axes:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
             entries.setdefault(label.removeprefix(" "), handle)
-    characters = figure.get_figwidth() * 114 / mpl.rcParams["font.size"]
-    lines = math.ceil(len(entries) / max(characters // (max(map(len, entries)) + 7), 1))
+    characters = figure.get_figwidth() * 126 / mpl.rcParams["font.size"]
+    widths = [len(label) + 6 for label in entries]
+    lines = 1 if sum(widths) <= characters else math.ceil(len(entries) / max(characters // max(widths), 1))
     figure.legend(
         entries.values(),
         [literal_in_picture(label) for label in entries],
         loc="outside lower center",
         ncols=math.ceil(len(entries) / lines),
-        handlelength=2.6,
+        handlelength=2.4,
+        columnspacing=1.2,
     )

@@ -69,6 +69,9 @@ def _look(series: Series, panel: Panel, style: Style, is_overlapped: bool) -> di
 
 def _draw_bars(axes: Axes, bars: list[Series], style: Style) -> None:
     count = sum(len(series.x) for series in bars)
+    is_crowded = count * 5 * mpl.rcParams["font.size"] > 100 * inches_across(
+        axes
+    )  # for 5 digits side by side
     for position, series in enumerate(bars):
         share = 0.8 if len(series.x) <= 150 else 1  # gaps under a pixel wide would show as stripes
         thickness = share * np.diff(series.x).min(initial=1) / len(bars)
@@ -83,7 +86,6 @@ def _draw_bars(axes: Axes, bars: list[Series], style: Style) -> None:
         drawn = axes.bar(x, series.y, thickness, label=_label(series), **fill)
         if count <= _MOST_VALUED_BARS:
             values = ["" if np.isnan(y) else for_people(y, 3) for y in series.y]
-            is_crowded = count * max(map(len, values)) * mpl.rcParams["font.size"] > 95 * inches_across(axes)
             axes.bar_label(drawn, values, padding=2, size="small", rotation=90 if is_crowded else 0)
             axes.set_ymargin(0.2 if is_crowded else 0.08)
 

@@ -10,8 +10,9 @@ from actcli.write.escaping import visible_label
 from actcli.write.report_text import is_text, people_cells, with_summary_noted
 
 _SYMBOLS = (  # each symbol, then how mathematics spells it
-    r"σ \sigma  Φ \Phi  φ \varphi  Σ \sum  δ \delta  τ \tau  π \pi  √ \surd  ² ^2  ³ ^3  · \cdot  × \times  − -  "
-    r"± \pm  ∞ \infty  ≈ \approx  → \to  … \ldots  ∪ \cup  ≤ \le  ≥ \ge  ≠ \ne  ‖ \|  < <  > >  | |"
+    r"σ \sigma  Φ \Phi  φ \varphi  Σ \sum  δ \delta  τ \tau  π \pi  √ \surd  ² ^2  ³ ^3  "
+    r"· \cdot  × \times  − -  ± \pm  ∞ \infty  ≈ \approx  → \to  … \ldots  ∪ \cup  "
+    r"≤ \le  ≥ \ge  ≠ \ne  ‖ \|  < <  > >  | |"
 )
 _ESCAPES = str.maketrans(
     {pair[0]: f"${pair[2:]}$" for pair in _SYMBOLS.split("  ")}

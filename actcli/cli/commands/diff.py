@@ -7,7 +7,7 @@ import typer
 from actcli.analysis.divergence import differences
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
-from actcli.cli.logit_input import LogitOptions, as_logits, without_target_column
+from actcli.cli.logit_input import LogitOptions, as_logits, as_two_classes, without_target_column
 from actcli.cli.output import OutputOptions, open_output
 from actcli.cli.reading import TextOptions, read_numbers
 from actcli.cli.softmax_options import Summary, TargetOptions
@@ -51,9 +51,10 @@ def command(
     for source in (first, second):
         reading = without_target_column(given.for_reading(output, as_vectors=True), source, scoring.target)
         with located(source):
-            sides.append(
-                as_logits(read_numbers(None, source, reading), reading, chosen, if_probabilities="ask")
-            )
+            numbers = read_numbers(None, source, reading)
+            if numbers.array is not None and numbers.array.ndim > 1 and numbers.array.shape[-1] == 1:
+                numbers = as_two_classes(numbers, chosen.given_as)
+            sides.append(as_logits(numbers, reading, chosen, if_probabilities="ask"))
     a, b = sides
     pairs = rows_in_step(a.vectors.numbers, b.vectors.numbers, (a.whole_shape, b.whole_shape))
     targets = None if scoring.target is None else read_targets(scoring, a)

@@ -8,6 +8,7 @@ from actcli.cli.reading import InputOptions, read_numbers
 from actcli.errors import InputError, located
 from actcli.present.token_reports import Tokens
 from actcli.read.json.responses import ResponseError, positions_in
+from actcli.read.probabilities import are_log_distributions
 from actcli.rows import Rows
 
 
@@ -45,6 +46,11 @@ def command(
         if numbers.names and rows.width > 1 and rows.height > 1:
             raise InputError(
                 "the table has several columns of numbers.", "Name the log-probabilities' with --columns."
+            )
+        if rows.height > 1 and rows.width > 1 and are_log_distributions(rows.values):
+            raise InputError(
+                "each row is a whole distribution, so nothing says which token was chosen.",
+                "Use act softmax -i FILE --target TOKENS.",
             )
         tokens = Tokens.bare(rows.values.reshape(-1), rows.row_names if rows.width == 1 else numbers.names)
     output.report(

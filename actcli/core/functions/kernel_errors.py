@@ -12,6 +12,8 @@ from actcli.core.arithmetic.wide import Array
 
 Working = type[np.floating[Any]]
 
+_MOST_FROM_SCALING = 1e-3  # or a row that is masked throughout with -1e9 would pass whatever it held
+
 
 def _unit(working: Working) -> float:
     return float(np.finfo(working).eps) / 2
@@ -30,12 +32,11 @@ def _of_the_sum(p: Array, working: Working) -> Array:
 
 def of_softmax(x: Array, p: Array, working: Working, temperature: float) -> Array:
     below_peak = np.log(p.max(axis=1, keepdims=True)) - np.log(np.maximum(p, 1e-320))
-    scaled_first = (
-        abs(x).max(axis=1, keepdims=True, where=np.isfinite(x), initial=0) / temperature
-        if temperature not in (0, 1)
-        else 0
-    )
-    error: Array = p * ((3 * below_peak + 2 * scaled_first) * _unit(working) + _of_the_sum(p, working))
+    exponent = 3 * below_peak * _unit(working)
+    if temperature not in (0, 1):  # the logits may be scaled before the peak is subtracted
+        peak = abs(np.take_along_axis(x, p.argmax(axis=1, keepdims=True), axis=1)) / temperature
+        exponent += below_peak * _unit(working) + np.minimum(2 * peak * _unit(working), _MOST_FROM_SCALING)
+    error: Array = p * (exponent + _of_the_sum(p, working))
     return error
 
 

@@ -23,6 +23,9 @@ def read_json(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) ->
         return len(opening.items) == 1 and next(copy(ahead), None) is None
 
     first = opening.items[0]
+    if options.as_logprobs and key and responses.is_response(first) and responses.names_a_choice(key):
+        items = [item for batch in batches for item in batch.items]
+        raise responses.ResponseError(contents=responses.pieces_of_choice(items, key))
     if options.as_logprobs or (key is None and responses.is_response(first)):
         with located(line=opening.lines()[0]):
             found = paths.follow([first], key)[0]

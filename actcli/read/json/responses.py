@@ -1,6 +1,7 @@
 """The log-probabilities in an API's response: OpenAI's, and those of vLLM, Ollama and llama.cpp."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -52,6 +53,29 @@ def is_part_of_response(value: Any) -> bool:
         or {"token", "logprob"} <= value.keys()
         or any(map(is_part_of_response, inside))
     )
+
+
+def names_a_choice(key: str) -> bool:
+    return bool(re.fullmatch(r"choices\.[0-9]{1,9}(\.logprobs(\.content)?)?", key))
+
+
+def pieces_of_choice(responses: list[Any], key: str) -> list[Any]:
+    """A stream sends each choice first in its list, so it is their index that tells them apart."""
+    wanted = int(key.split(".")[1])
+    lists = [
+        each["choices"]
+        for each in responses
+        if isinstance(each, dict) and isinstance(each.get("choices"), list)
+    ]
+    pieces = [
+        choice
+        for choices in lists
+        for position, choice in enumerate(choices)
+        if isinstance(choice, dict) and choice.get("index", position) == wanted
+    ]
+    if not pieces:
+        raise InputError(f"the response has no choice {wanted}.")
+    return pieces
 
 
 def positions_in(contents: list[Any]) -> list[Position]:
