@@ -14,6 +14,7 @@ Width = Annotated[int, option("--width", metavar="N", min=1, help="Neurons in ea
 Init = Annotated[str, INIT]
 Bias = Annotated[str, option("--bias", metavar="B", help="Starting biases: a number, or normal:STD.")]
 Batch = Annotated[int, option("--batch", metavar="N", min=1, max=TRAINING_SIZE, help="Samples in each step.")]
+Rate = Annotated[str, option("--lr", metavar="R", help="The learning rate.")]
 Seed = Annotated[int, option("--seed", metavar="N", min=0, help="The same seed gives the same output.")]
 Seeds = Annotated[int, option("--seeds", metavar="N", min=1, help="Report the median of this many seeds.")]
 

@@ -54,6 +54,7 @@ LAB = Menu(
     """Run the experiments that textbooks describe.
 
     \b
+      act lab boundary identity relu
       act lab chain sigmoid
       act lab gradients sigmoid relu
       act lab train relu
@@ -61,6 +62,7 @@ LAB = Menu(
     """,
     {
         "Experiments": (
+            Entry("boundary", "Why a network needs a bend.", "lab_boundary"),
             Entry("chain", "Why gradients vanish or explode.", "lab_chain"),
             Entry("gradients", "How fast each layer learns.", "lab_gradients"),
             Entry("train", "How units die, and networks converge.", "lab_train"),

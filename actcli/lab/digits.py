@@ -13,8 +13,8 @@ PIXELS, CLASSES, TRAINING_SIZE = 64, 10, 1000
 
 
 class Examples(NamedTuple):
-    images: Array
-    answers: Array  # one-hot
+    inputs: Array
+    answers: Array  # 0 or 1 for each output
 
 
 @cache

@@ -14,6 +14,7 @@ from actcli.core.arithmetic.precision import PLAIN
 from actcli.core.arithmetic.wide import Array
 from actcli.errors import ActError, quoted
 from actcli.lab.digits import CLASSES, PIXELS
+from actcli.lab.domain import where_defined
 
 Loss = Callable[[Array, Array], tuple[float, Array]]  # logits, answers → mean loss and its gradient
 
@@ -58,10 +59,12 @@ class Design(NamedTuple):
     width: int
     init: str
     bias: str
+    inputs: int = PIXELS
+    outputs: int = CLASSES
 
     def sizes(self) -> list[int]:
         limits.LAYERS.check(self.depth)
-        sizes = [PIXELS, *[self.width] * self.depth, CLASSES]
+        sizes = [self.inputs, *[self.width] * self.depth, self.outputs]
         limits.WEIGHTS.check(sum(fan_in * fan_out for fan_in, fan_out in pairwise(sizes)))
         return sizes
 
@@ -105,25 +108,30 @@ class Network:
         return (self.parameters.alphas[layer],) if self.parameters.alphas.size else None
 
     def slope(self, layer: int, z: Array) -> Array:
-        return self._function.estimate(z, 1, self._settings_of(layer))
+        return where_defined(self._function, z, 1, self._settings_of(layer))
 
-    def forward(self, images: Array) -> tuple[list[Array], list[Array]]:
+    def forward(self, samples: Array) -> tuple[list[Array], list[Array]]:
         """Each layer's input, and each layer's weighted sums; the last of those are the logits."""
         inputs: list[Array] = []
         sums: list[Array] = []
-        signal = images
+        signal = samples
         for layer, (weights, biases) in enumerate(
             zip(self.parameters.weights, self.parameters.biases, strict=True)
         ):
             if layer:  # adding 0·z carries an overflow onward, where a rectifier would turn its NaN into 0
-                signal = self._function.estimate(sums[-1], 0, self._settings_of(layer - 1)) + 0 * sums[-1]
+                signal = (
+                    where_defined(self._function, sums[-1], 0, self._settings_of(layer - 1)) + 0 * sums[-1]
+                )
             inputs.append(signal)
             sums.append(signal @ weights + biases)
         return inputs, sums
 
-    def backpropagate(self, images: Array, answers: Array, loss: Loss) -> float:
+    def logits(self, samples: Array) -> Array:
+        return self.forward(samples)[1][-1]
+
+    def backpropagate(self, samples: Array, answers: Array, loss: Loss) -> float:
         """Fill `gradient` with that of the mean loss, and return the loss."""
-        inputs, sums = self.forward(images)
+        inputs, sums = self.forward(samples)
         mean_loss, delta = loss(sums[-1], answers)
         for layer in reversed(range(len(sums))):
             np.matmul(inputs[layer].T, delta, out=self.gradient.weights[layer])

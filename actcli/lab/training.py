@@ -58,10 +58,19 @@ class Run(NamedTuple):
     """A run that diverged has NaN for its figures."""
 
     losses: Array  # the mean over each epoch
+    deaths: Array  # the share of units that are dead, at the start and after each epoch
     accuracy: float = np.nan
     dead: float = np.nan
     alpha: float = np.nan  # the mean over the layers, where it is learned
     epochs_to_good: float = np.inf
+
+
+def _dead_share(network: Network, samples: Array) -> float:
+    hidden = network.forward(samples)[1][:-1]
+    if not all(np.isfinite(z).all() for z in hidden):
+        return np.nan
+    dead = [(abs(network.slope(layer, z)) < DEAD_SLOPE).all(axis=0) for layer, z in enumerate(hidden)]
+    return float(np.mean(dead))
 
 
 @np.errstate(all="ignore")
@@ -77,6 +86,7 @@ def train(
     direction = OPTIMIZERS[schedule.optimizer](len(network.parameters.flat))
     (images, answers), test = digits()
     losses, accuracies = np.full(schedule.epochs, np.nan), []
+    deaths = np.append(_dead_share(network, images), np.full(schedule.epochs, np.nan))
     for epoch in range(schedule.epochs):
         total = 0.0
         # Whole batches only: ending each epoch on a noisy step from a few leftovers costs accuracy.
@@ -84,18 +94,22 @@ def train(
         for batch in batches.reshape(-1, schedule.batch):
             total += schedule.batch * network.backpropagate(images[batch], answers[batch], softmax_loss)
             network.parameters.flat -= schedule.rate * direction(network.gradient.flat)
-        logits = network.forward(test.images)[1][-1]
+        logits = network.logits(test.inputs)
         if not (np.isfinite(total) and np.isfinite(logits).all()):
-            return Run(losses)
+            return Run(losses, deaths)
         losses[epoch] = total / len(batches)
+        deaths[epoch + 1] = _dead_share(network, images)
         accuracies.append(float((logits.argmax(axis=1) == test.answers.argmax(axis=1)).mean()))
         on_epoch()
-    hidden = network.forward(images)[1][:-1]
-    dead = [(abs(network.slope(layer, z)) < DEAD_SLOPE).all(axis=0) for layer, z in enumerate(hidden)]
     alphas = network.parameters.alphas
     good = next((epoch for epoch, accuracy in enumerate(accuracies, 1) if accuracy >= GOOD_ACCURACY), np.inf)
     return Run(
-        losses, accuracies[-1], float(np.mean(dead)), float(alphas.mean()) if alphas.size else np.nan, good
+        losses,
+        deaths,
+        accuracies[-1],
+        float(deaths[-1]),
+        float(alphas.mean()) if alphas.size else np.nan,
+        good,
     )
 
 
@@ -103,6 +117,8 @@ def median_run(runs: list[Run]) -> Run:
     """The median of each figure over the runs that stayed finite; diverged, if most did not."""
     finite = [run for run in runs if np.isfinite(run.accuracy)]
     if 2 * len(finite) <= len(runs):
-        return Run(np.median([run.losses for run in runs], axis=0))
-    losses, *figures = (np.median(figure, axis=0) for figure in zip(*finite, strict=True))
-    return Run(losses, *map(float, figures))
+        return Run(
+            np.median([run.losses for run in runs], axis=0), np.median([run.deaths for run in runs], axis=0)
+        )
+    losses, deaths, *figures = (np.median(figure, axis=0) for figure in zip(*finite, strict=True))
+    return Run(losses, deaths, *map(float, figures))

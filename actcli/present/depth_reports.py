@@ -1,17 +1,20 @@
 """Reports on what depth does to a gradient: `lab chain` and `lab gradients`."""
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
 
+from actcli.core.activation import Activation
 from actcli.errors import counted
 from actcli.lab.chain import Chain
 from actcli.lab.gradients import Speeds
-from actcli.present.phrases import number, times
+from actcli.present.depth_verdict import depth_verdict, first_against_last
+from actcli.present.phrases import in_print
 from actcli.present.plots import drawable
 from actcli.report import Chart, Column, Panel, Report, Series
 from actcli.rows import Array
+
+_NEAR_UNDERFLOW = 1e-250
 
 
 def _log_bars(values: Array) -> Array:
@@ -22,25 +25,6 @@ def _log_bars(values: Array) -> Array:
     low, high = (finite.min() - 0.5, finite.max()) if finite.size else (0, 1)
     bars: Array = np.clip((logs - low) / (high - low), 0, 1)
     return bars
-
-
-def _verdict(gradients: Array, blocked: bool) -> str:
-    """What the gradients' sizes, first layer to last, show."""
-    first, last = abs(float(gradients[0])), abs(float(gradients[-1]))
-    if not np.isfinite(gradients).all():
-        return "the network explodes until it overflows float64"
-    if first == 0:
-        cause = "a factor on the way is 0" if blocked else "it vanishes until it underflows float64"
-        return f"no gradient reaches layer 1, as {cause}"
-    if len(gradients) == 1:
-        return "one layer has no depth for the gradient to cross"
-    marked = min(3.0 ** min(len(gradients) - 1, 3), 10)  # threefold from layer to layer, or tenfold in all
-    if last == 0 or first > marked * last:
-        ratio = first / last if last else math.inf
-        return f"the gradient explodes: layer 1 gets {times(ratio)} that of layer {len(gradients)}"
-    if last > marked * first:
-        return f"the gradient vanishes: layer {len(gradients)} gets {times(last / first)} that of layer 1"
-    return f"the gradient holds up: layer 1 gets {times(first / last)} that of layer {len(gradients)}"
 
 
 def _bars_panel(heights: Mapping[str, Array], title: str, y_label: str) -> Panel:
@@ -54,22 +38,32 @@ def _bars_panel(heights: Mapping[str, Array], title: str, y_label: str) -> Panel
     )
 
 
-def chain_result(label: str, chain: Chain, settings: str) -> tuple[Report, Chart]:
-    columns = {"layer": np.arange(1, len(chain.z) + 1)} | chain._asdict()
-    verdict = _verdict(chain.gradient, blocked=not chain.factor.all()).capitalize()
-    summary = [f"{settings}; bars on a log scale.", f"{verdict}."]
-    title = f"A chain of {label} neurons"
-    report = Report(columns, title, summary, bars=_log_bars(chain.gradient))
-    return report, Chart([_bars_panel({label: chain.gradient}, title, "size of the gradient at the bias")])
+def chain_result(function: Activation, chain: Chain, settings: str) -> tuple[Report, Chart]:
+    layers, name = np.arange(1, len(chain.z) + 1), in_print(function)
+    verdict = depth_verdict(chain.gradient, blocked=not chain.factor.all()).capitalize()
+    report = Report(
+        {"layer": layers} | chain._asdict(),
+        f"A chain of {function.label} neurons",
+        [f"{settings}; bars on a log scale.", f"{verdict}."],
+        shown=["layer", "z", "activation", "slope", "factor", "gradient"],
+        bars=_log_bars(chain.gradient),
+        digits=4,  # leaves room for the bars in 80 columns
+    )
+    panel = _bars_panel(
+        {name: chain.gradient}, f"A chain of neurons: {name}", "size of the gradient at the bias"
+    )
+    return report, Chart([panel])
 
 
-def _long_form(runs: Mapping[str, Speeds], neurons: bool) -> dict[str, Column]:
+def _long_form(runs: Mapping[Activation, Speeds], neurons: bool) -> dict[str, Column]:
     grids = [speeds.by_neuron[None] if neurons else speeds.by_layer for speeds in runs.values()]
     epoch, layer, *neuron = np.concatenate(
         [np.indices(grid.shape).reshape(grid.ndim, -1) for grid in grids], axis=1
     )
     return {
-        "function": [label for label, grid in zip(runs, grids, strict=True) for _ in range(grid.size)],
+        "function": [
+            function.label for function, grid in zip(runs, grids, strict=True) for _ in range(grid.size)
+        ],
         "epoch": epoch,
         "layer": layer + 1,
         **({"neuron": neuron[0] + 1} if neurons else {}),
@@ -78,17 +72,17 @@ def _long_form(runs: Mapping[str, Speeds], neurons: bool) -> dict[str, Column]:
 
 
 def _speed_verdict(label: str, speeds: Array) -> str:
-    start = _verdict(speeds[0], blocked=not speeds[0].any())
-    if len(speeds) == 1:
-        return f"With {label}, {start}."
-    epochs, (first, last) = len(speeds) - 1, speeds[-1, [0, -1]].tolist()
-    if not np.isfinite(speeds[-1]).all():
+    fades_out = ((speeds[0] > 0) & (speeds[0] < _NEAR_UNDERFLOW)).any()
+    start = depth_verdict(speeds[0], blocked=not fades_out)
+    epochs, depth = len(speeds) - 1, speeds.shape[1]
+    if not np.isfinite(speeds[-1]).all() and epochs:
         return f"With {label}, {start}; training diverged at epoch {epochs}."
-    end = f"last / first is {number(last / first, 3)}" if first else "layer 1 has stopped learning"
-    return f"With {label}, {start}; after {counted(epochs, 'epoch')}, {end}."
+    if epochs == 0 or depth == 1:
+        return f"With {label}, {start}."
+    return f"With {label}, {start}; after {counted(epochs, 'epoch')}, {first_against_last(speeds[-1])}."
 
 
-def gradients_result(runs: Mapping[str, Speeds], neurons: bool, settings: str) -> tuple[Report, Chart]:
+def gradients_result(runs: Mapping[Activation, Speeds], neurons: bool, settings: str) -> tuple[Report, Chart]:
     columns = _long_form(runs, neurons)
     last = np.concatenate([np.full(run.by_layer.size, len(run.by_layer) - 1) for run in runs.values()])
     shown = (
@@ -102,7 +96,7 @@ def gradients_result(runs: Mapping[str, Speeds], neurons: bool, settings: str) -
     }
     summary = [
         f"{settings}; bars on a log scale.",
-        *(_speed_verdict(label, run.by_layer) for label, run in runs.items()),
+        *(_speed_verdict(function.label, run.by_layer) for function, run in runs.items()),
     ]
     report = Report(
         columns,
@@ -111,20 +105,22 @@ def gradients_result(runs: Mapping[str, Speeds], neurons: bool, settings: str) -
         [Report(view, bars=_log_bars(columns["speed"][shown]))],
     )
     if neurons:
-        return report, Chart([_neurons_panel(label, run.by_neuron) for label, run in runs.items()])
-    if not last.any():
-        heights = {label: run.by_layer[0] for label, run in runs.items()}
         return report, Chart(
-            [_bars_panel(heights, f"Learning speed at the start: {', '.join(runs)}", "speed")]
+            [_neurons_panel(in_print(function), run.by_neuron) for function, run in runs.items()]
         )
-    chart = Chart([_curves_panel(label, run.by_layer) for label, run in runs.items()])
+    if not last.any():
+        heights = {in_print(function): run.by_layer[0] for function, run in runs.items()}
+        return report, Chart(
+            [_bars_panel(heights, f"Learning speed at the start: {'; '.join(heights)}", "speed")]
+        )
+    chart = Chart([_curves_panel(in_print(function), run.by_layer) for function, run in runs.items()])
     return report._replace(view=[*report.view, chart]), chart
 
 
 def _neurons_panel(label: str, speeds: Array) -> Panel:
     depth, width = speeds.shape
     x = np.arange(1, depth + 1)[:, None] + np.linspace(-0.45, 0.45, width + 2)[1:-1]
-    panel = _bars_panel({label: speeds.reshape(-1)}, f"Each {label} neuron at the start", "speed")
+    panel = _bars_panel({label: speeds.reshape(-1)}, f"Each neuron at the start: {label}", "speed")
     return panel._replace(
         series=[panel.series[0]._replace(x=x.reshape(-1), label="")], x_span=(0.4, depth + 0.6)
     )

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from actcli.core.activation import Activation
 from actcli.lab.training import GOOD_ACCURACY, Run
-from actcli.present.phrases import percent
+from actcli.present.phrases import in_print, percent
 from actcli.present.plots import drawable
 from actcli.report import Chart, Panel, Report, Series, columns_of
 
-Runs = Mapping[tuple[str, float], Run]  # by function and learning rate
+Runs = Mapping[tuple[Activation, float], Run]  # by function and learning rate
 
 
 def _known(value: float) -> float | None:
@@ -19,7 +20,7 @@ def _known(value: float) -> float | None:
 
 
 def _training_verdict(runs: Runs) -> str:
-    names = {(label, rate): f"{label} at rate {rate:g}" for label, rate in runs}
+    names = {(function, rate): f"{function.label} at rate {rate:g}" for function, rate in runs}
     finite = {key: run for key, run in runs.items() if math.isfinite(run.accuracy)}
     clauses = []
     if finite:
@@ -43,17 +44,17 @@ def _training_verdict(runs: Runs) -> str:
 def training_result(runs: Runs, settings: str) -> tuple[Report, Chart]:
     rows: list[dict[str, Any]] = [
         {
-            "function": label,
+            "function": function.label,
             "lr": rate,
             "accuracy": run.accuracy,
             "dead": run.dead,
             "alpha": _known(run.alpha),
         }
-        for (label, rate), run in runs.items()
+        for (function, rate), run in runs.items()
     ]
     shown = [
         {
-            "function": label,
+            "function": function.label,
             "lr": rate,
             "dead": f"{run.dead:.0%}" if _known(run.dead) is not None else None,
             **({"alpha": round(run.alpha, 2)} if _known(run.alpha) is not None else {}),
@@ -62,7 +63,7 @@ def training_result(runs: Runs, settings: str) -> tuple[Report, Chart]:
             else "never",
             "accuracy": f"{run.accuracy:.0%}" if _known(run.accuracy) is not None else "diverged",
         }
-        for (label, rate), run in runs.items()
+        for (function, rate), run in runs.items()
     ]
     columns = columns_of(shown)
     columns["accuracy"] = columns.pop("accuracy")  # last, beside its bars
@@ -70,17 +71,23 @@ def training_result(runs: Runs, settings: str) -> tuple[Report, Chart]:
     report = Report(
         columns_of(rows), "Training on handwritten digits", [f"{settings}.", _training_verdict(runs)], [view]
     )
-    labels, rates = (list(dict.fromkeys(each)) for each in zip(*runs, strict=True))
-    series = [
-        Series(
-            f"{label}, rate {rate:g}",
-            np.arange(1, len(run.losses) + 1),
-            drawable(run.losses, log_y=True),
-            colour=labels.index(label) if len(labels) > 1 else rates.index(rate),
-            dash=rates.index(rate),
-            kind="line" if len(run.losses) > 1 else "points",
-        )
-        for (label, rate), run in runs.items()
+    return report, _training_chart(runs)
+
+
+def _training_chart(runs: Runs) -> Chart:
+    functions, rates = (list(dict.fromkeys(each)) for each in zip(*runs, strict=True))
+    losses, deaths = [], []
+    for (function, rate), run in runs.items():
+        label, epochs = f"{in_print(function)}, rate {rate:g}", np.arange(len(run.deaths))
+        dash = rates.index(rate)
+        colour = functions.index(function) if len(functions) > 1 else dash
+        kind = "line" if len(run.losses) > 1 else "points"
+        losses.append(Series(label, epochs[1:], drawable(run.losses, log_y=True), colour, dash, kind=kind))
+        deaths.append(Series(label, epochs, 100 * run.deaths, colour, dash))
+    panels = [
+        Panel(losses, "Training loss", x_label="epoch", y_label="loss", log_y=True, whole_x=True),
+        Panel(
+            deaths, "Dead units", x_label="epoch", y_label="% of hidden units", y_span=(-3, 103), whole_x=True
+        ),
     ]
-    title = f"Training loss: {series[0].label}" if len(series) == 1 else "Training loss"
-    return report, Chart([Panel(series, title, x_label="epoch", y_label="loss", log_y=True, whole_x=True)])
+    return Chart(panels, losses[0].label if len(runs) == 1 else "")  # one line gets no legend

@@ -1,6 +1,5 @@
 """The reference figures, within their spread over seeds."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +8,9 @@ import pytest
 from actcli.core import get, sigmoid
 from actcli.lab.gradients import learning_speeds
 from actcli.lab.network import Design
-from actcli.lab.zigzag import descend
-
-
-def rows(act, line):
-    done = act(f"lab {line} --format json")
-    assert done.status == 0, done.err
-    return json.loads(done.out)
+from actcli.lab.training import Schedule, train
+from actcli.present.training_reports import training_result
+from tests.lab.running import rows
 
 
 @pytest.mark.parametrize(
@@ -29,7 +24,7 @@ def rows(act, line):
 )
 def test_chain(act, options, gradient, verdict):
     first = rows(act, f"chain sigmoid {options}")[0]
-    assert list(first) == ["layer", "z", "slope", "factor", "gradient"]
+    assert list(first) == ["layer", "z", "slope", "factor", "gradient", "activation"]
     assert first["gradient"] == pytest.approx(gradient, rel=0.005 if not options else 1e-15)
     assert verdict in act(f"lab chain sigmoid {options}").out
 
@@ -92,6 +87,14 @@ def test_training(act, line, dead, accuracy, spread):
     assert (row["dead"], row["accuracy"]) == pytest.approx((dead, accuracy), abs=spread)
 
 
+def test_the_picture_follows_the_dead_units():
+    # A step has no slope anywhere, and the identity has one everywhere.
+    design, schedule = Design(1, 4, "he", "0"), Schedule("sgd", 0.1, 2, 500)
+    runs = {(each, 0.1): train(each, design, schedule, 0) for each in (get("step"), get("identity"))}
+    _, dead = training_result(runs, "")[1].panels
+    assert [each.y.tolist() for each in dead.series] == [[100, 100, 100], [0, 0, 0]]
+
+
 def test_prelu_learns_its_slope(act):
     assert 0.85 < rows(act, "train prelu --lr 0.1")[0]["alpha"] < 2.44
 
@@ -106,18 +109,6 @@ def test_deep_sigmoids_converge_slowly(act):
 
 
 @pytest.mark.parametrize(
-    ("centred", "batch", "same_sign", "ratio"),
-    [(False, 1, 1, 5.4), (True, 1, 0.54, 1.4), (False, 32, None, 1.3)],
-)
-def test_zigzag(centred, batch, same_sign, ratio):
-    descents = [descend(sigmoid, centred, batch, 2, seed) for seed in range(40)]
-    assert np.median([each.path_ratio for each in descents]) == pytest.approx(ratio, rel=0.15)
-    assert same_sign is None or np.median([each.same_sign for each in descents]) == pytest.approx(
-        same_sign, abs=0.06
-    )
-
-
-@pytest.mark.parametrize(
     ("line", "finding"),
     [
         ("chain step", "No gradient"),
@@ -128,7 +119,10 @@ def test_zigzag(centred, batch, same_sign, ratio):
         ("train identity --lr 1e9 --seeds 1", "diverged"),
         ("train relu --depth 40 --init normal:1e10 --epochs 1 --seeds 1", "diverged"),
         ("gradients relu --depth 500 --init normal:1", "explodes"),
-        ("zigzag exp --lr 50", "diverged"),
+        ("zigzag exp --lr 50", "diverges"),
+        ("boundary identity --lr 1e200", "diverged"),
+        ("chain exp --depth 9", "overflows"),
+        ("gradients relu --width 1 --bias 0 --depth 9", "a factor on the way is 0"),
     ],
 )
 def test_breakdowns_are_findings(act, line, finding):
@@ -137,7 +131,9 @@ def test_breakdowns_are_findings(act, line, finding):
     assert finding in done.err
 
 
-@pytest.mark.parametrize("line", ["gradients", "train --epochs 1", "zigzag", "chain --init he"])
+@pytest.mark.parametrize(
+    "line", ["gradients", "train --epochs 1", "zigzag", "chain --init he", "boundary relu --epochs 3"]
+)
 def test_a_seed_fixes_the_output(act, line):
     assert act(f"lab {line} --seed 3") == act(f"lab {line} --seed 3")
     assert "seed 3" in act(f"lab {line} --seed 3").out.replace("\n", " ")

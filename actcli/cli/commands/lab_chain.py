@@ -9,17 +9,44 @@ from actcli import limits
 from actcli.cli import lab_options as lab
 from actcli.cli import options as o
 from actcli.cli.output import OutputOptions, open_output
-from actcli.errors import ActError
+from actcli.errors import ActError, counted, quoted
 from actcli.lab.chain import run_chain
-from actcli.lab.network import initial_biases, weight_deviation
+from actcli.lab.network import finite_number, initial_biases, weight_deviation
 from actcli.present.depth_reports import chain_result
+
+_USUAL_DEPTH = 4
+
+
+def _weight(text: str) -> float:
+    if (weight := finite_number(text)) is None:
+        raise ActError(f"--weight needs finite numbers, and {quoted(text)} is not one.")
+    return weight
+
+
+def _depth(asked: int | None, weights: list[float]) -> int:
+    """One weight serves every layer, while a list has one for each."""
+    if len(weights) == 1:
+        return asked or _USUAL_DEPTH
+    if asked not in (None, len(weights)):
+        raise ActError(
+            f"--weight lists {counted(len(weights), 'layer')}, but --depth is {asked}.", "Leave out --depth."
+        )
+    return len(weights)
 
 
 def command(
     name: o.Function = "sigmoid",
-    depth: lab.Depth = 4,
+    depth: Annotated[
+        int | None,
+        o.option("--depth", metavar="N", min=1, help=f"Layers: {_USUAL_DEPTH}, unless --weight lists them."),
+    ] = None,
     weight: Annotated[
-        float | None, o.option("--weight", metavar="W", help="Every weight: 1, unless --init draws them.")
+        str | None,
+        o.option(
+            "--weight",
+            metavar="W,W",
+            help="One weight for all layers, or one for each: 1, unless --init draws them.",
+        ),
     ] = None,
     init: Annotated[str | None, lab.INIT] = None,
     bias: lab.Bias = "0",
@@ -34,14 +61,19 @@ def command(
     \b
       act lab chain sigmoid
       act lab chain sigmoid --weight 100 --bias -50
+      act lab chain sigmoid --weight 0.5,0.8,1.2
     """
     function, output = o.activation_named(name, alpha), open_output(out, ("report", "chart"))
     o.at_most_one({"--weight": weight, "--init": init})
+    given = [1.0] if weight is None else [_weight(text) for text in weight.split(",")]
+    depth, rng = _depth(depth, given), np.random.default_rng(seed)
     limits.LAYERS.check(depth)
-    weight, rng = 1.0 if weight is None else weight, np.random.default_rng(seed)
-    if not (math.isfinite(weight) and math.isfinite(x)):
-        raise ActError("--weight and --input must be finite numbers.")
-    weights = np.full(depth, weight) if init is None else rng.normal(0, weight_deviation(init, 1, 1), depth)
+    if not math.isfinite(x):
+        raise ActError("--input must be a finite number.")
+    if init is None:
+        weights = np.full(depth, given)
+        source = ("Weight " if len(given) == 1 else "Weights ") + ", ".join(f"{each:g}" for each in given)
+    else:
+        weights, source = rng.normal(0, weight_deviation(init, 1, 1), depth), f"Init {init}"
     chain = run_chain(function, weights, initial_biases(bias, depth, rng), x)
-    settings = f"{f'Init {init}' if init else f'Weight {weight:g}'}, bias {bias}, input {x:g}, seed {seed}"
-    output.illustrated(*chain_result(function.label, chain, settings))
+    output.illustrated(*chain_result(function, chain, f"{source}, bias {bias}, input {x:g}, seed {seed}"))

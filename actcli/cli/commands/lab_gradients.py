@@ -37,5 +37,5 @@ def command(
     output = open_output(out, ("report", "chart"))
     o.at_most_one({"--neurons": neurons, "--epochs": epochs > 0})
     design, on_epoch = Design(depth, width, init, bias), progress.counter(len(functions) * (epochs + 1))
-    runs = {each.label: learning_speeds(each, design, epochs, seed, on_epoch) for each in functions}
+    runs = {each: learning_speeds(each, design, epochs, seed, on_epoch) for each in functions}
     output.illustrated(*gradients_result(runs, neurons, f"{described(design)}, {seeded(seed)}"))

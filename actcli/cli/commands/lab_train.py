@@ -46,7 +46,7 @@ def command(
     schedules = [Schedule(optimizer, lab.learning_rate(text), epochs, batch) for text in rates.split(",")]
     on_epoch = progress.counter(len(functions) * len(schedules) * seeds * epochs)
     runs = {
-        (function.label, schedule.rate): median_run(
+        (function, schedule.rate): median_run(
             [train(function, design, schedule, seed + i, on_epoch) for i in range(seeds)]
         )
         for function in functions

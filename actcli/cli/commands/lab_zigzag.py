@@ -1,19 +1,20 @@
 """act lab zigzag"""
 
-from typing import Annotated
-
 from actcli.cli import lab_options as lab
 from actcli.cli import options as o
+from actcli.cli import progress
 from actcli.cli.output import OutputOptions, open_output
-from actcli.lab.zigzag import descend
+from actcli.lab.zigzag import descend, median_descent
+from actcli.present.lab_phrases import seeded
 from actcli.present.zigzag_report import zigzag_result
 
 
 def command(
     name: o.Function = "sigmoid",
     batch: lab.Batch = 1,
-    rate_text: Annotated[str, o.option("--lr", metavar="R", help="The learning rate.")] = "2",
+    rate_text: lab.Rate = "0.2",
     seed: lab.Seed = 0,
+    seeds: lab.Seeds = 15,
     alpha: o.Alpha = None,
     *,
     out: OutputOptions,
@@ -26,7 +27,10 @@ def command(
     """
     function, output = o.activation_named(name, alpha), open_output(out, ("report", "chart"))
     rate = lab.learning_rate(rate_text)
-    raw, centred = (descend(function, centred, batch, rate, seed) for centred in (False, True))
-    output.illustrated(
-        *zigzag_result(function.label, raw, centred, f"Batch {batch}, rate {rate:g}, seed {seed}")
-    )
+    raw, centred, on_seed = [], [], progress.counter(seeds)
+    for i in range(seeds):
+        raw.append(descend(function, centred=False, batch=batch, rate=rate, seed=seed + i))
+        centred.append(descend(function, centred=True, batch=batch, rate=rate, seed=seed + i))
+        on_seed()
+    settings = f"Inputs of mean square 1, batch {batch}, rate {rate:g}, {seeded(seed, seeds)}"
+    output.illustrated(*zigzag_result(function, median_descent(raw), median_descent(centred), settings))

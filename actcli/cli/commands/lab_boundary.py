@@ -1,0 +1,54 @@
+"""act lab boundary"""
+
+from typing import Annotated, Literal
+
+from actcli.cli import lab_options as lab
+from actcli.cli import options as o
+from actcli.cli import progress
+from actcli.cli.output import OutputOptions, open_output
+from actcli.errors import counted
+from actcli.lab.boundary import fit, median_boundary
+from actcli.lab.network import Design
+from actcli.lab.patterns import pattern_examples
+from actcli.present.boundary_report import boundary_result
+from actcli.present.lab_phrases import described, seeded
+
+
+def command(
+    names: o.OptionalFunctions = None,
+    pattern: Annotated[
+        Literal["xor", "circles", "spiral"],
+        o.option("--data", metavar="NAME", help="xor, circles or spiral."),
+    ] = "xor",
+    rate_text: lab.Rate = "0.1",
+    epochs: Annotated[
+        int, o.option("--epochs", metavar="N", min=1, help="Passes over the training points.")
+    ] = 500,
+    depth: lab.Depth = 1,
+    width: lab.Width = 8,
+    init: lab.Init = "he",
+    bias: lab.Bias = "0",
+    seed: lab.Seed = 0,
+    seeds: lab.Seeds = 5,
+    alpha: o.Alpha = None,
+    *,
+    out: OutputOptions,
+) -> None:
+    """Why a network needs a bend, on points that no line separates.
+
+    \b
+      act lab boundary identity relu -o xor.png
+      act lab boundary relu tanh --data spiral
+    """
+    functions = o.activations_named(names or ["identity", "relu"], alpha)
+    output = open_output(out, ("report", "chart"))
+    design, rate = Design(depth, width, init, bias), lab.learning_rate(rate_text)
+    examples, on_epoch = pattern_examples(pattern), progress.counter(len(functions) * seeds * epochs)
+    boundaries = {
+        function: median_boundary(
+            [fit(function, design, examples, rate, epochs, seed + i, on_epoch) for i in range(seeds)]
+        )
+        for function in functions
+    }
+    settings = f"{described(design)}, adam, rate {rate:g}, {counted(epochs, 'epoch')}, {seeded(seed, seeds)}"
+    output.illustrated(*boundary_result(boundaries, pattern, examples[1], settings))
