@@ -47,7 +47,6 @@ def chain_result(function: Activation, chain: Chain, settings: str) -> tuple[Rep
         [f"{settings}; bars on a log scale.", f"{verdict}."],
         shown=["layer", "z", "activation", "slope", "factor", "gradient"],
         bars=_log_bars(chain.gradient),
-        digits=4,  # leaves room for the bars in 80 columns
     )
     panel = _bars_panel(
         {name: chain.gradient}, f"A chain of neurons: {name}", "size of the gradient at the bias"
