@@ -33,6 +33,8 @@ def _is_undefined(function: Activation, z: float, order: int) -> bool:
     step = _BESIDE * max(abs(z), 1)
     with warnings.catch_warnings(record=True, action="always", category=UnsettledWarning) as unsettled:
         value, *beside = function.evaluate(np.array([z, z - step, z + step]), order)
+    if unsettled and np.isnan(value):
+        raise InputError(f"{function.label} cannot be worked out at {z:g}, where a neuron's sum landed.")
     if np.isinf(value):  # a pole stands alone, while an overflow goes on to one side
         return not np.isinf(beside).any()
-    return bool(np.isnan(value)) and not unsettled
+    return bool(np.isnan(value))

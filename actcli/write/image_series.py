@@ -56,6 +56,8 @@ def _look(series: Series, panel: Panel, style: Style, is_overlapped: bool) -> di
         is_marked = dashes_differ and colour != dash and colour > 0
         marker = colour if is_marked or is_overlapped else colour // len(_DASHES)
         dash = dash if dashes_differ else colour
+    elif is_overlapped and sum(each.dash == dash for each in panel.series) > 1 and dash:
+        marker = colour + 1  # dashes leave no room to take turns
     return {
         "color": style.colour(colour),
         "linestyle": _DASHES[dash % len(_DASHES)],

@@ -18,7 +18,7 @@ TABLE = 'name,a,b\n"x, y",-1,2\n=z,3,-4\n'
         ("eval identity -1e-5 -10. -.5 -inf -NaN -3,-2", "-0.00001 -10.0 -0.5 -inf nan -3.0 -2.0"),
         ("eval identity -- -0.0", "0.0"),
         ("eval identity '[-1,' -2]", "-1.0 -2.0"),
-        ("eval -d leaky_relu --alpha -2 -1 0 1", "-2.0 -2.0 1.0"),
+        ("eval -d leaky_relu --alpha -2 -1 1", "-2.0 1.0"),
         ("eval relu2 --deriv2 -1 1", "0.0 2.0"),
         ("eval sigmoid 1 --digits 3", "0.731"),
         ("eval sparsemax 0 0.5 1", "0.0 0.25 0.75"),

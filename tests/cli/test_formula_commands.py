@@ -17,7 +17,7 @@ INF = math.inf
 )  # fmt: skip
 def test_a_formula_works_wherever_a_name_does(act, line):
     done = act(line.replace("F", "'x*tanh(exp(b*x)):b=1'"))
-    assert (done.status, done.err) == (0, "")
+    assert (done.status, done.err.replace("act: wrote a.svg\n", "")) == (0, "")
 
 
 def test_sums_stand_for_numbers_in_arguments_alone(act):

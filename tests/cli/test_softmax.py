@@ -225,7 +225,7 @@ def test_explain(act, line, naive, words):
 
 
 def test_a_picture_keeps_labels_as_text(act):
-    assert act("softmax 1 2 --labels '$\\bad$,<b>' --top-k 1 -o a.svg") == (0, "", "")
+    assert act("softmax 1 2 --labels '$\\bad$,<b>' --top-k 1 -o a.svg") == (0, "", "act: wrote a.svg\n")
     assert "<b>" not in Path("a.svg").read_text()
 
 

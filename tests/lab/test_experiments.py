@@ -146,3 +146,7 @@ def test_a_seed_fixes_the_output(act, line):
 )  # fmt: skip
 def test_refusals(act, line, word):
     assert act(f"lab {line}").refused(word)
+
+
+def test_a_value_past_every_precision_is_not_called_an_overflow(act):
+    assert act("lab chain 'sin(exp(x))' --weight 1e30").refused("cannot be worked out")

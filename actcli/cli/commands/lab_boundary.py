@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from actcli.cli import lab_options as lab
 from actcli.cli import options as o
 from actcli.cli import progress
+from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
 from actcli.errors import counted
 from actcli.lab.boundary import fit, median_boundary
@@ -30,9 +31,10 @@ def command(
     bias: lab.Bias = "0",
     seed: lab.Seed = 0,
     seeds: lab.Seeds = 5,
-    alpha: o.Alpha = None,
+    alpha: o.Alphas = None,
     *,
     out: OutputOptions,
+    figure: FigureOptions,
 ) -> None:
     """Why a network needs a bend, on points that no line separates.
 
@@ -41,7 +43,7 @@ def command(
       act lab boundary relu tanh --data spiral
     """
     functions = o.activations_named(names or ["identity", "relu"], alpha)
-    output = open_output(out, ("report", "chart"))
+    output = open_output(out, ("report", "chart"), figure=figure)
     design, rate = Design(depth, width, init, bias), lab.learning_rate(rate_text)
     examples, on_epoch = pattern_examples(pattern), progress.counter(len(functions) * seeds * epochs)
     boundaries = {

@@ -8,6 +8,7 @@ import numpy as np
 from actcli import limits
 from actcli.cli import lab_options as lab
 from actcli.cli import options as o
+from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
 from actcli.errors import ActError, counted, quoted
 from actcli.lab.chain import run_chain
@@ -55,6 +56,7 @@ def command(
     alpha: o.Alpha = None,
     *,
     out: OutputOptions,
+    figure: FigureOptions,
 ) -> None:
     """Why gradients vanish or explode, with one neuron to a layer.
 
@@ -63,7 +65,7 @@ def command(
       act lab chain sigmoid --weight 100 --bias -50
       act lab chain sigmoid --weight 0.5,0.8,1.2
     """
-    function, output = o.activation_named(name, alpha), open_output(out, ("report", "chart"))
+    function, output = o.activation_named(name, alpha), open_output(out, ("report", "chart"), figure=figure)
     o.at_most_one({"--weight": weight, "--init": init})
     given = [1.0] if weight is None else [_weight(text) for text in weight.split(",")]
     depth, rng = _depth(depth, given), np.random.default_rng(seed)

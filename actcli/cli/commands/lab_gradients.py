@@ -5,6 +5,7 @@ from typing import Annotated
 from actcli.cli import lab_options as lab
 from actcli.cli import options as o
 from actcli.cli import progress
+from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
 from actcli.lab.gradients import learning_speeds
 from actcli.lab.network import Design
@@ -23,9 +24,10 @@ def command(
     ] = 0,
     neurons: Annotated[bool, o.option("--neurons", help="Each neuron's speed at the start.")] = False,
     seed: lab.Seed = 0,
-    alpha: o.Alpha = None,
+    alpha: o.Alphas = None,
     *,
     out: OutputOptions,
+    figure: FigureOptions,
 ) -> None:
     """How fast each layer learns: Michael Nielsen's experiment.
 
@@ -34,7 +36,7 @@ def command(
       act lab gradients sigmoid --epochs 100 -o speeds.png
     """
     functions = o.activations_named(names or ["sigmoid"], alpha)
-    output = open_output(out, ("report", "chart"))
+    output = open_output(out, ("report", "chart"), figure=figure)
     o.at_most_one({"--neurons": neurons, "--epochs": epochs > 0})
     design, on_epoch = Design(depth, width, init, bias), progress.counter(len(functions) * (epochs + 1))
     runs = {each: learning_speeds(each, design, epochs, seed, on_epoch) for each in functions}

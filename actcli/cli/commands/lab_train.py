@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from actcli.cli import lab_options as lab
 from actcli.cli import options as o
 from actcli.cli import progress
+from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
 from actcli.errors import counted
 from actcli.lab.network import Design
@@ -30,9 +31,10 @@ def command(
     bias: lab.Bias = "0",
     seed: lab.Seed = 0,
     seeds: lab.Seeds = 5,
-    alpha: o.Alpha = None,
+    alpha: o.Alphas = None,
     *,
     out: OutputOptions,
+    figure: FigureOptions,
 ) -> None:
     """Dead units and convergence, by training on handwritten digits.
 
@@ -41,7 +43,7 @@ def command(
       act lab train relu elu --bias -1 --lr 0.1 -o loss.png
     """
     functions = o.activations_named(names or ["relu"], alpha)
-    output = open_output(out, ("report", "chart"))
+    output = open_output(out, ("report", "chart"), figure=figure)
     design = Design(depth, width, init, bias)
     schedules = [Schedule(optimizer, lab.learning_rate(text), epochs, batch) for text in rates.split(",")]
     on_epoch = progress.counter(len(functions) * len(schedules) * seeds * epochs)

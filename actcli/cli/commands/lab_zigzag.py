@@ -3,6 +3,7 @@
 from actcli.cli import lab_options as lab
 from actcli.cli import options as o
 from actcli.cli import progress
+from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
 from actcli.lab.zigzag import descend, median_descent
 from actcli.present.lab_phrases import seeded
@@ -18,6 +19,7 @@ def command(
     alpha: o.Alpha = None,
     *,
     out: OutputOptions,
+    figure: FigureOptions,
 ) -> None:
     """Why outputs that are not zero-centred make descent zigzag.
 
@@ -25,7 +27,7 @@ def command(
       act lab zigzag -o paths.png
       act lab zigzag --batch 32
     """
-    function, output = o.activation_named(name, alpha), open_output(out, ("report", "chart"))
+    function, output = o.activation_named(name, alpha), open_output(out, ("report", "chart"), figure=figure)
     rate = lab.learning_rate(rate_text)
     raw, centred, on_seed = [], [], progress.counter(seeds)
     for i in range(seeds):
