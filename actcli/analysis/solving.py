@@ -14,6 +14,7 @@ from actcli.analysis.curves import (
     sample_points,
     sign_of,
     signed_runs,
+    slope_signs,
     value_at,
     waves,
     whole_line,
@@ -61,7 +62,7 @@ class Solver:
         self._touches: list[tuple[float, float]] = []  # neighbouring floats between which the slope turns
         for order in (2, 1):
             close = x if span or not waves(function) else x[abs(x) <= NEAR_ZERO]
-            close, signs = refined(sign_of(function.expression.derived(order).root), close)
+            close, signs = refined(slope_signs(function, order), close)
             x = np.union1d(x, close)
         changes = np.flatnonzero(signs[1:] * signs[:-1] < 0)
         self._touches = list(zip(close[changes].tolist(), close[changes + 1].tolist(), strict=True))

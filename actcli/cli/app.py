@@ -14,7 +14,7 @@ from actcli.cli import progress
 from actcli.cli.menu import MAIN, MENUS, Menu
 from actcli.cli.parsing import Command, Group, with_groups_spread
 from actcli.cli.streams import is_closed_pipe, noting_unsettled, quiet_if_pipe_closes, tell
-from actcli.errors import ActError, nearest, quoted
+from actcli.errors import ActError
 
 _NEGATIVE_NUMBER = r"(?i)-(\.?\d|∞|(inf(inity)?|nan)($|[,; ]))"
 _NEGATIVE_FORMULA = r"-([ (π]|[\w.]+'*\(|(x|pi|e)\b(?!-?[a-z]{2}))"
@@ -85,21 +85,20 @@ def _takes_a_value(argument: str, command: Any) -> bool:
 
 
 def _refuse_unknown_command(arguments: list[str], name: str) -> None:
-    path = arguments[:1] if arguments[0] in MENUS and len(arguments) > 1 else []
-    word, entries = arguments[len(path)], MENUS["".join(path)].entries
-    if word in entries or word.startswith("-"):
-        return
-    from actcli.core.functions.catalogue import find
+    menu = arguments[0] if arguments[0] in MENUS and len(arguments) > 1 else ""
+    word = arguments[bool(menu)]
+    if word not in MENUS[menu].entries and not word.startswith("-"):
+        from actcli.cli.guesses import unknown_command
 
-    if not path and (find(word.partition(":")[0]) or "(" in word):
-        import shlex
+        raise unknown_command(arguments, menu, name)
 
-        raise ActError(
-            f"{word} is a function, not a command.", f"Try: {name} eval {shlex.join(arguments[:8])}"
-        )
-    match = nearest(word, entries)
-    hint = f"Did you mean {match}?" if match else f"There are {', '.join(entries)}."
-    raise ActError(f"no such command {quoted(word)}.", hint)
+
+def _refuse_spaced_temperatures(arguments: list[str]) -> None:
+    """In `2 1 -T 0.5 2`, the last number would silently join the logits."""
+    for at in range(2, len(arguments) - 2):
+        is_between = all(re.match(r"-?\.?\d", each) for each in (arguments[1], arguments[at + 2]))
+        if arguments[at] in ("-T", "--temperature") and is_between:
+            raise ActError("numbers stand on both sides of -T.", "List temperatures as in -T 0.5,1,2.")
 
 
 def _invoke(arguments: list[str], name: str) -> int:
@@ -110,6 +109,7 @@ def _invoke(arguments: list[str], name: str) -> int:
     elif " ".join(arguments) in MENUS:
         arguments = [*arguments, "--help"]
     _refuse_unknown_command(arguments, name)
+    _refuse_spaced_temperatures(arguments)
     app = build(arguments)
     try:
         return int(app.main(_shielded(arguments, app), name, standalone_mode=False) or 0)
@@ -117,12 +117,30 @@ def _invoke(arguments: list[str], name: str) -> int:
         return 0 if is_closed_pipe(stop.__context__) else int(stop.code or 0)
 
 
+def _usage_message(error: Any) -> str:
+    from actcli.cli import guesses
+
+    context, message = getattr(error, "ctx", None), error.format_message()
+    if context is None:
+        return f"{message} See act --help."
+    known = [name for parameter in context.command.params for name in parameter.opts]
+    option = getattr(error, "option_name", None)
+    if (
+        option
+        and option not in known
+        and (hint := guesses.for_unknown_option(option, context.info_name, known))
+    ):
+        return f"no such option: {option}. {hint}"
+    if "extra argument" in message and (hint := guesses.for_extra_arguments(context.info_name)):
+        return f"{message}. {hint}"
+    return f"{message}{'' if message.endswith(('.', '?')) else '.'} See {context.command_path} --help."
+
+
 def _message(error: Exception) -> str:
     if isinstance(error, ActError):
         return str(error)
     if isinstance(error, typer.TyperException):
-        context = getattr(error, "ctx", None)
-        return f"{error.format_message()} See {context.command_path if context else 'act'} --help."
+        return _usage_message(error)
     if isinstance(error, MemoryError):
         return "out of memory. Give a smaller input, or lines of text, which stream."
     if isinstance(error, OSError):

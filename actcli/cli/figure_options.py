@@ -19,7 +19,7 @@ _PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
 
 class FigureOptions(OptionGroup):
     title: Annotated[
-        str | None, option("--title", metavar="TEXT", panel=_PANEL, help="A title of your own.")
+        str | None, option("--title", metavar="TEXT", panel=_PANEL, help="A title, in plain text.")
     ] = None
     x_label: Annotated[
         str | None, option("--xlabel", metavar="TEXT", panel=_PANEL, help="The x axis's label.")
@@ -98,6 +98,8 @@ class FigureOptions(OptionGroup):
             return {}
         if self.legend.strip().lower() in ("", "none"):
             return dict.fromkeys(entries, "")
+        if len(entries) == 1 and len(chart.panels) > 1:
+            raise ActError("--legend names curves, and these panels have titles in its place.")
         line = self.legend.replace("\n", " ").replace("\r", " ")
         names = [line] if len(entries) == 1 else next(csv.reader([line], skipinitialspace=True))
         if len(names) > len(entries):

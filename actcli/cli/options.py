@@ -1,5 +1,6 @@
 """The options that several commands share, declared once so that each means the same everywhere."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -7,7 +8,7 @@ import typer
 
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import FORMAT_NAMES, NumberFormat, format_named
-from actcli.core.functions.catalogue import CATALOGUE, AnyFunction
+from actcli.core.functions.catalogue import CATALOGUE, AnyFunction, find
 from actcli.core.naming import named
 from actcli.errors import ActError, quoted
 
@@ -54,8 +55,34 @@ def numbers_in(text: str, option_name: str) -> list[float]:
         ) from None
 
 
-def functions_named(texts: Sequence[str], alpha: str | None) -> list[AnyFunction]:
+def is_constant(function: AnyFunction) -> bool:
+    return isinstance(function, Activation) and bool(function.source) and not function.tree.has_x
+
+
+def called_with_parameters(text: str) -> str | None:
+    """leaky_relu:0.2, for PyTorch's LeakyReLU(0.2), which as a formula is the value at 0.2."""
+    call = re.fullmatch(r"\s*(\w+)\(([^()]+)\)\s*", text)
+    function = find(call[1]) if call else None
+    return f"{function.name}:{call[2]}" if call and function and function.parameters else None
+
+
+def constant_refused(text: str) -> ActError:
+    meant = called_with_parameters(text)
+    hint = (
+        f"For a parameter, write {meant}."
+        if meant
+        else "Give numbers to act eval FN, and a range as --range A:B."
+    )
+    return ActError(f"{quoted(text.strip())} has no x, so it is no function.", hint)
+
+
+def functions_named(
+    texts: Sequence[str], alpha: str | None, allows_constants: bool = False
+) -> list[AnyFunction]:
     functions = [named(text) for text in texts]
+    for text, function in zip(texts, functions, strict=True):
+        if is_constant(function) and not allows_constants:
+            raise constant_refused(text)
     if alpha is not None:
         functions = _with_alphas(functions, numbers_in(alpha, "--alpha"))
     functions = list({function.complete().spelling: function for function in functions}.values())
@@ -84,8 +111,8 @@ def _single(alpha: str | None) -> str | None:
     return alpha
 
 
-def function_named(text: str, alpha: str | None) -> AnyFunction:
-    return functions_named([text], _single(alpha))[0]
+def function_named(text: str, alpha: str | None, allows_constants: bool = False) -> AnyFunction:
+    return functions_named([text], _single(alpha), allows_constants)[0]
 
 
 def activation_named(text: str, alpha: str | None) -> Activation:

@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import stat
 import sys
 import warnings
 from collections.abc import Iterator
@@ -39,6 +40,15 @@ def noting_unsettled() -> Iterator[None]:
         yield
     if UnsettledWarning in seen:
         tell(f"act: {UnsettledWarning()}")
+
+
+def stdin_brings_data() -> bool:
+    """Whether it is a pipe or a file, and not a terminal or the null device."""
+    try:
+        mode = os.fstat(sys.stdin.fileno()).st_mode
+    except (AttributeError, OSError):
+        return False
+    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
 
 
 def is_closed_pipe(error: BaseException | None) -> bool:

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from actcli.analysis.corners import faults_at
-from actcli.analysis.curves import curve, joins_of, waves
+from actcli.analysis.curves import breaks, curve, joins_of, waves
 from actcli.core.activation import Activation
 from actcli.core.formula.printing import parameter_in_latex, upright
 from actcli.core.functions.catalogue import AnyFunction
@@ -70,6 +71,7 @@ def _shared_panel(functions: Sequence[Activation], order: int, view: View, is_al
         series += [
             _tangent(each, x, view, colour) for colour, each in enumerate(functions) for x in view.marks
         ]
+    view = _clear_of_poles(view, series, [(each, order) for each in functions])
     return _panel(series, view)._replace(y_label="" if is_alone else f"f{PRIMES[order]}(x)")
 
 
@@ -83,6 +85,7 @@ def _own_panel(function: AnyFunction, orders: Sequence[int], view: View, small: 
         _series(function, order, view, label, order)._replace(dash=order) for order, label in labels.items()
     ]
     series += [_tangent(function, x, view, None) for x in view.marks]
+    view = _clear_of_poles(view, series, [(function, order) for order in orders])
     title = ", ".join([function.title, *with_values(function, function.settings)])
     if small:
         return _panel(series, view, title, latex_of(function), x_label="")
@@ -137,13 +140,23 @@ def _series(function: Activation, order: int, view: View, label: str, colour: in
         for height in sorted({each for each in jump[1:] if np.isfinite(each)})
         if np.isfinite(drawable(np.array(height), view.log_y))
     ]
-    if any(jump.is_pole for jump in jumps) and not (view.y_span or view.log_y):
-        y = _without_spikes(x, y)
     return Series(label, x, drawable(y, view.log_y), colour, dots=dots)
 
 
+def _clear_of_poles(view: View, series: Sequence[Series], curves: Sequence[tuple[Activation, int]]) -> View:
+    """A pole would flatten all else, so the y axis ends where the rest does, and the pole runs off it."""
+    low, high = view.x_span
+    has_pole = [any(each.is_pole and low <= each.x <= high for each in breaks(*drawn)) for drawn in curves]
+    if view.y_span or view.log_y or not any(has_pole):
+        return view
+    kept = [_without_spikes(each.x, each.y) if cut else each.y for each, cut in zip_longest(series, has_pole)]
+    y = np.concatenate(kept)
+    y = y[np.isfinite(y)]
+    margin = np.ptp(y) / 20 if y.size else 0
+    return view._replace(y_span=(y.min() - margin, y.max() + margin)) if margin else view
+
+
 def _without_spikes(x: Array, y: Array) -> Array:
-    """Cut a curve off on its way up a pole, which would flatten all the rest."""
     even = np.interp(np.linspace(x[0], x[-1], 1001), x, y)
     if not np.isfinite(even).any():
         return y

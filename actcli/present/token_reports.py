@@ -19,13 +19,21 @@ def _unless_placeholder(values: Array, logprobs: Array) -> Column:
     return np.where(is_placeholder, None, values).tolist() if is_placeholder.any() else values  # type: ignore[call-overload]
 
 
+def _where_listed(values: list[float], listed: list[list[float]]) -> Column:
+    """An array where there are no gaps, since that is written many times faster."""
+    if all(listed):
+        return np.array(values)
+    return [value if some else None for value, some in zip(values, listed, strict=True)]
+
+
 class Tokens:
     def __init__(self, logprobs: Sequence[float | None] | Array, positions: Sequence[Position] = ()) -> None:
         start = 1 if len(logprobs) and logprobs[0] is None else 0
         self._logprobs = checked([0.0, *logprobs[1:]] if start else logprobs, "position {}")[start:]  # type: ignore[arg-type]
         self._numbers, self._positions = np.arange(start, len(logprobs)), positions[start:]
         for number, position in enumerate(self._positions, start):
-            checked([logprob for _, logprob in position.alternatives], f"an alternative at position {number}")
+            if not all(logprob <= 0 for _, logprob in position.alternatives):
+                checked([each for _, each in position.alternatives], f"an alternative at position {number}")
         self._is_known = self._logprobs != PLACEHOLDER
         if not self._is_known.any():
             raise InputError("no token has a log-probability.")
@@ -64,8 +72,10 @@ class Tokens:
             "logprob": self._logprobs,
             "prob": _unless_placeholder(prob, self._logprobs),
             "best": [token for token, _ in best] or blank,
-            "best_prob": [p if some else None for p, some in zip(best_probs, listed, strict=True)] or blank,
-            "unlisted": [unlisted(some) if some else None for some in listed] or blank,
+            "best_prob": _where_listed(best_probs, listed) if listed else blank,
+            "unlisted": _where_listed([unlisted(some) if some else 1 for some in listed], listed)
+            if listed
+            else blank,
         }
         return Report(
             columns,

@@ -114,14 +114,18 @@ def _add_legend(figure: Figure) -> None:
     for axes in figure.axes:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
             entries.setdefault(label.removeprefix(" "), handle)
-    characters = figure.get_figwidth() * 126 / mpl.rcParams["font.size"]
-    widths = [len(label) + 6 for label in entries]
-    lines = 1 if sum(widths) <= characters else math.ceil(len(entries) / max(characters // max(widths), 1))
-    figure.legend(
-        entries.values(),
-        [literal_in_picture(label) for label in entries],
-        loc="outside lower center",
-        ncols=math.ceil(len(entries) / lines),
-        handlelength=2.4,
-        columnspacing=1.2,
-    )
+    labels = [literal_in_picture(label) for label in entries]
+    for columns in sorted(
+        {math.ceil(len(labels) / lines) for lines in range(1, len(labels) + 1)}, reverse=True
+    ):
+        legend = figure.legend(
+            entries.values(),
+            labels,
+            loc="outside lower center",
+            ncols=columns,
+            handlelength=2.4,
+            columnspacing=1.2,
+        )
+        if columns == 1 or legend.get_window_extent().width < 0.98 * figure.bbox.width:
+            return
+        legend.remove()

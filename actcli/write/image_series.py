@@ -79,11 +79,11 @@ def _draw_bars(axes: Axes, bars: list[Series], style: Style) -> None:
         thickness = share * np.diff(series.x).min(initial=1) / len(bars)
         x = series.x + (position - (len(bars) - 1) / 2) * thickness
         fill: dict[str, Any] = {"color": style.colour(series.colour or 0)}
-        if style.has_one_ink and position:
+        if reuses := position // len(style.colours):
             fill = {
                 "color": style.paper,
-                "edgecolor": style.ink,
-                "hatch": _HATCHES[(position - 1) % len(_HATCHES)],
+                "edgecolor": fill["color"],
+                "hatch": _HATCHES[(reuses - 1) % len(_HATCHES)],
             }
         drawn = axes.bar(x, series.y, thickness, label=_label(series), **fill)
         if count <= _MOST_VALUED_BARS:

@@ -9,7 +9,9 @@ import os
 import tempfile
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("suite", nargs="?", default="peers", choices=["peers", "commands", "forms", "limits", "accuracy"])
+parser.add_argument(
+    "suite", nargs="?", default="peers", choices=["peers", "commands", "forms", "limits", "accuracy"]
+)
 parser.add_argument("--only", default="", help="run the rows whose names hold this text")
 arguments = parser.parse_args()
 suite = importlib.import_module(f"tests.benchmarks.{arguments.suite}")

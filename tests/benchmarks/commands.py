@@ -109,4 +109,6 @@ def main(only):
         if any(part in ours for part in only.split("|")):
             Path("peer.py").write_text(script)
             our_time, their_time = side_by_side([f"act {ours}", "python peer.py"], rounds)
-            print_row(f"`{ours}`", peer, spelled(our_time), spelled(their_time), f"{their_time / our_time:.2f}×")
+            print_row(
+                f"`{ours}`", peer, spelled(our_time), spelled(their_time), f"{their_time / our_time:.2f}×"
+            )

@@ -78,3 +78,34 @@ def test_a_long_report_is_whole_for_programs_and_shows_its_ends_to_people(act):
         "⋮",
         *map(str, range(299_990, 300_000)),
     ]
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("plot relu --xlim -1 1", "--range A:B"),
+        ("plot relu --save a.png", "-o FILE"),
+        ("plot relu --format svg", "-o relu.svg"),
+        ("plot relu -3 3", "--range A:B"),
+        ("plot tanh=0.5", "has no x"),
+        ("plot relu tanh --grid --legend a,b", "titles"),
+        ("table 'LeakyReLU(0.2)'", "leaky_relu:0.2"),
+        ("eval 'LeakyReLU(0.2)' -1", "leaky_relu:0.2"),
+        ("eval swish 1 --beta 2", "silu:beta=2"),
+        ("eval softmax 1 2 -T 2", "act softmax"),
+        ("softmax 2 1 -T 0.5 1 2", "-T 0.5,1,2"),
+        ("softmax 2 1 -T 0,5", "Write 0.5, or 0.0,5"),
+        ("derivative sigmoid 0", "--deriv"),
+        ("boundary", "act lab boundary"),
+        ("info relu gelu", "act compare"),
+        ("check relu x.npy y.npy", "--got"),
+    ],
+)
+def test_a_first_guess_is_told_what_to_type(act, line, hint):
+    assert act(line).refused(hint)
+
+
+@pytest.mark.parametrize("equation", ["'x^2 = 4'", "'abs(x)=2'"])
+def test_an_equation_is_solved(act, equation):
+    assert act(f"solve {equation} --format csv").out.count("2.0,") >= 2
+    assert "-2.0" in act(f"solve {equation} --format csv").out

@@ -125,3 +125,9 @@ def test_only_a_closed_dot_is_filled(closed, fill):
     axes = Figure().add_subplot()
     draw_panel(axes, Panel([Series("", [0, 1], [0, 1], dots=[Dot(0, 0, closed)])]), STYLES["light"])
     assert axes.lines[-1].get_markerfacecolor() == fill
+
+
+def test_a_pole_runs_off_a_shared_axis():
+    (panel,) = function_chart([named("1/x"), exponential], [0], View()).panels
+    assert 148 < panel.y_span[1] < 200 < np.nanmax(panel.series[0].y)
+    assert np.nanmin(panel.series[0].y) < panel.y_span[0]

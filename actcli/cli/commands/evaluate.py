@@ -11,6 +11,7 @@ from actcli.cli.filtering import (
 )
 from actcli.cli.output import NumberOutputOptions, open_output
 from actcli.cli.reading import Axis, InputOptions, Times, mapper_for, read_numbers, rounded
+from actcli.cli.streams import stdin_brings_data
 from actcli.core.activation import Activation
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError
@@ -42,8 +43,10 @@ def command(
 
     For a vector function such as sparsemax, --deriv gives the Jacobian.
     """
-    function, order = o.function_named(name, alpha), o.single_order(deriv, deriv2)
-    if isinstance(function, Activation) and function.source and not function.tree.has_x:
+    function, order = o.function_named(name, alpha, allows_constants=True), o.single_order(deriv, deriv2)
+    if o.is_constant(function):
+        if o.called_with_parameters(name) and (values or given.source or order or stdin_brings_data()):
+            raise o.constant_refused(name)
         if values or given.source:
             raise ActError(f"{function.name} has no x, so it takes no numbers.", "Name a function first.")
         values = ["0"]

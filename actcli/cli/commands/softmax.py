@@ -1,5 +1,6 @@
 """act softmax"""
 
+import re
 from typing import Annotated
 
 from actcli.analysis.job import Job
@@ -50,6 +51,11 @@ def command(
     Each line is a vector; a single column is one vector.
     """
     report = chosen_report(asked)
+    if re.fullmatch(r"0,\d+" if not given.decimal_comma else r"\d+,\d+", temperature):
+        raise ActError(
+            f"-T {temperature} may be one temperature or two.",
+            f"Write {temperature.replace(',', '.')}, or {temperature.replace(',', '.0,')}.",
+        )
     temperatures = o.numbers_in(temperature, "-T")
     function, *others = ((log_softmax if log else softmax).bind(temperature=each) for each in temperatures)
     if others and asked.asked:

@@ -1,6 +1,7 @@
 """act solve"""
 
 import math
+import re
 from typing import Annotated
 
 import typer
@@ -36,9 +37,12 @@ def command(
 
     \b
       act solve sigmoid 0.9
+      act solve 'x^2 = 2'
       act solve gelu --deriv 0
       act solve 'sin(x)' 1/2 --range 0:pi
     """
+    if not values and (equation := re.fullmatch(r"([^=<>!:]+)=([-+\d.e/ ]+)", name)):
+        name, values = equation[1], [equation[2]]
     function, order = o.activation_named(name, alpha), o.single_order(deriv, deriv2)
     if order:
         function = Activation(

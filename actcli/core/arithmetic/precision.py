@@ -30,6 +30,14 @@ WIDE = Precision(FLOAT64, wide=True)
 PLAIN = Precision(FLOAT64, wide=False)
 
 
+def keep_heap(size: int = 4 << 20) -> None:
+    """Stop glibc from handing each block's temporaries back to the kernel, which triples the time.
+
+    It raises its thresholds to the size of the largest allocation freed so far.
+    """
+    np.empty(size, np.uint8)
+
+
 def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
     size = max(size, 1)
     return (slice(start, start + size) for start in range(0, count, size))

@@ -102,7 +102,7 @@ def positions_in(contents: list[Any]) -> list[Position]:
 
 
 def _number(value: Any) -> float | None:
-    return None if value is None else float(floats([value])[0])
+    return value if value is None or type(value) is float else float(floats([value])[0])
 
 
 def _logprob(entry: dict[str, Any]) -> float | None:
@@ -133,11 +133,8 @@ def _positions(value: Any) -> Iterator[Position]:
             yield Position(str(token), _number(logprob), listed)
     elif "token" in value:
         top = value.get("top_logprobs") or value.get("top_probs") or ()
-        yield Position(
-            str(value["token"]),
-            _logprob(value),
-            [_alternative(each["token"], _logprob(each)) for each in top],
-        )
+        listed = [_alternative(each["token"], _logprob(each)) for each in top]
+        yield Position(str(value["token"]), _logprob(value), listed)
     elif (
         "probs" in value
     ):  # llama.cpp until 2024, which gives the chosen token's probability only among the rest
