@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+_MOST_LISTED = 12
+
 
 class ActError(ValueError):
     """A request that `act` cannot answer. A hint is given only if following it gives the right result."""
@@ -61,10 +63,11 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
-def listed(names: Iterable[str], most: int = 12, whole: bool = False) -> str:
+def listed(names: Iterable[str], whole: bool = False) -> str:
     """`whole` is for names that the user is to copy."""
     every = [repr(name[:200]) if whole else quoted(name) for name in names]
-    return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if len(every) > most else "")
+    more = len(every) - _MOST_LISTED
+    return ", ".join(every[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def counted(count: int, noun: str) -> str:

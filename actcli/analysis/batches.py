@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.analysis.job import UndefinedRows
-from actcli.core.arithmetic.precision import BLOCK, PLAIN, WIDE, blocks
+from actcli.core.arithmetic.precision import BLOCK, PLAIN, SHORT_ROW, WIDE, blocks, laid_out_for_reducing
 from actcli.core.distribution import Distribution
 from actcli.errors import InputError
 from actcli.rows import Array, Mapper, Numbers, Rows, as_floats, numbered
@@ -57,10 +57,9 @@ def figures_of(start: int, inputs: Sequence[Rows], measure: Measure, filler: flo
     for groups in zip(*(each.matrices(filler) for each in inputs), strict=True):
         positions, matrices = groups[0][0], [as_floats(matrix) for _, matrix in groups]
         width = matrices[0].shape[1]
-        is_long_and_narrow = matrices[0].dtype == np.float32 and width >= 16
+        is_long_and_narrow = matrices[0].dtype == np.float32 and width >= SHORT_ROW
         for some in blocks(len(positions), (_PLAIN_BLOCK if is_long_and_narrow else BLOCK) // width):
-            # NumPy reduces short rows far faster when each column is contiguous.
-            pieces = [np.asfortranarray(matrix[some]) if width < 16 else matrix[some] for matrix in matrices]
+            pieces = [laid_out_for_reducing(matrix[some]) for matrix in matrices]
             parts.append(measure(*pieces, start + positions[some]))
     figures = {name: np.concatenate([part[name].reshape(-1) for part in parts]) for name in parts[0]}
     if rows.widths is None:

@@ -43,10 +43,8 @@ class Classifier:
         """`batch` gives the logits afresh for each pass."""
         self._batch, self._targets = batch, targets
 
-    def _over_rows(
-        self, temperature: float, measure: Callable[[Distribution, Array, Array], Figures]
-    ) -> Figures:
-        """`measure` takes the scored rows' distribution, their logits, and their targets as a column."""
+    def _over_rows(self, temperature: float, measure: Callable[[Distribution, Array], Figures]) -> Figures:
+        """`measure` takes the scored rows' distribution, and their targets as a column."""
         batch = self._batch()
 
         def scored(x: Array, rows: Array) -> Figures:
@@ -58,14 +56,14 @@ class Classifier:
                 raise InputError(
                     f"row {rows[np.isnan(distribution.total).argmax()] + batch.first_row} has no softmax."
                 )
-            return {"row": rows} | measure(distribution, x, chosen[:, None])
+            return {"row": rows} | measure(distribution, chosen[:, None])
 
         parts = list(batch.measured(scored))
         require_all_used(self._targets, parts[-1][1])
         return {name: np.concatenate([figures[name] for figures, _ in parts]) for name in parts[0][0]}
 
     def at(self, temperature: float, bin_count: int) -> Calibration:
-        def measure(distribution: Distribution, x: Array, targets: Array) -> Figures:
+        def measure(distribution: Distribution, targets: Array) -> Figures:
             loss, (weights,) = 0.0 - distribution.log_probabilities_at(targets)[:, 0], distribution.weights
             np.put_along_axis(weights, targets, 0.0, axis=1)
             return {
@@ -113,7 +111,7 @@ class Classifier:
         return 1 / sharpness
 
 
-def _at_the_ends(distribution: Distribution, _: Array, targets: Array) -> Figures:
+def _at_the_ends(distribution: Distribution, targets: Array) -> Figures:
     """The loss's slope along 1/T when that is infinite, and when it is 0."""
     (shifted,) = distribution.exponents
     shortfall, is_open = -np.take_along_axis(shifted, targets, axis=1)[:, 0], shifted > -np.inf
@@ -123,7 +121,7 @@ def _at_the_ends(distribution: Distribution, _: Array, targets: Array) -> Figure
     }
 
 
-def _slope_and_curvature(distribution: Distribution, _: Array, targets: Array) -> Figures:
+def _slope_and_curvature(distribution: Distribution, targets: Array) -> Figures:
     """Of the loss, along 1/T in units of its present value."""
     (shifted,), (weights,), total = distribution.exponents, distribution.weights, distribution.total[:, 0]
     own = np.take_along_axis(shifted, targets, axis=1)[:, 0]

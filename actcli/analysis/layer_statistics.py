@@ -24,7 +24,7 @@ class Outputs:
             tuple[int, float, float]
         ] = []  # each one's count, mean and sum of squared deviations
         self._saturated, self._alive = 0, np.False_
-        self.max_gap = self.largest = 0.0
+        self.max_gap = 0.0
 
     @np.errstate(all="ignore")
     def measured(self, x: Array, baseline: Array | None) -> tuple[Array, tuple[object, ...]]:

@@ -7,7 +7,7 @@ import numpy as np
 from actcli.analysis.job import Job
 from actcli.analysis.scoring import IGNORED_TARGET, require_all_used, targets_at
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.core.arithmetic.precision import BLOCK, Precision, blocks
+from actcli.core.arithmetic.precision import BLOCK, blocks, precision_for
 from actcli.core.distribution import Distribution
 from actcli.rows import Array, Numbers, Rows, as_floats, numbered
 
@@ -15,7 +15,7 @@ from actcli.rows import Array, Numbers, Rows, as_floats, numbered
 @np.errstate(all="ignore")
 def loss_gradient(x: Array, targets: Array, temperature: float, number_format: NumberFormat) -> Array:
     """(p − y)/T for each row of x; 0 for a row that is skipped, as in PyTorch."""
-    precision = Precision(number_format, wide=number_format.bits != 32)
+    precision = precision_for(number_format)
     gradient = np.empty(x.shape, number_format.storage)
     for some in blocks(len(x), BLOCK // x.shape[1]):
         distribution = Distribution(x[some], precision, temperature)

@@ -1,1 +1,1 @@
-"""The command line: a file for each command."""
+"""The command line: options, streams and exit statuses. The commands are in `commands`."""

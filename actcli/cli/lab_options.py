@@ -5,7 +5,7 @@ from typing import Annotated
 from actcli.cli.options import option
 from actcli.errors import ActError, quoted
 from actcli.lab.digits import TRAINING_SIZE
-from actcli.lab.network import finite_number
+from actcli.lab.initialisation import finite_number
 
 INIT = option("--init", metavar="NAME", help="Starting weights: lecun, xavier, he or normal:STD.")
 

@@ -61,7 +61,7 @@ class Request(NamedTuple):
 
 def _write_q15(request: Request) -> None:
     from actcli.analysis.lookup_table import lookup_table
-    from actcli.present.kernels import lookup_notes
+    from actcli.present.lookup_notes import lookup_notes
     from actcli.write.c_header import q15_header
 
     at_most_one({"--dtype q15": True} | request.quant.given)

@@ -1,4 +1,4 @@
-"""The options of `act softmax` that choose its filters and its report."""
+"""The filter, target and report options of `act softmax`. `diff` and `calibrate` share some."""
 
 from functools import cache
 from typing import Annotated

@@ -147,7 +147,7 @@ class Function:
 
 
 def real_array(x: "ArrayLike") -> Array:
-    """x as an array of one of the four formats; integers become float64."""
+    """x as an array of one of the number formats; integers become float64."""
     try:
         array = np.asarray(x)
         if format_of(array.dtype):

@@ -8,7 +8,14 @@ import numpy as np
 
 from actcli import limits
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
-from actcli.core.arithmetic.precision import BLOCK, PLAIN, Precision, blocks
+from actcli.core.arithmetic.precision import (
+    BLOCK,
+    PLAIN,
+    blocks,
+    keep_heap,
+    laid_out_for_reducing,
+    precision_for,
+)
 from actcli.core.arithmetic.wide import Array
 from actcli.core.function import Function, real_array, result_format
 from actcli.errors import FunctionError, InputError
@@ -80,6 +87,8 @@ class VectorFunction(Function):
         if width == 0:
             return np.empty(x.shape + (0,) * order, number_format.storage)
         rows = x.reshape(math.prod(leading), width)
+        if x.size > 8 * BLOCK:
+            keep_heap()
         pieces = [rows[block] for block in blocks(len(rows), BLOCK // width ** (1 + order))] or [rows]
         results = [self._block(piece, order, number_format) for piece in pieces]
         result = results[0] if len(results) == 1 else np.concatenate(results)
@@ -96,12 +105,9 @@ class VectorFunction(Function):
         formula = self.jacobian if order else self.value
         if rows.dtype not in (np.float32, np.float64):
             rows = rows.astype(np.float64)
-        if rows.shape[1] < 16:  # NumPy reduces short rows far faster when each column is contiguous
-            rows = np.asfortranarray(rows)
+        rows = laid_out_for_reducing(rows)
         with np.errstate(all="ignore"):
-            result = formula(
-                rows, Precision(number_format, wide=number_format.bits != 32), *self.settings.values()
-            )
+            result = formula(rows, precision_for(number_format), *self.settings.values())
             result = np.ascontiguousarray(result, number_format.storage)
             result[self.undefined(rows)] = np.nan
         return result

@@ -45,7 +45,7 @@ def fit(
     rate: float,
     epochs: int,
     seed: int,
-    on_epoch: Callable[[], None] = lambda: None,
+    on_epoch: Callable[[], None],
 ) -> Fit:
     """Adam on full batches, with one sigmoid output."""
     training, test = examples

@@ -7,6 +7,7 @@ import numpy as np
 from actcli.core.arithmetic.wide import Array
 from actcli.lab.digits import Examples
 
+_EACH_CLASS = 100  # points, in each set
 _TURNS = 1.0  # of each arm of the spiral
 
 Pattern = Callable[[Array, np.random.Generator], Array]  # from classes, 0 or 1, to a point for each
@@ -37,8 +38,8 @@ def _spiral(classes: Array, rng: np.random.Generator) -> Array:
 PATTERNS: dict[str, Pattern] = {"xor": _xor, "circles": _circles, "spiral": _spiral}
 
 
-def pattern_examples(name: str, each_class: int = 100) -> tuple[Examples, Examples]:
+def pattern_examples(name: str) -> tuple[Examples, Examples]:
     """The training and test sets, which are the same for every seed."""
-    rng, classes = np.random.default_rng(0), np.repeat([0, 1], each_class)
+    rng, classes = np.random.default_rng(0), np.repeat([0, 1], _EACH_CLASS)
     training, test = (Examples(PATTERNS[name](classes, rng), classes[:, None]) for _ in range(2))
     return training, test

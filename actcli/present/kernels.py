@@ -1,4 +1,4 @@
-"""The result of a kernel check, and the notes at the head of a lookup table."""
+"""The result of a kernel check."""
 
 import math
 from collections.abc import Iterator
@@ -6,12 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from actcli.analysis.kernel_check import Errors, Judge
-from actcli.analysis.lookup_table import LookupTable
 from actcli.analysis.tally import Region, Tally
 from actcli.core.arithmetic.number_formats import BFLOAT16
 from actcli.errors import counted
 from actcli.present.phrases import number
-from actcli.report import Chart, Column, Panel, Report, Series, Span, columns_of
+from actcli.report import Chart, Column, Panel, Report, Series, columns_of
 
 
 def _region_name(region: Region) -> str:
@@ -118,14 +117,3 @@ def check_chart(name: str, tally: Tally, judge: Judge) -> Chart:
     return Chart(
         [Panel(series, title, x_label="x", y_label=f"ULP (at least {floor})", log_y=True, log_x=spread)]
     )
-
-
-def lookup_notes(name: str, table: LookupTable, span: Span) -> list[str]:
-    outside = f"{table.error_outside:.2g}" if math.isfinite(table.error_outside) else "unbounded"
-    scale = f", scaled down by {table.scale:g} to fit" if table.scale != 1 else ""
-    return [
-        f"{name} as {len(table.entries)} q15 entries from {span[0]:g} to {span[1]:g}{scale}.",
-        f"Largest error inside the range: {table.error_inside:.2g} "
-        f"({table.error_in_integers:.2g} in integers).",
-        f"Largest error outside the range: {outside}.",
-    ]

@@ -7,7 +7,8 @@ from typing import BinaryIO
 from actcli.report import Report
 from actcli.write.context import Context
 from actcli.write.escaping import visible_label
-from actcli.write.report_text import is_text, people_cells, with_summary_noted
+from actcli.write.people_cells import is_text, people_cells
+from actcli.write.report_text import with_summary_noted
 
 _SYMBOLS = (  # each symbol, then how mathematics spells it
     r"σ \sigma  Φ \Phi  φ \varphi  Σ \sum  δ \delta  τ \tau  π \pi  √ \surd  ² ^2  ³ ^3  "
@@ -26,6 +27,7 @@ _ESCAPES = str.maketrans(
         "␣": r"\textvisiblespace{}",
     }
 )
+_CLOSING = b"\\hline\n\\end{tabular}\n"
 
 
 def _text(text: str) -> str:
@@ -39,7 +41,7 @@ def _number(cell: str) -> str:
 
 
 def write_latex(pages: Iterable[Report], stream: BinaryIO, context: Context) -> None:
-    for number, page in enumerate(with_summary_noted(pages, stream, context)):
+    for number, page in enumerate(with_summary_noted(pages, stream, context, lambda: _CLOSING)):
         view = page.main_view
         if number == 0:
             sides = "".join("l" if is_text(column) else "r" for column in view.columns.values())
@@ -50,4 +52,3 @@ def write_latex(pages: Iterable[Report], stream: BinaryIO, context: Context) -> 
             cells = people_cells(view, name, slice(None), context.notation, _text)
             columns.append(cells if is_text(column) else list(map(_number, cells)))
         stream.writelines(f"{' & '.join(row)} \\\\\n".encode() for row in zip(*columns, strict=True))
-    stream.write(b"\\hline\n\\end{tabular}\n")

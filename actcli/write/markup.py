@@ -6,7 +6,8 @@ from typing import BinaryIO
 from actcli.report import Report
 from actcli.write.context import Context
 from actcli.write.escaping import markdown_cell
-from actcli.write.report_text import is_text, people_cells, with_summary_noted
+from actcli.write.people_cells import is_text, people_cells
+from actcli.write.report_text import with_summary_noted
 
 
 def write_markdown(pages: Iterable[Report], stream: BinaryIO, context: Context) -> None:

@@ -1,7 +1,6 @@
-"""The pages of a Report as plain lines, CSV or JSON, and its cells as people read them."""
+"""The pages of a Report as plain lines, CSV or JSON."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import repeat
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -12,17 +11,10 @@ from actcli.rows import BLOCK_VALUES, Rows
 from actcli.write.context import Context
 from actcli.write.escaping import csv_cells, decodable, json_strings, visible
 from actcli.write.json_text import json_objects
-from actcli.write.notation import Notation, for_people, in_full
+from actcli.write.notation import Notation
 from actcli.write.number_lines import write_header, write_rows
 
 Escape = Callable[[Sequence[str]], Sequence[str]]
-
-
-def is_text(column: Column) -> bool:
-    """Whether a column is set flush left. Text among numbers, such as "the rest", does not make it so."""
-    return not isinstance(column, np.ndarray) and all(
-        cell is None or isinstance(cell, str | bool) for cell in column
-    )
 
 
 def _is_floats(column: Column) -> bool:
@@ -53,13 +45,17 @@ def _machine_cells(column: Column, notation: Notation, escape: Escape, nothing: 
     return list(map(cell, column))
 
 
-def with_summary_noted(pages: Iterable[Report], stream: BinaryIO, context: Context) -> Iterator[Report]:
-    """The pages, each sent on its way once written. Their summary follows as notes."""
+def with_summary_noted(
+    pages: Iterable[Report], stream: BinaryIO, context: Context, closing: Callable[[], bytes] = lambda: b""
+) -> Iterator[Report]:
+    """The pages, each sent on its way once written. The closing text follows, then their summary as notes."""
     summary: list[str] = []
     for page in pages:
         yield page
         stream.flush()
         summary += page.summary
+    stream.write(closing())
+    stream.flush()  # a terminal shows the notes among these lines
     for line in summary:
         context.on_note(line)
 
@@ -113,32 +109,12 @@ def write_delimited(pages: Iterable[Report], stream: BinaryIO, context: Context,
 
 def write_json(pages: Iterable[Report], stream: BinaryIO, context: Context) -> None:
     opening, notation = "[", context.notation._replace(in_json=True)
-    summary: list[str] = []
-    for page in pages:
-        summary += page.summary
+
+    def closing() -> bytes:
+        return b"[\n]\n" if opening == "[" else b"\n]\n"
+
+    for page in with_summary_noted(pages, stream, context, closing):
         for part in _parts(page, context):
             objects = json_objects(list(part.columns), _cells(part, notation, json_strings, "null"))
             stream.write((f"{opening}\n" + ",\n".join(objects)).encode())
             opening = ","
-    stream.write(b"[\n]\n" if opening == "[" else b"\n]\n")
-    stream.flush()
-    for line in summary:
-        context.on_note(line)
-
-
-def people_cells(
-    report: Report, name: str, rows: slice, notation: Notation, escape: Callable[[str], str]
-) -> list[str]:
-    digits, column = notation.digits or report.digits, report.columns[name][rows]
-
-    def cell(value: Any, inexact: bool | None) -> str:
-        if isinstance(value, float | np.floating):
-            if notation.bits_of:
-                return notation.each(np.array([value]))[0]
-            text = in_full(value) if name in report.in_full else for_people(float(value), digits)
-            return escape("≈") + text if inexact and abs(value) in (0, 1) else text
-        if isinstance(value, bool | np.bool):
-            return "yes" if value else "no"
-        return "" if value is None else escape(value) if isinstance(value, str) else str(value)
-
-    return list(map(cell, column, report.inexact[name][rows] if name in report.inexact else repeat(False)))

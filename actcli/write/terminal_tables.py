@@ -8,7 +8,7 @@ from typing import NamedTuple
 from actcli.report import END_ROWS, MOST_VIEW_ROWS, Report
 from actcli.write.escaping import encodable, visible_label
 from actcli.write.notation import Notation
-from actcli.write.report_text import is_text, people_cells
+from actcli.write.people_cells import is_text, people_cells
 from actcli.write.screen import BOLD, CYAN, DIM, Screen, padded, width_of, wrapped
 
 _GAP = 2  # between columns

@@ -132,6 +132,13 @@ def test_latex_keeps_text_as_text(act):
     assert lines[5] == r"50\%\_\$-{}- & $-20$ & $2.06115\times10^{-9}$ \\"
 
 
+@pytest.mark.parametrize(("form", "closing"), [("latex", r"\end{tabular}"), ("json", "]")])
+def test_notes_follow_the_closing_line(shell, form, closing):
+    *_, last, note = shell(f"act solve relu 0 --format {form} 2>&1").out.splitlines()
+    assert last == closing
+    assert note.startswith("Where `to` is filled")
+
+
 def test_sweeps(act):
     assert act("table elu relu --alpha 0.5,2 -n 3 --format csv").out.startswith(
         "x,elu:alpha=0.5,elu:alpha=2,relu\n"

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from actcli.cli import options as o
 from actcli.cli.output import OutputOptions, open_output
+from actcli.core.arithmetic.number_formats import FORMAT_NAMES
 from actcli.present.cards import card
 
 _TALLEST_CARD = 48
@@ -15,7 +16,7 @@ def command(
     alpha: o.Alpha = None,
     dtype: Annotated[
         str | None,
-        o.option("--dtype", metavar="TYPE", help="Also say where it saturates in f64, f32, f16 or bf16."),
+        o.option("--dtype", metavar="TYPE", help=f"Also say where it saturates in one of {FORMAT_NAMES}."),
     ] = None,
     *,
     out: OutputOptions,

@@ -12,7 +12,7 @@ from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
 from actcli.errors import ActError, counted, quoted
 from actcli.lab.chain import run_chain
-from actcli.lab.network import finite_number, initial_biases, weight_deviation
+from actcli.lab.initialisation import finite_number, initial_biases, weight_deviation
 from actcli.present.depth_reports import chain_result
 
 _USUAL_DEPTH = 4

@@ -9,6 +9,7 @@ from actcli.cli.ranges import GridOptions
 from actcli.core.arithmetic.number_formats import FLOAT64
 from actcli.errors import ActError
 from actcli.present.tabulation import Tabulation
+from actcli.write.output_formats import C_HEADER
 
 
 def command(
@@ -45,7 +46,8 @@ def command(
             raise ActError("a lookup table holds one function.", "Run act table once for each.")
         write_integers(Request(functions[0], o.single_order(deriv, deriv2), grid, quant, out))
         return
-    if (out.path or "").endswith(".h") or any(quant.given.values()):
+    wants_header = (out.path or "").endswith(C_HEADER.suffixes) and out.format_name in (None, C_HEADER.name)
+    if wants_header or any(quant.given.values()):
         raise ActError(
             "a C header, --in-quant and --out-quant are for lookup tables.", "Add --dtype q15 or int8."
         )

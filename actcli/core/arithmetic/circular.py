@@ -10,7 +10,7 @@ from actcli.core.arithmetic.pairs import Pair, Part
 
 _STEPS = 4096  # in a full turn
 _UNIT = 1 << 160
-_STEP = 2 * 31415926535897932384626433832795028841971693993751 * _UNIT // 10**49 // _STEPS
+_STEP = 2 * pairs.PI_DIGITS * _UNIT // pairs.PI_SCALE // _STEPS
 _STEP_PAIR = tuple(map(np.float64, pairs.from_ratio(_STEP, _UNIT)))
 _LARGEST = 2.0**30  # past this, the pair of a step has too few digits
 

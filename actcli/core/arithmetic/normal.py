@@ -9,7 +9,7 @@ from actcli.core.arithmetic import pairs
 from actcli.core.arithmetic.wide import Array, Constant, Real, as_pair, leading_part, like, where
 
 _UNIT = 1 << 112  # of the fixed-point numbers that build the table
-_PI = 31415926535897932384626433832795028841972 * _UNIT // 10**40
+_PI = pairs.PI_DIGITS * _UNIT // pairs.PI_SCALE
 _PEAK = math.isqrt(_UNIT**3 // (2 * _PI))
 
 PEAK_DENSITY = Constant(_PEAK, _UNIT)  # 1/√(2π)

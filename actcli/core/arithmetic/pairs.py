@@ -14,6 +14,7 @@ Part = Any  # a float64 array or NumPy scalar
 Pair = tuple[Part, Part | None]
 
 ONE: Pair = (np.float64(1), None)
+PI_DIGITS, PI_SCALE = 3141592653589793238462643383279502884197169399375105820974944, 10**60  # π as a ratio
 _TOP_26_BITS = np.int64(-1 << 27)
 _HALF_OF_BIT_26 = np.int64(1 << 26)
 

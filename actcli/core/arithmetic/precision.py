@@ -10,6 +10,7 @@ from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
 from actcli.core.arithmetic.wide import Array, Real, Wide, as_pair
 
 BLOCK = 16384  # values at a time: a formula's temporaries then stay in the processor's cache
+SHORT_ROW = 16  # a row of fewer values is short
 
 
 class Precision(NamedTuple):
@@ -36,6 +37,16 @@ def keep_heap(size: int = 4 << 20) -> None:
     It raises its thresholds to the size of the largest allocation freed so far.
     """
     np.empty(size, np.uint8)
+
+
+def precision_for(number_format: NumberFormat) -> Precision:
+    """For vectors. Plain float64 is quicker, and has bits to spare for f32; other formats get wide."""
+    return Precision(number_format, wide=number_format.bits != 32)
+
+
+def laid_out_for_reducing(rows: Array) -> Array:
+    """NumPy reduces short rows far faster when each column is contiguous."""
+    return np.asfortranarray(rows) if rows.shape[1] < SHORT_ROW else rows
 
 
 def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:

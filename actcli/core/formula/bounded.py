@@ -16,7 +16,7 @@ from actcli.core.formula.basis import BASIS, Basic
 from actcli.core.formula.tree import Node
 
 CONSTANTS = {
-    "pi": Fraction("3.141592653589793238462643383279502884197169399375105820974944"),
+    "pi": Fraction(pairs.PI_DIGITS, pairs.PI_SCALE),
     "e": Fraction("2.718281828459045235360287471352662497757247093699959574966967"),
 }
 

@@ -11,7 +11,7 @@ from actcli.core.formula.basis import BASIS, PERIODIC
 from actcli.core.formula.bounded import evaluate_bounded
 from actcli.core.formula.derivative import derivative
 from actcli.core.formula.lowering import lowered
-from actcli.core.formula.tree import Node, in_order, node, number, substituted
+from actcli.core.formula.tree import ZERO, Node, in_order, node, number, substituted
 
 
 class Expression:
@@ -67,7 +67,7 @@ class Expression:
         pending = []
         for each in self.steps:
             if each.op == "branch":
-                pending.append(node("sub", *each.args[:2]) if not each.args[1].is_number(0) else each.args[0])
+                pending.append(node("sub", *each.args[:2]) if each.args[1] is not ZERO else each.args[0])
             elif each.op in ("div", "pow"):
                 pending.append(each.args[1 if each.op == "div" else 0])
             elif each.op == "apply" and np.isfinite(least := BASIS[each.value].least):

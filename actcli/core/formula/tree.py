@@ -37,9 +37,6 @@ class Node:
     value: Any
     has_x: bool
 
-    def is_number(self, value: int) -> bool:
-        return self.op == "number" and bool(self.value == value)
-
     def applies(self, name: str) -> bool:
         return self.op == "apply" and bool(self.value == name)
 

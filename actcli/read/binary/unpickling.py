@@ -26,9 +26,8 @@ _KEYS = (str, int, float, bool, type(None))
 
 
 class Name(NamedTuple):
-    """A name that the file uses, and what it stands for here."""
+    """What a name that the file uses stands for here."""
 
-    text: str
     meaning: Any
 
 
@@ -85,4 +84,4 @@ _HINT = "Save only tensors, in dicts and lists."
 def _named(text: str, known: Mapping[str, Any]) -> Name:
     if text not in known:
         raise InputError(f"the file names {quoted(text[-40:])}, which act neither loads nor runs.", _HINT)
-    return Name(text, known[text])
+    return Name(known[text])
