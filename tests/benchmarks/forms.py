@@ -79,6 +79,7 @@ FILES = [
 ]  # fmt: skip
 
 FIXED = [
+    "act --help",
     "act list",
     "act info gelu",
     "act compare relu gelu silu mish",
@@ -91,15 +92,18 @@ FIXED = [
     "act lab gradients --epochs 500",
     "act lab train",
     "act lab zigzag",
+    "act lab boundary",
 ]
 
 API = """
-import timeit, numpy as np
+import timeit, numpy as np, scipy.special as s
 from actcli.core import gelu, relu, sigmoid, softmax
 x = np.random.default_rng(0).normal(size=(100_000, 100))
-for f in (relu, sigmoid, gelu, softmax):
-    times = [min(timeit.repeat(lambda: f(each), number=1, repeat=5)) for each in (x[0, :1], x, x.astype("f4"))]
-    print(f"| {f.name} | {times[0] * 1e6:.0f} µs | {times[1] * 1e3:.0f} ms | {times[2] * 1e3:.0f} ms |")
+peers = {relu: lambda x: np.maximum(x, 0), sigmoid: s.expit, gelu: lambda x: x * s.ndtr(x), softmax: lambda x: s.softmax(x, axis=-1)}
+best = lambda f, x: min(timeit.repeat(lambda: f(x), number=1, repeat=5))
+for f, peer in peers.items():
+    cells = [f"{(ours := best(f, each)) * 1e3:.0f} ms, {ours / best(peer, each):.1f}×" for each in (x, x.astype("f4"))]
+    print(f"| {f.name} | {best(f, x[0, :1]) * 1e6:.0f} µs | {' | '.join(cells)} |")
 """
 
 

@@ -40,8 +40,8 @@ def test_positive_inputs_zigzag_and_arrive_later(act):
         ("--batch 32", "as fast", "zigzags"),
         ("--lr 50", "Try a lower --lr", "arrives"),
         ("--lr 1e-9 --seeds 1", "has not arrived after 5,000 steps", "lower"),
-        ("0.1", "is constant", "arrives"),
-        ("0", "is constant", "diverges"),
+        ("0*x+0.1", "is constant", "arrives"),
+        ("0*x", "is constant", "diverges"),
     ],
 )
 def test_verdicts(act, line, said, unsaid):
