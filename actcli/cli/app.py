@@ -132,7 +132,7 @@ def _usage_message(error: Any) -> str:
     ):
         return f"no such option: {option}. {hint}"
     if "extra argument" in message and (hint := guesses.for_extra_arguments(context.info_name)):
-        return f"{message}. {hint}"
+        return f"too many arguments. {hint}"
     return f"{message}{'' if message.endswith(('.', '?')) else '.'} See {context.command_path} --help."
 
 
