@@ -13,14 +13,23 @@ def main() -> None:
     name = "actcli" if sys.argv[0].removesuffix(".exe").endswith("actcli") else "act"
     try:
         from actcli.cli.app import run
-        from actcli.core.arithmetic.precision import keep_heap
 
-        keep_heap(24 << 20)  # room for blocks of text too
+        _keep_heap()
         status = run(sys.argv[1:], name)
     except KeyboardInterrupt:
         status = 130
     atexit._run_exitfuncs()  # matplotlib may have a temporary folder to remove
     os._exit(status)  # `run` has flushed; tearing the interpreter down would add a tenth
+
+
+def _keep_heap() -> None:
+    """Stop glibc from handing each block's temporaries back to the kernel, which triples the time.
+
+    It raises its thresholds to the size of the largest allocation freed so far.
+    """
+    import numpy as np
+
+    np.empty(24 << 20, np.uint8)
 
 
 if __name__ == "__main__":

@@ -200,8 +200,11 @@ def breaks_at(function: Activation, order: int, joins: list[float]) -> list[Brea
 def curve(function: Activation, order: int, low: float, high: float) -> tuple[Array, Array, list[Break]]:
     """Points to join with lines. A NaN stands at each break, and wherever the value overflows."""
     x = sample_points([function], low, high)
-    y = function.evaluate(x, order)
     inside = [each for each in breaks(function, order) if low <= each.x <= high]
+    steps = np.geomspace(1e-7, 1e-3, 9) * (high - low)  # or a pole would end at a chance height
+    beside = np.ravel([each.x + side * steps for each in inside if each.is_pole for side in (-1, 1)])
+    x = np.union1d(x, beside[(beside > low) & (beside < high)])
+    y = function.evaluate(x, order)
     y[~np.isfinite(y)] = np.nan
     for each in inside:
         y[abs(x - each.x) < _margin(each.x) * (2 if each.is_pole else 1)] = np.nan

@@ -8,12 +8,9 @@ import numpy as np
 from actcli.analysis.sampling import Sampler
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.core.arithmetic.precision import blocks
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.core.vector_function import VectorFunction
 from actcli.rows import RAGGED, Array, Mapper, Numbers, Rows, as_floats, numbered
-
-_SHARE = 1 << 18
 
 
 class UndefinedRows:
@@ -60,7 +57,7 @@ class Job(NamedTuple):
     def apply(self, rows: Rows) -> Rows:
         function = self.function
         if isinstance(function, Activation):
-            return rows._replace(values=self._elementwise(function, rows.values))
+            return rows._replace(values=function.evaluate(rows.values, self.order, self.number_format))
 
         def compute(x: Array) -> Array:
             return function.evaluate(self.sampler.filtered(as_floats(x)), self.order, self.number_format)
@@ -68,18 +65,6 @@ class Job(NamedTuple):
         if self.order == 0 and function.filler is not None:
             return rows.map_entries(compute, function.filler)
         return rows.map_vectors(compute)
-
-    def _elementwise(self, function: Activation, x: Array) -> Array:
-        """A flat array arrives as one long row, which is cut up here for the threads to share."""
-        if x.size < 4 * _SHARE:
-            return function.evaluate(x, self.order, self.number_format)
-        flat, y = x.reshape(-1), np.empty(x.size, self.number_format.storage)
-
-        def fill(part: slice) -> None:
-            y[part] = function.evaluate(flat[part], self.order, self.number_format)
-
-        list(self.mapper(fill, blocks(x.size, _SHARE)))
-        return y.reshape(x.shape)
 
     def over(self, given: Numbers) -> Numbers:
         rows, given = given.peek()
@@ -91,9 +76,9 @@ class Job(NamedTuple):
             return result._replace(names=given.names[: first.width])
         return result
 
-    def _results(self, given: Iterator[Rows]) -> Iterator[Rows]:
+    def _results(self, blocks: Iterator[Rows]) -> Iterator[Rows]:
         for (start, rows), result in self.mapper(
-            lambda block: (block, self.apply(block[1])), numbered(given)
+            lambda block: (block, self.apply(block[1])), numbered(blocks)
         ):
             # A vector with no result gives NaN throughout, so one column is enough to look at.
             if (

@@ -8,7 +8,7 @@ import numpy as np
 from actcli.core.arithmetic import pairs
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.pairs import Pair
-from actcli.core.arithmetic.precision import BLOCK, Precision, blocks, keep_heap
+from actcli.core.arithmetic.precision import Precision, blocks
 from actcli.core.arithmetic.wide import Array, Real, Wide, as_pair
 
 
@@ -100,8 +100,6 @@ def settled(x: Array, routes: Sequence[Route], exact: Callable[[Array, Goal], Pa
         return goal.finished(Wide(*exact(x, goal)))
     result: Array = np.empty(len(x), goal.storage)
     doubts = []
-    if len(x) > 8 * BLOCK:
-        keep_heap()
     for block in blocks(len(x)):
         estimate = routes[0](x[block].astype(x.dtype if x.dtype.kind == "c" else np.float64, copy=False))
         result[block], in_doubt = goal.judged(estimate)

@@ -12,7 +12,6 @@ from actcli.core.arithmetic.precision import (
     BLOCK,
     PLAIN,
     blocks,
-    keep_heap,
     laid_out_for_reducing,
     precision_for,
 )
@@ -87,8 +86,6 @@ class VectorFunction(Function):
         if width == 0:
             return np.empty(x.shape + (0,) * order, number_format.storage)
         rows = x.reshape(math.prod(leading), width)
-        if x.size > 8 * BLOCK:
-            keep_heap()
         pieces = [rows[block] for block in blocks(len(rows), BLOCK // width ** (1 + order))] or [rows]
         results = [self._block(piece, order, number_format) for piece in pieces]
         result = results[0] if len(results) == 1 else np.concatenate(results)

@@ -11,6 +11,8 @@ _USUAL, _USUAL_FILE = "DejaVu Sans", "fonts/ttf/DejaVuSans.ttf"
 
 def families_for(text: str) -> list[str]:
     """The usual family, then each installed one that covers most of what is still lacking."""
+    # matplotlib scores every font it knows for each face of a formula, so it is left only its own and these.
+    fontManager.ttflist = [each for each in fontManager.ttflist if each.fname.startswith(get_data_path())]
     families, lacking = [_USUAL], _lacking(get_font(f"{get_data_path()}/{_USUAL_FILE}"), set(text))
     if not lacking:
         return families

@@ -5,6 +5,7 @@ import logging
 import math
 import os
 import warnings
+import zlib
 from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple
 
@@ -25,7 +26,11 @@ from actcli.write.image_panels import draw_panel  # noqa: E402
 
 _SCREEN_DPI, _PRINT_DPI = 150, 300
 _PRINT_FONT_SIZE = 8
-_UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_SAVING: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_type": zlib.Z_RLE}},  # quicker, and about as small, on flat colour
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+}
 
 
 class _Sheet(NamedTuple):
@@ -49,7 +54,7 @@ def write_picture(chart: Chart, stream: BinaryIO, context: Context, kind: str) -
             figure.suptitle(literal_in_picture(chart.title), fontsize="x-large", wrap=True)
         if chart.has_legend:
             _add_legend(figure)
-        figure.savefig(picture, format=kind, metadata=_UNDATED[kind])
+        figure.savefig(picture, format=kind, **_SAVING[kind])
     if any("Glyph" in str(each.message) for each in noted):
         context.on_note(
             "act: no installed font has some of the picture's characters. Noto Sans CJK has many."

@@ -190,10 +190,3 @@ def test_labels_cannot_steer_a_terminal(act, name):
     shown = act(f"eval relu --format {name}", "[/INST],a\x1b[2J|b\n1,2\n", terminal=True).out
     assert "\x1b" not in shown
     assert (r"\[/INST\]" if name == "markdown" else "[/INST]") in shown
-
-
-def test_a_long_flat_array_keeps_its_order_across_threads(act):
-    x = np.arange(-700_000, 700_001, dtype=np.float32)
-    np.save("x.npy", x)
-    assert act("eval relu -i x.npy -o y.npy").status == 0
-    np.testing.assert_array_equal(np.load("y.npy"), np.maximum(x, 0), strict=True)

@@ -31,14 +31,6 @@ WIDE = Precision(FLOAT64, wide=True)
 PLAIN = Precision(FLOAT64, wide=False)
 
 
-def keep_heap(size: int = 4 << 20) -> None:
-    """Stop glibc from handing each block's temporaries back to the kernel, which triples the time.
-
-    It raises its thresholds to the size of the largest allocation freed so far.
-    """
-    np.empty(size, np.uint8)
-
-
 def precision_for(number_format: NumberFormat) -> Precision:
     """For vectors. Plain float64 is quicker, and has bits to spare for f32; other formats get wide."""
     return Precision(number_format, wide=number_format.bits != 32)
