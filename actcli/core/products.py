@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from actcli.core.arithmetic.pairs import Pair
+from actcli.core.arithmetic.precision import BLOCK, blocks
 from actcli.core.arithmetic.wide import Array, as_pair
 from actcli.core.evaluation import Estimate, Goal, Route, settled
 from actcli.core.formula.expression import Expression
@@ -43,8 +44,12 @@ def settled_products(
     def with_factor(route: Route) -> Route:
         return lambda both: _scaled(route(both.real.copy()), both.real, both.imag.copy())
 
-    is_finite, both = np.isfinite(times), x.astype(np.complex128)
-    both.imag = np.where(is_finite, times, 1.0)
-    result = settled(both, list(map(with_factor, routes)), exactly, goal)
-    result[~is_finite] = goal.finished(result[~is_finite].real * times[~is_finite])
-    return result
+    def products(x: Array, times: Array) -> Array:
+        is_finite, both = np.isfinite(times), x.astype(np.complex128)
+        both.imag = np.where(is_finite, times, 1.0)
+        result = settled(both, list(map(with_factor, routes)), exactly, goal)
+        result[~is_finite] = goal.finished(result[~is_finite].real * times[~is_finite])
+        return result
+
+    parts = blocks(max(len(x), 1), 16 * BLOCK)  # all the pairs at once would take four times x's memory
+    return np.concatenate([products(x[part], times[part]) for part in parts])

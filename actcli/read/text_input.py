@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from actcli import limits
 from actcli.errors import InputError, NoNumbersError
 from actcli.read.asides import without_asides
 from actcli.read.axes import with_columns
@@ -13,6 +14,7 @@ from actcli.read.table import read_table
 from actcli.rows import Numbers
 
 _GLANCE = 1000  # characters
+_LONGEST_PREAMBLE = 1 << 24
 
 
 def read_text(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) -> Numbers:
@@ -49,10 +51,14 @@ def _first_content(chunks: Iterator[Chunk]) -> Chunk:
     """As many chunks as it takes to see more than blank lines, comments, a name and an opening bracket."""
     undecided = re.compile(r"(?:\s++|#(?: .*+)?\n|\[|[\w \[\]]{1,40}[=:](?=\s))*+")
     seen: list[Chunk] = []
+    depth = length = 0
     for chunk in chunks:
         seen.append(chunk)
-        if not undecided.fullmatch(without_asides(chunk).text) or len(seen) > _GLANCE:
+        text, length = without_asides(chunk).text, length + len(chunk.text)
+        if not undecided.fullmatch(text) or length > _LONGEST_PREAMBLE:
             break
+        code = re.sub("#.*", "", text)
+        limits.NESTING.check(depth := depth + code.count("[") - code.count("]"))
     if not seen:
         raise NoNumbersError
     return Chunk(seen[0].line, "".join(chunk.text for chunk in seen))

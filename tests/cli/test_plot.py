@@ -131,3 +131,8 @@ def test_a_pole_runs_off_a_shared_axis():
     (panel,) = function_chart([named("1/x"), exponential], [0], View()).panels
     assert 148 < panel.y_span[1] < 200 < np.nanmax(panel.series[0].y)
     assert np.nanmin(panel.series[0].y) < panel.y_span[0]
+
+
+def test_each_pole_reaches_past_the_axis():
+    series = only_series(named("tan(x)"))
+    assert all(np.nanmax(series.y[abs(series.x - k * np.pi / 2) < 0.1]) > 1e5 for k in (-3, -1, 1, 3))

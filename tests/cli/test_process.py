@@ -154,3 +154,7 @@ def test_the_python_api_allocates_no_more_than_its_work_needs():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 << 20
+
+
+def test_endless_nesting_is_refused_at_once(shell):
+    assert "levels of nesting" in shell("ulimit -d 300000; yes [ | act eval relu").err
