@@ -13,10 +13,13 @@ def _is_graph(series: Series) -> bool:
 
 
 @np.errstate(all="ignore")
-def turns_on_top(panel: Panel, closeness: float, turns: int) -> dict[int, tuple[Array, Array]]:
+def turns_on_top(
+    panel: Panel, closeness: float, turns: float, inset: float = 0
+) -> dict[int, tuple[Array, Array]]:
     """By position, each curve that runs along another, with NaN wherever it is not its turn.
 
-    `closeness` is a share of the panel's height, and its width is cut into so many `turns`.
+    `closeness` is a share of the panel's height, and its width is cut into so many `turns`, each
+    less a share `inset` at both ends.
     """
     graphs = {at: each for at, each in enumerate(panel.series) if _is_graph(each)}
     if len(graphs) < 2 or panel.log_x:
@@ -29,7 +32,7 @@ def turns_on_top(panel: Panel, closeness: float, turns: int) -> dict[int, tuple[
     if not np.isfinite(y).any():
         return {}
     height = np.ptp(scale(panel.y_span) if panel.y_span else y[np.isfinite(y)])
-    turn = np.arange(_COLUMNS) * turns // _COLUMNS
+    turn, progress = np.divmod(np.arange(_COLUMNS) * turns / _COLUMNS, 1)
     found = {}
     for row, at in enumerate(graphs):
         near = abs(y - y[row]) <= closeness * height
@@ -37,5 +40,6 @@ def turns_on_top(panel: Panel, closeness: float, turns: int) -> dict[int, tuple[
         if (company > 1).mean() > 2 * closeness + 0.04:  # more than a crossing
             on_top = (company > 1) & (turn % np.maximum(company, 1) == near[:row].sum(axis=0))
             on_top[1:] |= on_top[:-1].copy()  # up to the start of the next turn
+            on_top &= abs(progress - 0.5) <= 0.5 - inset
             found[at] = x, np.where(on_top, 10 ** y[row] if panel.log_y else y[row], np.nan)
     return found

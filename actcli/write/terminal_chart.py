@@ -74,19 +74,22 @@ def _axis(values: Sequence[Array], given: Span | None, most_ticks: int, log: boo
 
 def _panel(panel: Panel, screen: Screen, width: int, height: int, has_legend: bool) -> list[str]:
     series = [each for each in panel.series if each.colour is not None or each.kind == "tangent"]
-    turns = turns_on_top(panel._replace(series=series), closeness=0.5 / height, turns=width // 3)
-    layers = [(at, each.x, each.y) for at, each in enumerate(series)][::-1]  # the first on top
-    layers += [(at, x, y) for at, (x, y) in turns.items()]
+
     with np.errstate(all="ignore"):
         scale = np.log10 if panel.log_y else np.array
-        xs, ys = [np.asarray(x) for _, x, _ in layers], [scale(y) for _, _, y in layers]
+        xs, ys = [np.asarray(each.x) for each in series], [scale(each.y) for each in series]
         y_span = panel.y_span and (float(scale(panel.y_span[0])), float(scale(panel.y_span[1])))
         x_axis = _axis(xs, panel.x_span, max(width // 14, 2))
         y_axis = _axis(ys, y_span, 6 if panel.log_y else 4, panel.log_y)
+        width = max(width - 3 - max(map(len, y_axis.ticks.values()), default=0), 10)
+        # A turn is three whole characters, since a later curve replaces all the dots of one that it touches.
+        turns = turns_on_top(panel._replace(series=series), 0.2 / height, turns=width / 3, inset=0.09)
+        layers = [*reversed(range(len(series))), *turns]  # the first curve on top, then each in its turn
+        xs = [*reversed(xs), *(x for x, _ in turns.values())]
+        ys = [*reversed(ys), *(scale(y) for _, y in turns.values())]
         heights = [
             np.where((y >= y_axis.low) & (y <= y_axis.high), y_axis.fraction(y), np.nan).round(6) for y in ys
         ]
-    width = max(width - 3 - max(map(len, y_axis.ticks.values()), default=0), 10)
 
     # Where colour cannot tell curves apart, marks must.
     by_colour = screen.has_colour and len(series) <= len(TERMINAL_COLOURS)
@@ -94,7 +97,7 @@ def _panel(panel: Panel, screen: Screen, width: int, height: int, has_legend: bo
     colours = [TERMINAL_COLOURS[i % len(TERMINAL_COLOURS)] for i in range(len(series))]
     marks = ["⣿" if dotted else _MARKS[i % len(_MARKS)] for i in range(len(series))]
     drawn = [i for i in range(len(layers)) if np.isfinite(heights[i]).any()]
-    owners = [layers[i][0] for i in drawn]
+    owners = [layers[i] for i in drawn]
     picture = plot_to_string(
         [heights[i] for i in drawn] or [[-1]],
         [x_axis.fraction(xs[i]).round(6) for i in drawn] or [[-1]],
