@@ -124,7 +124,7 @@ def test_calibrate_agrees_with_scikit_learn(act, classes):
     for row in rows:
         p = special.softmax(x / row["temperature"], axis=1)
         right, top = p.argmax(axis=1) == y, p.max(axis=1)
-        accuracy, confidence = calibration_curve(right, top, n_bins=10)
+        accuracy, confidence = calibration_curve(right, top, n_bins=10, strategy="uniform")
         counts = np.histogram(top, 10, (0, 1))[0]
         ece = np.average(abs(accuracy - confidence), weights=counts[counts > 0])
         assert list(row.values())[1:] == pytest.approx(
