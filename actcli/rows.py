@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,9 @@ OnProgress = Callable[[float], None]  # told what fraction of the work is done
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # `map`, or the same on threads
 
 RAGGED = -1  # the last entry of a shape whose rows differ in length
+Item = TypeVar("Item")
+
+IGNORED_TARGET = -100  # skips a row, as in PyTorch
 BLOCK_VALUES = 1 << 16  # how many values become text at a time; an array is read in several times this
 
 
@@ -195,3 +198,12 @@ def array_rows(array: Array, start: int, stop: int) -> Array:
     if array.ndim == 2 or array.flags.c_contiguous:
         return unpacked(array.reshape(math.prod(array.shape[:-1]), array.shape[-1])[start:stop])
     return unpacked(array[np.unravel_index(np.arange(start, stop), array.shape[:-1])])
+
+
+def one_behind(items: Iterator[Item]) -> Iterator[Item]:
+    """Each item once the next has been made, so that an error at the end comes before the last is written."""
+    held: list[Item] = []
+    for item in items:
+        yield from held
+        held = [item]
+    yield from held

@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from actcli.analysis.batches import Batch, Figures
-from actcli.analysis.scoring import IGNORED_TARGET, require_all_used, targets_at
+from actcli.analysis.scoring import require_all_used, targets_at
 from actcli.core.arithmetic.precision import PLAIN
 from actcli.core.distribution import Distribution
 from actcli.errors import InputError
-from actcli.rows import Array
+from actcli.rows import IGNORED_TARGET, Array
 
 # Why no finite temperature is best: the loss falls for ever as it sinks, or as it rises, or never moves.
 NoBest = Literal["always right", "no better than chance", "masked target", "flat"]

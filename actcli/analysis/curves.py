@@ -23,6 +23,11 @@ NEAR_ZERO = 100.0  # a function that waves is searched closely only this far out
 _POINTS_PER_DECADE = 50
 
 
+def endless(x: float) -> float:
+    """A stretch that reaches the largest float has no end."""
+    return math.copysign(math.inf, x) if abs(x) == LARGEST else x
+
+
 def sign_of(tree: "Node") -> Classify:
     """The true sign of a tree at each x, even where its value underflows; 0 where no precision can tell it
     from 0.
@@ -180,6 +185,7 @@ def _one_sided(at: float, nearest: float, second: float, near: float, far: float
     return at if abs(limit - at) <= slack else 0.0 if abs(limit) <= slack else limit
 
 
+@cache
 def breaks(function: Activation, order: int) -> list[Break]:
     return breaks_at(function, order, joins_of(function))
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.analysis.batches import Batch, Figures, figures_of
-from actcli.analysis.scoring import IGNORED_TARGET, require_all_used, targets_at
+from actcli.analysis.scoring import require_all_used, targets_at
 from actcli.core.arithmetic.precision import PLAIN, WIDE
 from actcli.core.arithmetic.wide import leading_part, row_dot, where
 from actcli.core.distribution import Distribution
-from actcli.rows import Array, Rows
+from actcli.rows import IGNORED_TARGET, Array, Rows
 
 _SERIES_BELOW = 0.25
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from actcli.analysis.job import Job
-from actcli.analysis.scoring import IGNORED_TARGET, require_all_used, targets_at
+from actcli.analysis.scoring import require_all_used, targets_at
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.precision import BLOCK, blocks, precision_for
 from actcli.core.distribution import Distribution
-from actcli.rows import Array, Numbers, Rows, as_floats, numbered
+from actcli.rows import IGNORED_TARGET, Array, Numbers, Rows, as_floats, numbered, one_behind
 
 
 @np.errstate(all="ignore")
@@ -41,14 +41,12 @@ def loss_gradients(job: Job, given: Numbers, targets: Array, first_row: int) -> 
         return start, rows, rows._replace(values=values)
 
     def results() -> Iterator[Rows]:
-        held: list[Rows] = []
         height = 0
         for start, rows, result in job.mapper(of_block, numbered(given.blocks)):
-            yield from held
             if job.undefined and np.isnan(result.values).any():
                 job.undefined.look_at(rows, start)
-            held, height = [result], start + rows.height
+            height = start + rows.height
+            yield result
         require_all_used(targets, height)
-        yield from held
 
-    return given._replace(blocks=results(), array=None)
+    return given._replace(blocks=one_behind(results()), array=None)

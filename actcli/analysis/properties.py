@@ -13,6 +13,7 @@ from actcli.analysis.crossings import Classify, Run, refined, runs, with_neighbo
 from actcli.analysis.curves import (
     LARGEST,
     breaks,
+    endless,
     joins_of,
     sample_points,
     signed_runs,
@@ -79,10 +80,6 @@ def _united(intervals: Iterable[Interval]) -> list[Interval]:
         elif (each.high, each.has_high) > (last.high, last.has_high):
             union[-1] = last._replace(high=each.high, has_high=each.has_high)
     return union
-
-
-def _endless(x: float) -> float:
-    return math.copysign(math.inf, x) if abs(x) == LARGEST else x
 
 
 class Properties:
@@ -216,7 +213,7 @@ class Properties:
         x = with_neighbours(self.samples, [turn.x for turn in self.turns])
         with warnings.catch_warnings(action="ignore", category=UnsettledWarning):  # at an edge itself
             found = [run for run in runs(*refined(holds, x)) if run.kind]
-        return [Run(1, _endless(run.first), _endless(run.last)) for run in found]
+        return [Run(1, endless(run.first), endless(run.last)) for run in found]
 
     @cached_property
     def saturation(self) -> list[Run] | None:

@@ -8,9 +8,7 @@ import numpy as np
 from actcli.analysis.batches import Batch, Figures
 from actcli.analysis.sampling import Sampler
 from actcli.errors import InputError, counted
-from actcli.rows import Array
-
-IGNORED_TARGET = -100  # as in PyTorch
+from actcli.rows import IGNORED_TARGET, Array, one_behind
 
 
 def aligned_targets(
@@ -61,9 +59,13 @@ def targets_at(targets: Array, rows: Array, width: int, first_row: int = 0) -> A
     return chosen
 
 
-def require_all_used(targets: Array, height: int) -> None:
+def require_count(targets: Array, height: int) -> None:
     if height != len(targets):
         raise InputError(f"--target gives {counted(len(targets), 'target')} for {counted(height, 'row')}.")
+
+
+def require_all_used(targets: Array, height: int) -> None:
+    require_count(targets, height)
     if (targets == IGNORED_TARGET).all():
         raise InputError(
             f"no row has a target: each is {IGNORED_TARGET}, or is last in its sequence under --shift."
@@ -103,13 +105,14 @@ def scores(batch: Batch, sampler: Sampler, targets: Array) -> Iterator[Figures]:
             "loss": 0.0 - distribution.log_probabilities_at(chosen[:, None])[:, 0],
         }
 
-    measured = batch.measured(measure)
-    figures, height = next(measured)
-    for following in measured:
-        yield figures
-        figures, height = following
-    require_all_used(targets, height)
-    yield figures
+    def counted_figures() -> Iterator[Figures]:
+        height = 0
+        for figures, rows_seen in batch.measured(measure):
+            height = rows_seen
+            yield figures
+        require_all_used(targets, height)
+
+    return one_behind(counted_figures())
 
 
 class MeanLoss:

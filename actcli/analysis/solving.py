@@ -10,6 +10,7 @@ from actcli.analysis.crossings import refined, with_neighbours
 from actcli.analysis.curves import (
     LARGEST,
     NEAR_ZERO,
+    endless,
     joins_of,
     sample_points,
     sign_of,
@@ -115,8 +116,7 @@ class Solver:
     def _stretch(self, first: float, last: float) -> Solution:
         if first == last:
             return Solution(first)
-        ends = [math.copysign(math.inf, x) if abs(x) == LARGEST else x for x in (first, last)]
-        return Solution(*ends)
+        return Solution(endless(first), endless(last))
 
     @np.errstate(all="ignore")
     def _roots(self, gap: Activation, pairs: list[tuple[float, float]], is_crossing: bool) -> list[float]:

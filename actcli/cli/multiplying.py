@@ -10,7 +10,7 @@ from actcli.errors import ActError
 from actcli.present.phrases import primed
 from actcli.present.values import excerpt, matrix_view
 from actcli.read.pairing import Follower, flat_pieces
-from actcli.rows import Array, Numbers, Rows
+from actcli.rows import Array, Numbers, Rows, one_behind
 
 
 def write_products(
@@ -22,22 +22,16 @@ def write_products(
     follower = Follower(flat_pieces(factors), "--times")
 
     def pairs() -> Iterator[tuple[Rows, Array]]:
-        """One block behind, so that unequal lengths are found before the last is written."""
-        held = None
         for rows in given.blocks:
-            if held:
-                yield held
-            held = rows, follower.take(rows.values.size, given.blocks)
+            yield rows, follower.take(rows.values.size, given.blocks)
         follower.finish()
-        if held:
-            yield held
 
     def product(pair: tuple[Rows, Array]) -> Rows:
         rows, times = pair
         times = rounded_to.round(times) if rounded_to else times
         return rows._replace(values=function.evaluate(rows.values, job.order, job.number_format, times))
 
-    result = given._replace(blocks=job.mapper(product, pairs()), array=None)
+    result = given._replace(blocks=job.mapper(product, one_behind(pairs())), array=None)
     title = f"{primed(function, job.order)} × t"
     output.write(
         numbers=lambda: result,

@@ -17,12 +17,12 @@ def write_sweep(request: Request, temperatures: list[float]) -> None:
         )
         for each in temperatures
     ]
-    results = np.concatenate([each.apply(Rows(x[None])).values for each in jobs])
     sweep = Sweep(x, names, [each.sampler for each in jobs])
     if output.picture:
         output.draw(sweep.chart)
-    else:
-        output.write(
-            numbers=lambda: Numbers(iter([Rows(results)]), names, shape=results.shape),
-            report=lambda: [sweep.view(results, request.log)],
-        )
+        return
+    results = np.concatenate([each.apply(Rows(x[None])).values for each in jobs])
+    output.write(
+        numbers=lambda: Numbers(iter([Rows(results)]), names, shape=results.shape),
+        report=lambda: [sweep.view(results, request.log)],
+    )

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from actcli.analysis.scoring import aligned_targets
+from actcli.analysis.scoring import aligned_targets, require_count
 from actcli.cli.logit_input import Logits, split_meaning
 from actcli.cli.reading import read_numbers
 from actcli.cli.softmax_options import TargetOptions
-from actcli.errors import InputError, counted, located, quoted
+from actcli.errors import InputError, located, quoted
 from actcli.read.labels import read_column
 from actcli.read.labels.entries import Entries
 from actcli.read.numerals import is_number
@@ -86,8 +86,5 @@ def read_targets(options: TargetOptions, logits: Logits) -> Array:
     targets = aligned_targets(values, shape if is_known else None, options.shift, rows.widths)
     if selection is None:
         return targets
-    if len(targets) != selection.height:
-        raise InputError(
-            f"--target gives {counted(len(targets), 'target')} for {counted(selection.height, 'row')}."
-        )
+    require_count(targets, selection.height)
     return targets[selection.start : selection.stop]

@@ -99,7 +99,7 @@ def heat_map(
 ) -> Chart:
     """Several vectors' probabilities. Of long ones, the entries that are likeliest anywhere."""
     p = softmax(sampler.filtered(x), temperature=sampler.temperature)
-    ids, whole = _drawn_entries(np.nan_to_num(p).max(axis=0), count, SHORT)
+    ids, whole = drawn_entries(np.nan_to_num(p).max(axis=0), count, SHORT)
     x_label = "entry" if whole else f"the {len(ids)} likeliest entries of {x.shape[1]:,}"
     cells = Cells(p[:, ids], rows, "probability")
     return Chart(
@@ -119,7 +119,7 @@ def heat_map(
 def jacobian_chart(
     x: Array, names: Sequence[str] | None, sampler: Sampler, count: int | None, log: bool
 ) -> Chart:
-    ids, whole = _drawn_entries(x, count, RANKED)
+    ids, whole = drawn_entries(x, count, RANKED)
     block = logits.jacobian_block(sampler.filtered(x[None]), sampler.temperature, ids[None], log, FLOAT64)[0]
     cells = Cells(block, _named(ids, names), "slope", is_signed=True)
     title = f"Jacobian of {'log ' if log else ''}{_described(sampler)}" + (
@@ -130,7 +130,7 @@ def jacobian_chart(
     )
 
 
-def _drawn_entries(x: Array, count: int | None, usual: int) -> tuple[Array, bool]:
+def drawn_entries(x: Array, count: int | None, usual: int) -> tuple[Array, bool]:
     """Their positions, and whether that is all of them in their own order."""
     if count is None and len(x) <= SHORT:
         return np.arange(len(x)), True

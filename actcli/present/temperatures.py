@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from actcli.analysis import logits
 from actcli.analysis.roundings import strictly_inside
 from actcli.analysis.sampling import Sampler
-from actcli.present.distributions import RANKED, SHORT, bar_chart, naming_columns
+from actcli.present.distributions import RANKED, SHORT, bar_chart, drawn_entries, naming_columns
 from actcli.present.phrases import number
 from actcli.report import Chart, Report
 from actcli.rows import Array
@@ -22,7 +20,7 @@ class Sweep(NamedTuple):
 
     @property
     def _ids(self) -> Array:
-        return np.arange(len(self.x)) if len(self.x) <= SHORT else logits.likeliest(self.x[None], RANKED)[0]
+        return drawn_entries(self.x, None, RANKED)[0]
 
     @property
     def _kept(self) -> dict[str, tuple[Array, float]]:

@@ -10,7 +10,7 @@ import numpy as np
 from actcli.errors import InputError, quoted
 from actcli.read.labels.vocabulary import Vocabulary
 from actcli.read.numerals import is_number, parse_number
-from actcli.rows import Array
+from actcli.rows import IGNORED_TARGET, Array
 
 
 class Entries:
@@ -52,7 +52,7 @@ class Entries:
                 "these numbers may be the classes' labels, or their positions from 0.",
                 "Put label: or position: before the file's name.",
             )
-        if meant_as and (unknown := set(values.ravel().tolist()) - {*found, -100}):
+        if meant_as and (unknown := set(values.ravel().tolist()) - {*found, IGNORED_TARGET}):
             raise InputError(f"no class has the label {min(unknown):g}.")
         return (
             np.vectorize(lambda value: found.get(value, value), [np.float64])(values) if meant_as else values
