@@ -13,8 +13,8 @@ import tempfile
 from pathlib import Path
 
 from actcli.core import CATALOGUE
-from actcli.present.catalogue_report import settings_text
-from actcli.present.formula_text import derivative_of, formula_of
+from actcli.curves.reports.catalogue import settings_text
+from actcli.curves.reports.formula_text import derivative_of, formula_of
 
 DOCS = Path(__file__).parent
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]

@@ -9,8 +9,8 @@ from actcli import __version__
 from actcli.cli import parsing
 from actcli.cli.app import build
 from actcli.core import CATALOGUE
-from actcli.present.catalogue_report import settings_text
-from actcli.present.formula_text import formula_of
+from actcli.curves.reports.catalogue import settings_text
+from actcli.curves.reports.formula_text import formula_of
 from actcli.write.escaping import encodable
 
 PAGE = Path(__file__).with_name("act.1")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from actcli.analysis.job import Job, UndefinedRows
+from actcli.applying.job import Job, UndefinedRows
 from actcli.cli.output import Output
 from actcli.cli.streams import tell
 from actcli.core.activation import Activation
@@ -40,7 +40,7 @@ def write_results(job: Job, vectors: Vectors, output: Output) -> None:
         return result if job.gives_matrices else vectors.restore(result)
 
     def report() -> list["Report"]:
-        from actcli.present.values import results_view
+        from actcli.applying.reports.values import results_view
 
         return [results_view(job, vectors._replace(numbers=given), output.elides)]
 
@@ -68,7 +68,7 @@ def note_lone_entries(vectors: Vectors) -> None:
 
 def noting_corners(function: Activation, typed: Numbers, order: int) -> Numbers:
     """Say where a derivative is only a convention. The numbers are given back unread."""
-    from actcli.analysis.corners import faults_at
+    from actcli.curves.corners import faults_at
 
     blocks = list(typed.blocks)
     if faults := faults_at(function, np.concatenate([rows.values.reshape(-1) for rows in blocks]), order):

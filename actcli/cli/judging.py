@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from actcli.analysis.kernel_check import Errors, Judge
-from actcli.analysis.tally import Tally
 from actcli.cli.concurrency import in_threads
 from actcli.cli.kernel_outputs import Trial
 from actcli.core.activation import Activation
 from actcli.core.functions.catalogue import AnyFunction
+from actcli.kernels.judge import Errors, Judge
+from actcli.kernels.tally import Tally
 from actcli.read.pairing import Follower, flat_pieces
 from actcli.rows import Array, Numbers, Rows
 

@@ -196,7 +196,7 @@ def _chosen_inputs(
     out_format: NumberFormat,
     width: int | None,
 ) -> tuple[Callable[[], Iterator[Rows]], int]:
-    from actcli.analysis import kernel_inputs
+    from actcli.kernels import inputs as kernel_inputs
 
     span = None if kernel.span is None else span_of(kernel.span)
     if not isinstance(function, Activation):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
-from actcli.analysis.job import UndefinedRows
+from actcli.applying.job import UndefinedRows
 from actcli.cli.filtering import note_lone_entries
 from actcli.cli.options import option
 from actcli.cli.parsing import OptionGroup
@@ -19,7 +19,7 @@ from actcli.read.source import split_key
 from actcli.rows import Mapper, Numbers, Rows, array_numbers
 
 if TYPE_CHECKING:
-    from actcli.analysis.batches import Batch
+    from actcli.models.batches import Batch
 
 _SAY_WHICH = "Say --from probs if they are, or --from logits."
 
@@ -71,7 +71,7 @@ class Logits(NamedTuple):
         return self.selection.start if self.selection else 0
 
     def batch(self, undefined: UndefinedRows | None = None) -> "Batch":
-        from actcli.analysis.batches import Batch
+        from actcli.models.batches import Batch
 
         return Batch(self.vectors.numbers, self.first_row, undefined, self.mapper, self.was_narrow)
 

@@ -11,7 +11,7 @@ from actcli.cli.ranges import GridOptions, exact_number
 from actcli.cli.streams import tell
 from actcli.core.activation import Activation
 from actcli.errors import ActError, quoted
-from actcli.present.phrases import primed
+from actcli.phrases import primed
 from actcli.report import Report
 from actcli.write.output_formats import C_HEADER, TABLE
 
@@ -60,8 +60,8 @@ class Request(NamedTuple):
 
 
 def _write_q15(request: Request) -> None:
-    from actcli.analysis.lookup_table import lookup_table
-    from actcli.present.lookup_notes import lookup_notes
+    from actcli.kernels.q15_table import lookup_table
+    from actcli.kernels.reports.lookup_tables import lookup_notes
     from actcli.write.c_header import q15_header
 
     at_most_one({"--dtype q15": True} | request.quant.given)
@@ -80,7 +80,7 @@ def _write_q15(request: Request) -> None:
 
 
 def _write_int8(request: Request) -> None:
-    from actcli.analysis.int8_table import CODES, Quantisation, int8_table
+    from actcli.kernels.int8_table import CODES, Quantisation, int8_table
     from actcli.write.c_header import int8_header
 
     def quantisation(name: str, text: object) -> Quantisation:

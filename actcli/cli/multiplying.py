@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from actcli.analysis.job import Job
+from actcli.applying.job import Job
+from actcli.applying.reports.values import excerpt, matrix_view
 from actcli.cli.output import Output
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import ActError
-from actcli.present.phrases import primed
-from actcli.present.values import excerpt, matrix_view
+from actcli.phrases import primed
 from actcli.read.pairing import Follower, flat_pieces
 from actcli.rows import Array, Numbers, Rows, one_behind
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 from math import isfinite
 from typing import Annotated
 
-from actcli.analysis.grid import grid
 from actcli.cli.options import at_most_one, option
 from actcli.cli.parsing import OptionGroup
+from actcli.curves.grid import grid
 from actcli.errors import ActError, InputError, located, quoted
 from actcli.read.numerals import parse_number, to_ascii
 from actcli.rows import Array

@@ -114,7 +114,7 @@ def _typed(values: Sequence[str], options: ReadOptions) -> Numbers:
     try:
         return read_arguments(values, options)
     except InputError:
-        from actcli.cli.arithmetic import worked_out  # loads the formula language
+        from actcli.cli.typed_sums import worked_out  # loads the formula language
 
         if (plain := worked_out(values)) == list(values):
             raise

@@ -3,11 +3,11 @@
 from functools import cache
 from typing import Annotated
 
-from actcli.analysis.sampling import Sampler
 from actcli.cli.options import option
 from actcli.cli.parsing import OptionGroup
 from actcli.cli.streams import tell
 from actcli.errors import ActError
+from actcli.models.sampling import Sampler
 
 _FILTERS, _REPORTS = "Sampling filters, in the order applied", "Reports"
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from actcli import limits
-from actcli.analysis.job import Job
+from actcli.applying.job import Job
 from actcli.cli.filtering import write_results
 from actcli.cli.logit_input import Logits
 from actcli.cli.output import Output
@@ -20,8 +20,8 @@ from actcli.rows import Array, Numbers, Rows, as_floats
 from actcli.write.output_formats import PLAIN, TABLE, Kind, OutputFormat
 
 if TYPE_CHECKING:
-    from actcli.analysis.batches import Batch, Figures
-    from actcli.present.logit_reports import Presenter
+    from actcli.models.batches import Batch, Figures
+    from actcli.models.reports.rows import Presenter
     from actcli.report import Report
 
 
@@ -41,7 +41,7 @@ class Request(NamedTuple):
 
     @property
     def presenter(self) -> "Presenter":
-        from actcli.present.logit_reports import Presenter
+        from actcli.models.reports.rows import Presenter
 
         return Presenter(self.logits.names, self.job.number_format)
 
@@ -72,7 +72,7 @@ def draw(request: Request) -> Request:
     """Write the picture, if -o names one."""
     if request.output.picture is None:
         return request
-    from actcli.present.distributions import distribution_chart, heat_map, jacobian_chart
+    from actcli.models.reports.distributions import distribution_chart, heat_map, jacobian_chart
 
     names, sampler, count = request.logits.names, request.job.sampler, request.options.show
     rows, are_all, request = request.peek(_MOST_ROWS_DRAWN)
@@ -113,8 +113,8 @@ def _jacobian(request: Request) -> None:
 
 
 def _view(request: Request) -> None:
-    from actcli.analysis.logits import statistics
-    from actcli.present.distributions import SHORT, distribution_view
+    from actcli.models.reports.distributions import SHORT, distribution_view
+    from actcli.models.row_figures import statistics
 
     first, is_alone, request = request.peek()
     job, output = request.job, request.output
@@ -128,21 +128,21 @@ def _view(request: Request) -> None:
 
 
 def _ranking(request: Request) -> None:
-    from actcli.analysis.logits import rankings
+    from actcli.models.row_figures import rankings
 
     measured = rankings(request.batch, request.job.sampler, request.options.show or 1)
     request.output.pages(request.presenter.rankings(measured))
 
 
 def _statistics(request: Request) -> None:
-    from actcli.analysis.logits import statistics
+    from actcli.models.row_figures import statistics
 
     request.output.pages(request.presenter.statistics(statistics(request.batch, request.job.sampler)))
 
 
 def _scores(request: Request) -> Iterator["Figures"]:
-    from actcli.analysis.scoring import scores
     from actcli.cli.targets import read_targets
+    from actcli.models.scoring import scores
 
     return scores(request.batch, request.job.sampler, read_targets(request.options, request.logits))
 
@@ -156,8 +156,8 @@ def _mean_loss(request: Request) -> None:
 
 
 def _loss_gradient(request: Request) -> None:
-    from actcli.analysis.loss_gradient import loss_gradients
     from actcli.cli.targets import read_targets
+    from actcli.models.loss_gradient import loss_gradients
 
     job, logits, output = request.job, request.logits, request.output
     if job.sampler.filters or request.log:
@@ -168,7 +168,7 @@ def _loss_gradient(request: Request) -> None:
     gradients = logits.vectors.restore(loss_gradients(job, logits.vectors.numbers, targets, logits.first_row))
 
     def view() -> list["Report"]:
-        from actcli.present.values import excerpt, matrix_view
+        from actcli.applying.reports.values import excerpt, matrix_view
 
         title = "Gradient of each row's loss, (p − y)/T"
         return [matrix_view(gradients, excerpt(gradients, output.elides), title, output.elides)]
@@ -177,9 +177,9 @@ def _loss_gradient(request: Request) -> None:
 
 
 def _explanation(request: Request) -> None:
-    from actcli.analysis.scoring import require_all_used, targets_at
     from actcli.cli.targets import read_targets
-    from actcli.present.explanation import explanation
+    from actcli.models.reports.explanation import explanation
+    from actcli.models.scoring import require_all_used, targets_at
 
     sampler, logits, target = request.job.sampler, request.logits, None
     if sampler.temperature == 0 or sampler.filters:
@@ -195,8 +195,8 @@ def _explanation(request: Request) -> None:
 
 
 def _jacobian_block(request: Request) -> None:
-    from actcli.analysis.logits import jacobian_block, likeliest
-    from actcli.present.values import Excerpt, matrix_view
+    from actcli.applying.reports.values import Excerpt, matrix_view
+    from actcli.models.row_figures import jacobian_block, likeliest
 
     job, names, count = request.job, request.logits.names, request.options.show or 1
     x = request.only_vector("--deriv with --show")[0][None]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from actcli.cli.softmax_reports import Request
-from actcli.present.temperatures import Sweep
+from actcli.models.reports.temperatures import Sweep
 from actcli.rows import Numbers, Rows
 
 

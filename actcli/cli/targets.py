@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from actcli.analysis.scoring import aligned_targets, require_count
 from actcli.cli.logit_input import Logits, split_meaning
 from actcli.cli.reading import read_numbers
 from actcli.cli.softmax_options import TargetOptions
 from actcli.errors import InputError, located, quoted
+from actcli.models.scoring import aligned_targets, require_count
 from actcli.read.labels import read_column
 from actcli.read.labels.entries import Entries
 from actcli.read.numerals import is_number

@@ -6,10 +6,10 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from actcli.analysis.curves import joins_of
 from actcli.core import Activation, get, sigmoid
 from actcli.core.arithmetic.number_formats import BFLOAT16, FLOAT16, FLOAT32
 from actcli.core.functions.catalogue import ACTIVATIONS
+from actcli.curves.samples import joins_of
 from tests import reference, samples
 
 OTHER_PARAMETERS = """

@@ -12,8 +12,8 @@ from actcli.core import ActError, get
 from actcli.core.formula.basis import BASIS
 from actcli.core.formula.bounded import evaluate_bounded
 from actcli.core.formula.tree import X, apply, in_order, node, number
+from actcli.curves.reports.formula_text import derivative_of, formula_of
 from actcli.errors import UnsettledWarning
-from actcli.present.formula_text import derivative_of, formula_of
 from tests import reference
 
 INF, NAN = math.inf, math.nan

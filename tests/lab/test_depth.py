@@ -4,7 +4,7 @@ import mpmath
 import numpy as np
 import pytest
 
-from actcli.present.depth_verdict import depth_verdict
+from actcli.lab.reports.depth_verdict import depth_verdict
 from tests.lab.running import rows, words
 
 

@@ -8,8 +8,8 @@ import pytest
 from actcli.core import get, sigmoid
 from actcli.lab.gradients import learning_speeds
 from actcli.lab.network import Design
+from actcli.lab.reports.training import training_result
 from actcli.lab.training import Schedule, train
-from actcli.present.training_reports import training_result
 from tests.lab.running import rows
 
 

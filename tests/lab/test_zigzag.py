@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from actcli.core import get, sigmoid
+from actcli.lab.reports.zigzag import zigzag_result
 from actcli.lab.zigzag import Descent, descend, median_descent, scaled_inputs
-from actcli.present.zigzag_report import zigzag_result
 from tests.lab.running import rows, words
 
 

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from actcli.analysis.calibration import Classifier
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.logit_input import LogitOptions, as_logits, as_two_classes, without_target_column
@@ -11,7 +10,8 @@ from actcli.cli.reading import InputOptions, read_numbers
 from actcli.cli.softmax_options import TargetOptions
 from actcli.cli.targets import read_targets
 from actcli.errors import ActError
-from actcli.present.calibration_report import calibration_result
+from actcli.models.calibration import Classifier
+from actcli.models.reports.calibration import calibration_result
 
 
 def command(

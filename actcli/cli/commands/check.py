@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from actcli.analysis.kernel_check import Judge, Tolerance, usual_ulps
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.judging import tallied
@@ -14,8 +13,9 @@ from actcli.cli.reading import InputOptions, Times, read_numbers
 from actcli.cli.streams import stopping_cleanly, tell
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError, InputError
-from actcli.present.kernels import check_chart, check_report
-from actcli.present.phrases import primed
+from actcli.kernels.judge import Judge, Tolerance, usual_ulps
+from actcli.kernels.reports.check import check_chart, check_report
+from actcli.phrases import primed
 
 _PANEL = "What is allowed"
 

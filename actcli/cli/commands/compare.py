@@ -8,8 +8,8 @@ from actcli.cli.output import Output, OutputOptions, open_output
 from actcli.cli.ranges import Range, span_of
 from actcli.cli.reading import InputOptions, mapper_for, read_numbers
 from actcli.core.activation import Activation
+from actcli.curves.reports.comparison import comparison, difference_chart
 from actcli.errors import ActError
-from actcli.present.side_by_side import comparison, difference_chart
 from actcli.report import Span
 
 
@@ -45,8 +45,8 @@ def command(
 
 
 def _on_a_layer(functions: list[Activation], given: InputOptions, span: Span | None, output: Output) -> None:
-    from actcli.analysis.layer_statistics import layer_statistics
-    from actcli.present.layer_report import layer_chart, layer_report
+    from actcli.models.layer_statistics import layer_statistics
+    from actcli.models.reports.layer import layer_chart, layer_report
 
     layer = read_numbers(None, given.source, given.for_reading(output, as_vectors=True))
     every, sample = layer_statistics(functions, layer, mapper_for(layer))

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from actcli.analysis.divergence import differences
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.logit_input import LogitOptions, as_logits, as_two_classes, without_target_column
@@ -13,7 +12,8 @@ from actcli.cli.reading import TextOptions, read_numbers
 from actcli.cli.softmax_options import Summary, TargetOptions
 from actcli.cli.targets import read_targets
 from actcli.errors import ActError, located
-from actcli.present.diff_reports import Diff
+from actcli.models.divergence import differences
+from actcli.models.reports.diff import Diff
 from actcli.read.pairing import rows_in_step
 from actcli.read.source import split_key
 

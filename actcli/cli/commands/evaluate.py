@@ -1,6 +1,6 @@
 """act eval"""
 
-from actcli.analysis.job import Job
+from actcli.applying.job import Job
 from actcli.cli import options as o
 from actcli.cli.filtering import (
     format_of_results,

@@ -6,7 +6,7 @@ from typing import Annotated
 from actcli.cli import options as o
 from actcli.cli.output import OutputOptions, open_output
 from actcli.core.arithmetic.number_formats import FORMAT_NAMES
-from actcli.present.cards import card
+from actcli.curves.reports.cards import card
 
 _TALLEST_CARD = 48
 

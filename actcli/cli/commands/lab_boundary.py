@@ -11,8 +11,8 @@ from actcli.errors import counted
 from actcli.lab.boundary import fit, median_boundary
 from actcli.lab.network import Design
 from actcli.lab.patterns import pattern_examples
-from actcli.present.boundary_report import boundary_result
-from actcli.present.lab_phrases import described, seeded
+from actcli.lab.reports.boundary import boundary_result
+from actcli.lab.reports.settings import described, seeded
 
 
 def command(

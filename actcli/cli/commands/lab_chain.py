@@ -13,7 +13,7 @@ from actcli.cli.output import OutputOptions, open_output
 from actcli.errors import ActError, counted, quoted
 from actcli.lab.chain import run_chain
 from actcli.lab.initialisation import finite_number, initial_biases, weight_deviation
-from actcli.present.depth_reports import chain_result
+from actcli.lab.reports.depth import chain_result
 
 _USUAL_DEPTH = 4
 

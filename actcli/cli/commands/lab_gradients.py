@@ -9,8 +9,8 @@ from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
 from actcli.lab.gradients import learning_speeds
 from actcli.lab.network import Design
-from actcli.present.depth_reports import gradients_result
-from actcli.present.lab_phrases import described, seeded
+from actcli.lab.reports.depth import gradients_result
+from actcli.lab.reports.settings import described, seeded
 
 
 def command(

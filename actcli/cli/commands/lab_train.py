@@ -9,9 +9,9 @@ from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
 from actcli.errors import counted
 from actcli.lab.network import Design
+from actcli.lab.reports.settings import described, seeded
+from actcli.lab.reports.training import training_result
 from actcli.lab.training import Schedule, median_run, train
-from actcli.present.lab_phrases import described, seeded
-from actcli.present.training_reports import training_result
 
 
 def command(

@@ -5,9 +5,9 @@ from actcli.cli import options as o
 from actcli.cli import progress
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
+from actcli.lab.reports.settings import seeded
+from actcli.lab.reports.zigzag import zigzag_result
 from actcli.lab.zigzag import descend, median_descent
-from actcli.present.lab_phrases import seeded
-from actcli.present.zigzag_report import zigzag_result
 
 
 def command(

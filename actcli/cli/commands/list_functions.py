@@ -1,7 +1,7 @@
 """act list"""
 
 from actcli.cli.output import OutputOptions, open_output
-from actcli.present.catalogue_report import catalogue_report
+from actcli.curves.reports.catalogue import catalogue_report
 
 
 def command(out: OutputOptions) -> None:

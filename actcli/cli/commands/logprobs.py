@@ -6,7 +6,7 @@ from actcli.cli import options as o
 from actcli.cli.output import OutputOptions, open_output
 from actcli.cli.reading import InputOptions, read_numbers
 from actcli.errors import InputError, located
-from actcli.present.token_reports import Tokens
+from actcli.models.reports.tokens import Tokens
 from actcli.read.json.responses import ResponseError, positions_in
 from actcli.read.probabilities import are_log_distributions
 from actcli.rows import Rows

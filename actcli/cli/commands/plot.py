@@ -8,8 +8,8 @@ from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import Destination, OutputOptions, Picture, open_output
 from actcli.cli.ranges import Range, span_of
 from actcli.core.functions.catalogue import ACTIVATIONS
+from actcli.curves.reports.plots import View, function_chart
 from actcli.errors import ActError
-from actcli.present.plots import View, function_chart
 from actcli.write.output_formats import PNG
 
 _MOST_TERMINAL_PANELS = 4  # beside a file; --term draws any number

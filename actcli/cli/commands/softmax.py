@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from actcli.analysis.job import Job
+from actcli.applying.job import Job
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.filtering import format_of_results, noting_undefined

@@ -6,15 +6,15 @@ from typing import Annotated
 
 import typer
 
-from actcli.analysis.solving import Solver
 from actcli.cli import options as o
 from actcli.cli.output import OutputOptions, open_output
 from actcli.cli.ranges import span_of
 from actcli.cli.reading import read_numbers
 from actcli.core.activation import Activation
+from actcli.curves.reports.solutions import solutions_report
+from actcli.curves.solving import Solver
 from actcli.errors import InputError
-from actcli.present.phrases import primed
-from actcli.present.solutions import solutions_report
+from actcli.phrases import primed
 from actcli.read.read_options import ReadOptions
 
 

@@ -7,8 +7,8 @@ from actcli.cli.lookup_tables import INTEGER_TABLES, QuantOptions, Request
 from actcli.cli.output import NumberOutputOptions, open_output
 from actcli.cli.ranges import GridOptions
 from actcli.core.arithmetic.number_formats import FLOAT64
+from actcli.curves.reports.tabulation import Tabulation
 from actcli.errors import ActError
-from actcli.present.tabulation import Tabulation
 from actcli.write.output_formats import C_HEADER
 
 

@@ -1,1 +1,0 @@
-"""Questions about functions: grids, curves, properties, sampling filters, kernel checks, lookup tables."""

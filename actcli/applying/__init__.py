@@ -1,0 +1,1 @@
+"""A function applied to a stream of rows."""

@@ -1,0 +1,1 @@
+"""Inputs and their results, as tables for people."""

@@ -1,0 +1,107 @@
+"""The table view of a filter: inputs beside results."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.applying.job import Job
+from actcli.applying.roundings import inexact_results
+from actcli.phrases import primed
+from actcli.read.axes import Vectors
+from actcli.report import END_ROWS, MOST_VIEW_ROWS, Column, Report, distinct
+from actcli.rows import Array, Numbers, Rows, as_floats, numbered
+
+_MOST_COLUMNS = 24  # of a matrix on a terminal
+_END_COLUMNS = 2
+
+NamedColumns = list[tuple[str, Column]]
+
+
+class Excerpt(NamedTuple):
+    rows: Rows
+    omitted: int = 0  # rows left out after the first END_ROWS
+
+
+def excerpt(numbers: Numbers, elides: bool) -> Excerpt:
+    """All the rows if a view can hold them, else only both ends, in bounded memory."""
+    kept: list[Rows] = []
+    height = values = 0
+    for rows in numbers.blocks:
+        kept.append(rows)
+        height, values = height + rows.height, values + rows.values.size
+        too_much = height > MOST_VIEW_ROWS or values > MOST_VIEW_ROWS * _MOST_COLUMNS
+        if elides and too_much and height > 2 * END_ROWS:
+            every = Rows.joined(kept)
+            kept = [every.cut(0, END_ROWS), every.cut(every.height - END_ROWS, every.height)]
+    rows = Rows.joined(kept)
+    return Excerpt(rows, height - rows.height)
+
+
+def _watched(job: Job, blocks: Iterator[Rows]) -> Iterator[Rows]:
+    """Rows that a view leaves out are never computed, but may still have no result."""
+    for start, rows in numbered(blocks):
+        if job.undefined:
+            job.undefined.look_at(rows, start)
+        yield rows
+
+
+def results_view(job: Job, vectors: Vectors, elides: bool) -> Report:
+    """One vector runs down the page beside its inputs; anything else is a matrix of results."""
+    heading = primed(job.function, job.order)
+    first, given = vectors.numbers.peek()
+    if job.gives_matrices:
+        whole = job.over(given)
+        return matrix_view(whole, excerpt(whole, elides), f"Jacobian of {job.function.label}", elides)
+    if vectors.is_rearranged and first.height > 1:
+        whole = vectors.restore(job.over(given))
+        return matrix_view(whole, excerpt(whole, elides), heading, elides)
+    rows, omitted = excerpt(given._replace(blocks=_watched(job, given.blocks)), elides)
+    result, inexact = job.apply(rows), inexact_results(job, rows)
+    if rows.widths is not None or result.values.shape != rows.values.shape or 1 not in rows.values.shape:
+        return matrix_view(given, Excerpt(result, omitted), heading, elides, inexact)
+    named: NamedColumns = [("label", given.names)] if given.names and rows.width > 1 else []
+    named += zip(given.label_names, rows.labels, strict=True) if rows.width == 1 else []
+    columns = _by_name(
+        [*named, ("x", as_floats(rows.values.reshape(-1))), (heading, result.values.reshape(-1))]
+    )
+    *_, x, y = columns
+    return Report(
+        columns, in_full=[x], inexact={} if inexact is None else {y: inexact.reshape(-1)}, omitted=omitted
+    )
+
+
+def matrix_view(
+    given: Numbers, shown: Excerpt, title: str, elides: bool, inexact: Array | None = None
+) -> Report:
+    rows, width = shown.rows, int(shown.rows.lengths.max(initial=0))
+    names: Sequence[str] = given.names if given.names and len(given.names) == width else []
+    hidden = width - 2 * _END_COLUMNS if elides and width > _MOST_COLUMNS else 0
+    positions = [*range(min(_END_COLUMNS, width)), *range(_END_COLUMNS + hidden, width)]
+    index = np.arange(rows.height) + shown.omitted * (np.arange(rows.height) >= END_ROWS)
+    labels: NamedColumns = list(zip(given.label_names, rows.labels, strict=False))
+    labels = labels or [("row", index)]
+    columns = _by_name(labels + [(names[i] if names else str(i), _column(rows, i)) for i in positions])
+    headings = dict(zip(list(columns)[len(labels) :], positions, strict=True))
+    marks = (
+        {}
+        if inexact is None
+        else {name: _column(rows._replace(values=inexact), i) for name, i in headings.items()}
+    )
+    if not hidden:
+        return Report(columns, title, inexact=marks, omitted=shown.omitted)
+    named = list(columns.items())
+    named.insert(-_END_COLUMNS, ("…", ["…"] * rows.height))
+    note = f"{hidden:,} columns are not shown. --format plain prints them all."
+    return Report(_by_name(named), title, [note], inexact=marks, omitted=shown.omitted)
+
+
+def _by_name(named: NamedColumns) -> dict[str, Column]:
+    return dict(zip(distinct(name for name, _ in named), (column for _, column in named), strict=True))
+
+
+def _column(rows: Rows, position: int) -> Column:
+    if rows.widths is None:
+        return rows.values[:, position]
+    cells: Array = rows.values.take(rows.starts + position, mode="clip")
+    return [cell if position < width else None for cell, width in zip(cells, rows.widths, strict=True)]

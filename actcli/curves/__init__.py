@@ -1,0 +1,1 @@
+"""The shape of one function: its samples, breaks, roots and properties."""

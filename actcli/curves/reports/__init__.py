@@ -1,0 +1,1 @@
+"""Cards, tables and plots of functions."""

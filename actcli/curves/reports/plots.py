@@ -1,0 +1,193 @@
+"""Charts of functions."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.core.activation import Activation
+from actcli.core.formula.printing import parameter_in_latex, upright
+from actcli.core.functions.catalogue import AnyFunction
+from actcli.core.vector_function import VectorFunction
+from actcli.curves.corners import faults_at
+from actcli.curves.reports.formula_text import latex_of
+from actcli.curves.samples import breaks, curve, joins_of, waves
+from actcli.errors import ActError
+from actcli.phrases import PRIMES, in_print, number, with_values
+from actcli.report import Chart, Dot, Panel, Series, Span, distinct
+from actcli.rows import Array
+
+LARGEST_DRAWN = 1e300  # matplotlib's margins overflow not far above this
+
+
+class View(NamedTuple):
+    x_span: Span = (-5.0, 5.0)
+    y_span: Span | None = None
+    log_y: bool = False
+    stretches: bool = True  # x may reach further, to take in a corner such as relu6's
+    marks: Sequence[float] = ()
+
+    def around(self, functions: Sequence[AnyFunction]) -> "View":
+        settled = [each for each in functions if isinstance(each, Activation) and not waves(each)]
+        joins = [x * 1.25 for each in settled for x in joins_of(each)]
+        joins += [x * 1.25 for x in self.marks]
+        ends = [*self.x_span, *(x for x in joins if self.stretches and abs(x) < LARGEST_DRAWN)]
+        return self._replace(x_span=(min(ends), max(ends)))
+
+
+def drawable(y: Array, log_y: bool = False) -> Array:
+    shown = (abs(y) < LARGEST_DRAWN) & ((y > 0) | (not log_y))
+    return np.where(shown, y, np.nan)
+
+
+def function_chart(
+    functions: Sequence[AnyFunction], orders: Sequence[int], view: View, grid: bool = False
+) -> Chart:
+    if grid or len(functions) == 1:
+        return Chart(
+            [_own_panel(each, orders, view.around([each]), small=len(functions) > 1) for each in functions]
+        )
+    if vector := next((each for each in functions if isinstance(each, VectorFunction)), None):
+        raise ActError(f"{vector.name} has curves of its own. Plot it alone, or add --grid.")
+    activations, view = [each for each in functions if isinstance(each, Activation)], view.around(functions)
+    return Chart([_shared_panel(activations, order, view, is_alone=len(orders) == 1) for order in orders])
+
+
+def _panel(
+    series: Sequence[Series], view: View, title: str = "", latex: str = "", x_label: str = "x"
+) -> Panel:
+    return Panel(
+        series, title, latex, x_label, x_span=view.x_span, y_span=view.y_span, log_y=view.log_y, origin=True
+    )
+
+
+def _shared_panel(functions: Sequence[Activation], order: int, view: View, is_alone: bool) -> Panel:
+    names = distinct(in_print(each) for each in functions)
+    series = [_series(each, order, view, names[colour], colour) for colour, each in enumerate(functions)]
+    if order == 0:
+        series += [
+            _tangent(each, x, view, colour) for colour, each in enumerate(functions) for x in view.marks
+        ]
+    view = _clear_of_poles(view, series, [(each, order) for each in functions])
+    return _panel(series, view)._replace(y_label="" if is_alone else f"f{PRIMES[order]}(x)")
+
+
+def _own_panel(function: AnyFunction, orders: Sequence[int], view: View, small: bool) -> Panel:
+    if isinstance(function, VectorFunction):
+        if view.marks:
+            raise ActError(f"--mark needs an elementwise function, and {function.name} takes a whole vector.")
+        return _vector_panel(function, orders, view)
+    labels = {order: f"f{PRIMES[order]}" if small else in_print(function, order) for order in orders}
+    series = [
+        _series(function, order, view, label, order)._replace(dash=order) for order, label in labels.items()
+    ]
+    series += [_tangent(function, x, view, None) for x in view.marks]
+    view = _clear_of_poles(view, series, [(function, order) for order in orders])
+    title = ", ".join([function.title, *with_values(function, function.settings)])
+    if small:
+        return _panel(series, view, title, latex_of(function), x_label="")
+    return _panel(series, view, title, _equation(function))
+
+
+def _equation(function: Activation) -> str:
+    if not (formula := latex_of(function)):
+        return ""
+    is_a_name = re.fullmatch(r"[A-Za-z]\w*( \w+)?", function.title, re.ASCII)
+    name = function.title if is_a_name else function.name if function.name.isidentifier() else ""
+    left = (
+        upright(name).replace(" ", r"\ ")
+        if name and not formula.startswith(("\\" + name, upright(name)))
+        else "f"
+    )
+    settings = [
+        f"{parameter_in_latex(name)} = {upright(f'{value:.6g}')}" for name, value in function.settings.items()
+    ]
+    return r",\ \ ".join([f"{left}(x) = {formula}", *settings])
+
+
+def _tangent(function: Activation, x: float, view: View, colour: int | None) -> Series:
+    """The point at x, with its tangent where it has one."""
+    low, high = view.x_span
+    if not low <= x <= high:
+        raise ActError(f"--mark {x:g} is outside the range, {low:g} to {high:g}.")
+    y, slope = float(function(x)), float(function.deriv(x))
+    fault = faults_at(function, np.array([x]), 1).get(x)
+    has_tangent = math.isfinite(y) and math.isfinite(slope) and not fault
+    words = (
+        f"slope {number(slope, 3)}" if has_tangent else f"no tangent at {fault}" if fault else "no tangent"
+    )
+    reach = (high - low) / 7 if has_tangent else 0
+    along = np.linspace(max(x - reach, low), min(x + reach, high), 101)
+    with np.errstate(all="ignore"):
+        line = drawable(y + (slope if has_tangent else 0) * (along - x), view.log_y)
+    dots = [Dot(x, y, closed=True)] if np.isfinite(drawable(np.array(y), view.log_y)) else []
+    label = f"{in_print(function)} at {number(x, 6)}: value {number(y, 3)}, {words}"
+    return Series(label, along, line, colour, dots=dots, kind="tangent")
+
+
+def _series(function: Activation, order: int, view: View, label: str, colour: int) -> Series:
+    x, y, jumps = curve(function, order, *view.x_span)
+    if view.log_y:  # a point just beside a corner at height 0 would stretch the scale over 100 decades
+        for join in joins_of(function):
+            y[abs(x - join) < (x[-1] - x[0]) * 1e-9] = np.nan
+    dots = [
+        Dot(jump.x, height, closed=height == jump.at)
+        for jump in jumps
+        if not jump.is_pole
+        for height in sorted({each for each in jump[1:] if np.isfinite(each)})
+        if np.isfinite(drawable(np.array(height), view.log_y))
+    ]
+    return Series(label, x, drawable(y, view.log_y), colour, dots=dots)
+
+
+def _clear_of_poles(view: View, series: Sequence[Series], curves: Sequence[tuple[Activation, int]]) -> View:
+    """A pole would flatten all else, so the y axis ends where the rest does, and the pole runs off it."""
+    low, high = view.x_span
+    has_pole = [any(each.is_pole and low <= each.x <= high for each in breaks(*drawn)) for drawn in curves]
+    if view.y_span or view.log_y or not any(has_pole):
+        return view
+    kept = [_without_spikes(each.x, each.y) if cut else each.y for each, cut in zip_longest(series, has_pole)]
+    y = np.concatenate(kept)
+    y = y[np.isfinite(y)]
+    margin = np.ptp(y) / 20 if y.size else 0
+    return view._replace(y_span=(y.min() - margin, y.max() + margin)) if margin else view
+
+
+def _without_spikes(x: Array, y: Array) -> Array:
+    even = np.interp(np.linspace(x[0], x[-1], 1001), x, y)
+    if not np.isfinite(even).any():
+        return y
+    low, high = np.nanpercentile(even, [4, 96])
+    return np.where((y < low - (high - low)) | (y > high + (high - low)), np.nan, y)
+
+
+def _vector_panel(function: VectorFunction, orders: Sequence[int], view: View) -> Panel:
+    """Each output as one entry moves."""
+    fixed, moving = [entry or 0.0 for entry in function.plotted_at], function.plotted_at.index(None)
+
+    def outputs(x: Array, order: int) -> Array:
+        vectors = np.tile(fixed, (len(x), 1))
+        vectors[:, moving] = x
+        results = function.evaluate(vectors, order)
+        return results[..., moving] if order else results
+
+    # Jumps lie only where x ties with the larger of the other logits, or stands 1 from it.
+    ties = [x for x in max(fixed) + np.array([-1.0, 0, 1]) if view.x_span[0] < x < view.x_span[1]]
+    x = np.union1d(np.linspace(*view.x_span, 1001), [tie + side for tie in ties for side in (-1e-9, 0, 1e-9)])
+    series = []
+    for order in orders:
+        for colour, column in enumerate(outputs(x, order).T):
+            y, dots = drawable(column, view.log_y), []
+            for at in np.searchsorted(x, ties):
+                if abs(y[at + 1] - y[at - 1]) > 1e-3:
+                    dots += [
+                        Dot(x[at], height, closed=height == y[at])
+                        for height in set(y[at - 1 : at + 2].tolist())
+                    ]
+                    y[at] = np.nan
+            series.append(Series(f"{'slope' if order else 'output'} {colour + 1}", x, y, colour, order, dots))
+    entries = ", ".join("x" if at == moving else f"{entry:g}" for at, entry in enumerate(fixed))
+    return _panel(series, view, f"{in_print(function)} of ({entries})")

@@ -1,0 +1,217 @@
+"""Where to sample a function so that no feature is missed, and where its curve breaks."""
+
+import math
+import warnings
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from actcli.core.activation import Activation
+from actcli.core.arithmetic.wide import Array
+from actcli.curves.crossings import Classify, Run, refined, runs, with_neighbours
+from actcli.errors import UnsettledWarning
+
+if TYPE_CHECKING:
+    from actcli.core.formula.tree import Node
+
+LARGEST = float(np.finfo(np.float64).max)
+NEAR_ZERO = 100.0  # a function that waves is searched closely only this far out
+
+_POINTS_PER_DECADE = 50
+
+
+def endless(x: float) -> float:
+    """A stretch that reaches the largest float has no end."""
+    return math.copysign(math.inf, x) if abs(x) == LARGEST else x
+
+
+def sign_of(tree: "Node") -> Classify:
+    """The true sign of a tree at each x, even where its value underflows; 0 where no precision can tell it
+    from 0.
+    """
+    from actcli.core.formula.tree import node
+
+    function = Activation(name="sign", definition=node("sign", tree))
+    value = Activation(name="value", definition=tree)
+
+    def classify(x: Array) -> Array:
+        with warnings.catch_warnings(action="ignore", category=UnsettledWarning):
+            signs = function.evaluate(x)
+            unknown = np.flatnonzero(np.isnan(signs))
+            signs[unknown[value.evaluate(x[unknown]) == 0]] = 0
+        return signs
+
+    return classify
+
+
+def signed_runs(classify: Classify, x: Array, joins: list[float]) -> list[Run]:
+    """Stretches of one sign.
+
+    Only a whole piece can be 0 throughout; any other such stretch is merely tiny.
+    """
+    found = list(runs(*refined(classify, x)))
+    ends = with_neighbours(x[[0, -1]], joins)
+    for at, run in enumerate(found):
+        if run.kind == 0 and run.first < run.last and not np.isin(run[1:], ends).all():
+            beside = [each.kind for each in found[max(at - 1, 0) : at + 2] if abs(each.kind) == 1]
+            middle = 0.0 if run.first <= 0 <= run.last else run.first / 2 + run.last / 2
+            holds_a_root = len(beside) == 2 and (beside[0] != beside[1] or middle == 0)
+            found[at] = Run(0, middle, middle) if holds_a_root else run._replace(kind=(*beside, math.nan)[0])
+    return found
+
+
+def slope_signs(function: Activation, order: int) -> Classify:
+    if function.fast:
+        return lambda x: np.sign(function.evaluate(x, order))
+    return sign_of(function.expression.derived(order).root)
+
+
+def waves(function: Activation) -> bool:
+    return not function.fast and function.expression.is_periodic
+
+
+@cache
+def joins_of(function: Activation) -> list[float]:
+    """Where pieces meet, and any poles and edges of the domain. Of a function that waves, those near 0."""
+    if function.fast:
+        return sorted({x + 0.0 for x in function.fast.joins(*function.settings.values()) if math.isfinite(x)})
+    found = set()
+    for switch in function.expression.switches():
+        stretches = list(runs(*refined(sign_of(switch), with_neighbours(_line(function), [0.0]))))
+        stretches = [run for run in stretches if run.kind or not _is_tail(run)]
+        for before, after in pairwise(stretches):
+            if after.kind == 0 or before.kind == 0:
+                found.add(after.first if after.kind == 0 else before.last)
+            elif before.kind * after.kind < 0:  # between floats; a domain ends on its positive side
+                found.add(after.first if after.kind > 0 else before.last)
+    return sorted(found)
+
+
+def _is_tail(run: Run) -> bool:
+    """Far out, a switch that nears 0 cannot be told from it."""
+    return (run.first > NEAR_ZERO and run.last == LARGEST) or (
+        run.last < -NEAR_ZERO and run.first == -LARGEST
+    )
+
+
+def value_at(function: Activation, x: float) -> float:
+    """The value at a turn or a join. That may lie between floats, and reach 0 where no float does."""
+    y, slope = float(function(x)), abs(float(function.deriv(x)))
+    return 0.0 if slope < math.inf and abs(y) <= min(4 * slope * math.ulp(x), 1e-6) else y
+
+
+def _margin(x: float) -> float:
+    """A step that is sure to cross a join at x, even one whose place was rounded."""
+    return 4 * math.ulp(max(abs(x), 1e-100))
+
+
+def _reach(function: Activation) -> float:
+    """A factor past which its numbers cannot have moved or shrunk the function's features."""
+    numbers = function.settings.values() if function.fast else function.expression.constants
+    sizes = [abs(value) for value in numbers if value]
+    return min(max([1.0, *sizes, *(1 / size for size in sizes)]), 1e100)
+
+
+def _spread(smallest: float, largest: float, per_decade: float) -> Array:
+    """Points at every scale, on both sides of 0."""
+    exponents = math.log10(smallest), math.log10(largest)
+    sizes = 10 ** np.linspace(*exponents, min(int((exponents[1] - exponents[0]) * per_decade), 1000) + 2)[:-1]
+    return np.concatenate([-sizes, sizes])
+
+
+def _line(function: Activation) -> Array:
+    if waves(function):
+        return np.union1d(np.linspace(-NEAR_ZERO, NEAR_ZERO, 8001), _spread(1e-6, 1, 10))
+    near = 1e3 * _reach(function)
+    scales = [
+        _spread(1 / near, near, _POINTS_PER_DECADE),
+        _spread(1e-300, 1e308, 0.125),
+        _spread(near, near * 1e20, 1),
+    ]
+    for centre in (
+        [] if function.fast else [each for each in function.expression.constants if abs(each) > 4][:8]
+    ):
+        scales += [side * centre + np.append(_spread(1e-4, 1e-1 * abs(centre), 6), 0.0) for side in (-1, 1)]
+    return np.unique(np.concatenate([*scales, np.linspace(-20, 20, 161), [-LARGEST, LARGEST]]))
+
+
+def whole_line(function: Activation) -> Array:
+    """Samples out to the largest floats, closest where the function's numbers put its features."""
+    return with_neighbours(_line(function), [0.0, *joins_of(function)])
+
+
+def sample_points(functions: Iterable[Activation], low: float, high: float, count: int = 1001) -> Array:
+    """An even grid; points at every scale around 0, where the bends are; and both sides of each join."""
+    functions = list(functions)
+    largest = max(abs(low), abs(high))
+    smallest = min(largest, 1 / max(map(_reach, functions))) * 1e-3
+    joins = [x + side * _margin(x) for each in functions for x in joins_of(each) for side in (-1, 0, 1)]
+    scales = _spread(smallest, largest, _POINTS_PER_DECADE)
+    points = np.unique(np.concatenate([np.linspace(low, high, count), scales, [0.0], joins]))
+    return points[(points >= low) & (points <= high)]
+
+
+class Break(NamedTuple):
+    """A join where the value and its two one-sided limits are not all the same."""
+
+    x: float
+    left: float
+    at: float
+    right: float
+
+    @property
+    def is_jump(self) -> bool:
+        return all(map(math.isfinite, self[1:]))
+
+    @property
+    def is_pole(self) -> bool:
+        return math.isinf(self.left) or math.isinf(self.right)
+
+
+def _one_sided(at: float, nearest: float, second: float, near: float, far: float) -> float:
+    """A limit from the values at 1, 2, a thousand and a million small steps from a join."""
+    if not math.isfinite(nearest):
+        return nearest
+    last, before = abs(nearest - near), abs(near - far)
+    if last > 1e-6 * abs(nearest) and last >= 0.99 * before and abs(nearest) > abs(near) > abs(far):
+        return math.copysign(math.inf, nearest)
+    limit = nearest + (nearest - second)
+    slack = 8 * (abs(nearest - second) + math.ulp(nearest))
+    if last > before / 100:  # it closes in more slowly than a line, as a root does
+        slack += 200 * last
+    return at if abs(limit - at) <= slack else 0.0 if abs(limit) <= slack else limit
+
+
+@cache
+def breaks(function: Activation, order: int) -> list[Break]:
+    return breaks_at(function, order, joins_of(function))
+
+
+def breaks_at(function: Activation, order: int, joins: list[float]) -> list[Break]:
+    steps = np.array([0, -1, -2, -(2**10), -(2**20), 1, 2, 2**10, 2**20])
+    with np.errstate(over="ignore"):
+        points = np.array([x + _margin(x) * steps for x in joins])
+    found = []
+    for x, (at, *beside) in zip(joins, function.evaluate(points, order).tolist(), strict=True):
+        at = at if order or function.fast else value_at(function, x)
+        left, right = _one_sided(at, *beside[:4]), _one_sided(at, *beside[4:])
+        if not (left == at == right and math.isfinite(at)) and not all(map(math.isnan, (left, at, right))):
+            found.append(Break(x, left, at, right))
+    return found
+
+
+def curve(function: Activation, order: int, low: float, high: float) -> tuple[Array, Array, list[Break]]:
+    """Points to join with lines. A NaN stands at each break, and wherever the value overflows."""
+    x = sample_points([function], low, high)
+    inside = [each for each in breaks(function, order) if low <= each.x <= high]
+    steps = np.geomspace(1e-7, 1e-3, 9) * (high - low)  # or a pole would end at a chance height
+    beside = np.ravel([each.x + side * steps for each in inside if each.is_pole for side in (-1, 1)])
+    x = np.union1d(x, beside[(beside > low) & (beside < high)])
+    y = function.evaluate(x, order)
+    y[~np.isfinite(y)] = np.nan
+    for each in inside:
+        y[abs(x - each.x) < _margin(each.x) * (2 if each.is_pole else 1)] = np.nan
+    return x, y, inside

@@ -1,0 +1,1 @@
+"""Checking a kernel against the true values, and making lookup tables."""

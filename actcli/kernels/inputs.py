@@ -1,0 +1,96 @@
+"""Inputs to try a kernel on: about a million telling ones, or all that there are."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from actcli.core.activation import Activation
+from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.core.arithmetic.wide import Array
+from actcli.curves.properties import Properties
+from actcli.curves.samples import joins_of
+from actcli.errors import ActError
+from actcli.report import Span
+
+_TELLING = 1 << 20
+_NEIGHBOURS = 64  # on each side of a corner or an edge
+_BLOCK = 1 << 16
+
+
+@np.errstate(all="ignore")
+def pattern_ranges(number_format: NumberFormat, span: Span | None) -> list[range]:
+    """Every bit pattern, or those of the values within a range."""
+    if span is None:
+        return [range(1 << number_format.bits)]
+    sign, ranges = 1 << number_format.bits - 1, []
+    for offset, (low, high) in ((0, span), (sign, (-span[1], -span[0]))):
+        ends = np.clip([low, high], 0, number_format.largest) + 0.0
+        held = number_format.round(ends)
+        first, last = number_format.to_bits(held).tolist()
+        if high >= 0 and low <= number_format.largest:
+            ranges.append(
+                range(offset + first + int(held[0] < ends[0]), offset + last + 1 - int(held[1] > ends[1]))
+            )
+    return ranges
+
+
+def every_input(number_format: NumberFormat, ranges: list[range]) -> Iterator[Array]:
+    for patterns in ranges:
+        for start in range(patterns.start, patterns.stop, _BLOCK):
+            yield number_format.from_bits(
+                np.arange(start, min(start + _BLOCK, patterns.stop), dtype=np.uint32)
+            )
+
+
+@np.errstate(all="ignore")
+def telling_inputs(
+    function: Activation, in_format: NumberFormat, out_format: NumberFormat, span: Span | None
+) -> Array:
+    """The same on every run: special values, each exponent, each edge's neighbours, then common sizes."""
+    rng, found = np.random.default_rng(0), Properties(function)
+    lowest = 2 - in_format.max_exponent - in_format.precision
+    powers = 2.0 ** np.arange(lowest, in_format.max_exponent + 1)
+    overflows = np.log(
+        [in_format.largest, in_format.smallest_normal, powers[0]]
+    )  # where a kernel's exp gives out
+    edges = [*joins_of(function)[:200], *(turn.x for turn in found.turns[:50]), *(span or ())]
+    edges += [x for x in found.rounds_to_limit(out_format) if x is not None]
+    marks = np.concatenate([edges, overflows, overflows / 2, [math.sqrt(in_format.largest)]])
+    steps = np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1)
+    sizes = [
+        np.array([0.0, np.inf, in_format.largest]),
+        (marks[:, None] + in_format.ulp(marks)[:, None] / 2 * steps).reshape(-1),
+        np.outer(powers, [1, 1 - 2.0**-in_format.precision, 1 + 2.0 ** (1 - in_format.precision)]).reshape(
+            -1
+        ),
+        (powers[:, None] * rng.uniform(1, 2, (len(powers), _TELLING // 16 // len(powers)))).reshape(-1),
+    ]
+    x = in_format.round(np.concatenate([*sizes, *(-each for each in sizes), [np.nan]]))
+    x = x if span is None else x[(x >= span[0]) & (x <= span[1])]
+    rest = _TELLING - len(x)
+    if span is None:
+        common = rng.uniform(-1, 1, rest) * rng.choice([1, 4, 4, 16, 1.2 * overflows[0]], rest)
+        return np.concatenate([x, in_format.round(common)])
+    common = in_format.round(rng.uniform(*span, rest))
+    inside = np.concatenate([x, common[(common >= span[0]) & (common <= span[1])]])
+    return np.resize(inside, _TELLING) if inside.size else inside
+
+
+def telling_vectors(in_format: NumberFormat, width: int | None) -> Array:
+    """Logits of every spread: some far from 0, some masked, and some with one entry far above the rest.
+
+    Such an entry overflows a kernel that leaves it out of the maximum, or out of the sum.
+    """
+    if width is None:
+        raise ActError("a vector function's inputs need a length.", "Give --width N, or -i.")
+    rng, height = np.random.default_rng(0), max(_TELLING // width, 8)
+    x = rng.normal(size=(height, width)) * np.resize([0.1, 1, 4, 10], (height, 1)) + np.resize(
+        [0, 0, 200, 0, -200], (height, 1)
+    )
+    x[::7, 1::3] = -np.inf
+    peaks = [0, width - 1, width // 2, *rng.integers(width, size=height // 16)]
+    peaked, padded = rng.normal(size=(len(peaks), width)), rng.normal(size=(1, width))
+    peaked[range(len(peaks)), peaks] = min(800, in_format.largest)
+    padded[:, : width // 2] = -np.inf
+    return in_format.round(np.concatenate([x, peaked, padded]))

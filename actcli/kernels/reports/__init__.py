@@ -1,0 +1,1 @@
+"""The verdict on a kernel, and lookup tables as reports and C headers."""

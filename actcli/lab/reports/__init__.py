@@ -1,0 +1,1 @@
+"""The report and picture of each experiment."""

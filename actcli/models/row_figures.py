@@ -1,0 +1,84 @@
+"""Figures about rows of logits, always from log-probabilities."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.core.arithmetic.precision import WIDE, Precision
+from actcli.core.arithmetic.wide import Array
+from actcli.core.distribution import Distribution
+from actcli.models.batches import Batch, Figures
+from actcli.models.sampling import Sampler
+
+
+def likeliest(x: Array, count: int) -> Array:
+    """The positions of each row's greatest entries, greatest first; of equal ones, the earliest."""
+    if x.shape[1] <= max(1024, 2 * count) or np.isnan(x.max()):
+        return np.argsort(-x, axis=1, kind="stable")[:, :count]
+    # Of the maxima of many strands of a row, the count-th greatest is reached by at least count entries.
+    strands = max(512, 2 * count)
+    maxima = x[:, : x.shape[1] // strands * strands].reshape(len(x), -1, strands).max(axis=1)
+    cuts = np.partition(maxima, -count, axis=1)[:, -count]
+    candidates = (np.flatnonzero(row >= cut) for row, cut in zip(x, cuts, strict=True))
+    return np.array(
+        [ids[np.argsort(-row[ids], kind="stable")[:count]] for row, ids in zip(x, candidates, strict=True)]
+    )
+
+
+def ranked_ids(x: Array, kept: Array, count: int) -> Array:
+    """The likeliest entries of x. `kept` is x after any filters; of equal entries, those kept come first."""
+    if kept is not x and splits_a_tie(x, kept):
+        return np.lexsort((-x, -kept), axis=1)[:, :count]
+    return likeliest(x, count)
+
+
+def splits_a_tie(x: Array, kept: Array) -> bool:
+    least_kept = np.where(kept > -np.inf, kept, np.inf).min(axis=1, keepdims=True)
+    return bool(((x == least_kept) & (kept == -np.inf)).any())
+
+
+def rankings(batch: Batch, sampler: Sampler, count: int) -> Iterator[tuple[Figures, int]]:
+    def measure(x: Array, rows: Array) -> Figures:
+        kept = sampler.filtered(x)
+        ids = ranked_ids(x, kept, count)
+        distribution = batch.distribution(kept, sampler.temperature)
+        prob = distribution.probabilities_at(ids)
+        return {
+            "row": np.broadcast_to(rows[:, None], ids.shape),
+            "rank": np.broadcast_to(np.arange(1, ids.shape[1] + 1), ids.shape),
+            "id": ids,
+            "logit": np.take_along_axis(x, ids, axis=1),
+            "prob": prob,
+            "logprob": distribution.log_probabilities_at(ids),
+            "cumulative": np.minimum(np.cumsum(prob, axis=1), 1),
+        }
+
+    return batch.measured(measure)
+
+
+def statistics(batch: Batch, sampler: Sampler) -> Iterator[Figures]:
+    def measure(x: Array, rows: Array) -> Figures:
+        kept = sampler.filtered(x)
+        distribution = batch.distribution(kept, sampler.temperature)
+        top = distribution.top
+        return {
+            "row": rows,
+            "argmax": top,
+            "max_prob": distribution.probabilities_at(top[:, None])[:, 0],
+            "entropy": distribution.entropy(),
+            "logsumexp": distribution.logsumexp(),
+            "kept": (kept > -np.inf).sum(axis=1) if not kept.min() > -np.inf else np.full(len(x), x.shape[1]),
+        }
+
+    return (figures for figures, _ in batch.measured(measure, filler=-np.inf))
+
+
+@np.errstate(all="ignore")
+def entropy(row: Array, temperature: float) -> float:
+    return float(Distribution(row, WIDE, temperature).entropy()[0])
+
+
+@np.errstate(all="ignore")
+def jacobian_block(x: Array, temperature: float, ids: Array, log: bool, number_format: NumberFormat) -> Array:
+    return Distribution(x, Precision(number_format, wide=True), temperature).jacobian(ids, log=log)

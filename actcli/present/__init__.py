@@ -1,1 +1,0 @@
-"""Results as Reports and Charts: which columns, which words, which curves."""
