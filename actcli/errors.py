@@ -47,7 +47,9 @@ class UnsettledWarning(RuntimeWarning):
 
 
 @contextmanager
-def located(source: str | None = None, line: int | None = None, column: int | None = None) -> Iterator[None]:
+def locate_errors(
+    source: str | None = None, line: int | None = None, column: int | None = None
+) -> Iterator[None]:
     """Give any error from inside the parts of its place that it lacks."""
     try:
         yield
@@ -58,19 +60,19 @@ def located(source: str | None = None, line: int | None = None, column: int | No
         raise
 
 
-def quoted(text: str) -> str:
+def quote(text: str) -> str:
     """Users' text for a message: short, and with control characters escaped."""
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
-def listed(names: Iterable[str], whole: bool = False) -> str:
+def format_list(names: Iterable[str], whole: bool = False) -> str:
     """`whole` is for names that the user is to copy."""
-    every = [repr(name[:200]) if whole else quoted(name) for name in names]
+    every = [repr(name[:200]) if whole else quote(name) for name in names]
     more = len(every) - _MOST_LISTED
     return ", ".join(every[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def counted(count: int, noun: str) -> str:
+def format_count(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

@@ -44,21 +44,21 @@ def intervals(parts: Sequence[tuple[float, float, bool, bool]], digits: int = 5)
     return " ∪ ".join(texts).replace("} ∪ {", ", ") or "empty"
 
 
-def with_values(function: Function, names: Iterable[str]) -> list[str]:
+def parameter_texts(function: Function, names: Iterable[str]) -> list[str]:
     """Such as α = 0.5, for each of these parameters."""
     symbols = {name: "_".join(_GREEK.get(part, part) for part in name.split("_")) for name in names}
     return [f"{symbol} = {number(function.settings[name], 6)}" for name, symbol in symbols.items()]
 
 
-def in_print(function: Function, order: int = 0) -> str:
+def printed_name(function: Function, order: int = 0) -> str:
     """As a paper's legend has it, with the parameters that the user typed: ELU′, α = 1."""
     is_one_word = not function.source or function.title.isidentifier()
     name = function.title if is_one_word or not order else f"({function.title})"
     typed = [each for each in function.settings if each in function.given]
-    return ", ".join([name + PRIMES[order], *with_values(function, typed)])
+    return ", ".join([name + PRIMES[order], *parameter_texts(function, typed)])
 
 
-def primed(function: Function, order: int) -> str:
+def derivative_name(function: Function, order: int) -> str:
     """The name of a derivative: relu', or (elu:alpha=2)' where a prime could be misread."""
     return (
         f"({function.label})" + "'" * order

@@ -128,19 +128,21 @@ class Report(NamedTuple):
         )
 
 
-def gathered(pages: Iterable[Report]) -> Report:
+def gather_pages(pages: Iterable[Report]) -> Report:
     """Pages as one report. Of a long one only both ends are kept."""
     pages = iter(pages)
     whole = next(pages)
     for page in pages:
-        whole = _joined(whole, page)
+        whole = _join_pages(whole, page)
         if whole.height > MOST_VIEW_ROWS or (whole.omitted and page.height):
-            ends = _joined(whole.cut(slice(END_ROWS)), whole.cut(slice(-END_ROWS, None))._replace(summary=()))
+            ends = _join_pages(
+                whole.cut(slice(END_ROWS)), whole.cut(slice(-END_ROWS, None))._replace(summary=())
+            )
             whole = ends._replace(omitted=whole.omitted + whole.height - ends.height)
     return whole
 
 
-def _joined(first: Report, second: Report) -> Report:
+def _join_pages(first: Report, second: Report) -> Report:
     def join(top: Column, bottom: Column) -> Column:
         return np.concatenate([top, bottom]) if isinstance(top, np.ndarray) else list(chain(top, bottom))
 
@@ -157,7 +159,7 @@ def columns_of(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
     return {name: [row.get(name) for row in rows] for name in names}
 
 
-def distinct(names: Iterable[str]) -> list[str]:
+def make_distinct(names: Iterable[str]) -> list[str]:
     """Number repeated names, so that none is lost as the key of an object."""
     given = list(names)
     taken = set(given)

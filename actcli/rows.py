@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from actcli import limits
-from actcli.core.arithmetic.number_formats import NumberFormat, format_of, unpacked
+from actcli.core.arithmetic.number_formats import NumberFormat, format_of, unpack
 from actcli.core.arithmetic.wide import Array as Array
 
 Shape = tuple[int, ...]
@@ -34,7 +34,7 @@ class Rows(NamedTuple):
         return cls(flat.reshape(len(widths), widths[0] if len(widths) else 0), None, labels)
 
     @classmethod
-    def joined(cls, blocks: Sequence["Rows"]) -> "Rows":
+    def join(cls, blocks: Sequence["Rows"]) -> "Rows":
         if len(blocks) == 1:
             return blocks[0]
         labels = tuple(list(chain(*parts)) for parts in zip(*(rows.labels for rows in blocks), strict=True))
@@ -97,7 +97,7 @@ class Rows(NamedTuple):
         if self.widths is None:
             return self._replace(values=compute(self.values))
         results = [(positions, compute(matrix)) for positions, matrix in self.matrices(filler)]
-        return Rows(_scattered(results, self.widths), self.widths)
+        return Rows(_scatter(results, self.widths), self.widths)
 
     def map_vectors(self, compute: Callable[[Array], Array]) -> "Rows":
         """Apply a function that gives a vector, or a matrix, for each vector. A matrix makes several rows."""
@@ -113,10 +113,10 @@ class Rows(NamedTuple):
             heights[positions] = result.shape[1] if result.ndim == 3 else 1
             widths[positions] = result.shape[-1]
             results.append((positions, result.reshape(len(positions), -1)))
-        return Rows.of(_scattered(results, heights * widths), np.repeat(widths, heights))
+        return Rows.of(_scatter(results, heights * widths), np.repeat(widths, heights))
 
 
-def _scattered(results: list[tuple[Array, Array]], sizes: Array) -> Array:
+def _scatter(results: list[tuple[Array, Array]], sizes: Array) -> Array:
     """Groups of rows back in their order, end to end, each cut to its size."""
     starts = np.cumsum(sizes) - sizes
     flat = np.empty(sizes.sum(), results[0][1].dtype)
@@ -127,7 +127,7 @@ def _scattered(results: list[tuple[Array, Array]], sizes: Array) -> Array:
     return flat
 
 
-def numbered(blocks: Iterable[Rows]) -> Iterator[tuple[int, Rows]]:
+def enumerate_blocks(blocks: Iterable[Rows]) -> Iterator[tuple[int, Rows]]:
     """Each block with the position of its first row."""
     start = 0
     for rows in blocks:
@@ -196,11 +196,11 @@ def array_rows(array: Array, start: int, stop: int) -> Array:
     array = np.atleast_2d(array)
     limits.VECTOR.check(array.shape[-1])
     if array.ndim == 2 or array.flags.c_contiguous:
-        return unpacked(array.reshape(math.prod(array.shape[:-1]), array.shape[-1])[start:stop])
-    return unpacked(array[np.unravel_index(np.arange(start, stop), array.shape[:-1])])
+        return unpack(array.reshape(math.prod(array.shape[:-1]), array.shape[-1])[start:stop])
+    return unpack(array[np.unravel_index(np.arange(start, stop), array.shape[:-1])])
 
 
-def one_behind(items: Iterator[Item]) -> Iterator[Item]:
+def delay_by_one(items: Iterator[Item]) -> Iterator[Item]:
     """Each item once the next has been made, so that an error at the end comes before the last is written."""
     held: list[Item] = []
     for item in items:

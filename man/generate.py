@@ -11,7 +11,7 @@ from actcli.cli.app import build
 from actcli.core import CATALOGUE
 from actcli.curves.reports.catalogue import settings_text
 from actcli.curves.reports.formula_text import formula_of
-from actcli.write.escaping import encodable
+from actcli.write.escaping import make_encodable
 
 PAGE = Path(__file__).with_name("act.1")
 DATE = "2027-01-02"  # of the version, so that the page is the same on every run
@@ -59,7 +59,7 @@ def described(command: Any) -> Iterator[str]:
 def options(command: Any) -> Iterator[str]:
     for option in command.params:
         if option.param_type_name == "option":
-            yield from entry(*parsing.described(option))
+            yield from entry(*parsing.describe(option))
 
 
 def commands(group: Any, path: str) -> Iterator[str]:
@@ -73,7 +73,7 @@ def commands(group: Any, path: str) -> Iterator[str]:
 def functions() -> Iterator[str]:
     for function in CATALOGUE:
         settings = f" Defaults: {settings_text(function)}." if function.parameters else ""
-        text = f"{encodable(formula_of(function), 'ascii')}.{settings}"
+        text = f"{make_encodable(formula_of(function), 'ascii')}.{settings}"
         yield from entry(", ".join([function.name, *function.aliases]), text)
 
 

@@ -10,7 +10,7 @@ from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.core.vector_function import VectorFunction
 from actcli.models.sampling import Sampler
-from actcli.rows import RAGGED, Array, Mapper, Numbers, Rows, as_floats, numbered
+from actcli.rows import RAGGED, Array, Mapper, Numbers, Rows, as_floats, enumerate_blocks
 
 
 class UndefinedRows:
@@ -23,7 +23,7 @@ class UndefinedRows:
         self.first: tuple[int, str] | None = None  # its position, and what it holds
 
     @np.errstate(all="ignore")
-    def look_at(self, rows: Rows, start: int) -> None:
+    def inspect(self, rows: Rows, start: int) -> None:
         function = self._function
         if not isinstance(function, VectorFunction) or start < self._counted or not rows.values.size:
             return
@@ -60,13 +60,13 @@ class Job(NamedTuple):
             return rows._replace(values=function.evaluate(rows.values, self.order, self.number_format))
 
         def compute(x: Array) -> Array:
-            return function.evaluate(self.sampler.filtered(as_floats(x)), self.order, self.number_format)
+            return function.evaluate(self.sampler.filter(as_floats(x)), self.order, self.number_format)
 
         if self.order == 0 and function.filler is not None:
             return rows.map_entries(compute, function.filler)
         return rows.map_vectors(compute)
 
-    def over(self, given: Numbers) -> Numbers:
+    def apply_to_all(self, given: Numbers) -> Numbers:
         rows, given = given.peek()
         first, result = given._replace(blocks=self._results(given.blocks), array=None).peek()
         if self.gives_matrices:
@@ -78,14 +78,14 @@ class Job(NamedTuple):
 
     def _results(self, blocks: Iterator[Rows]) -> Iterator[Rows]:
         for (start, rows), result in self.mapper(
-            lambda block: (block, self.apply(block[1])), numbered(blocks)
+            lambda block: (block, self.apply(block[1])), enumerate_blocks(blocks)
         ):
             # A vector with no result gives NaN throughout, so one column is enough to look at.
             if (
                 self.undefined
                 and np.isnan(result.values[:, :1] if result.widths is None else result.values).any()
             ):
-                self.undefined.look_at(rows, start)
+                self.undefined.inspect(rows, start)
             yield result
 
 

@@ -8,7 +8,7 @@ from actcli.curves.samples import joins_of, sign_of
 from actcli.rows import Array, Rows, as_floats
 
 
-def short_of_limit(function: Activation, order: int, x: Array) -> Array:
+def only_rounds_to_limit(function: Activation, order: int, x: Array) -> Array:
     """Which x lie in a tail that nears its limit and never reaches it, as sigmoid's do and relu's do not."""
     if not function.fast:
         return _only_rounds(function, order, x)
@@ -28,7 +28,8 @@ def _only_rounds(function: Activation, order: int, x: Array) -> Array:
     for value in (-1, 0, 1):
         if (at := (y == value) & np.isfinite(x)).any():
             marks[at] = (
-                abs(sign_of(node("sub", function.expression.derived(order).root, number(value)))(x[at])) == 1
+                abs(sign_of(node("sub", function.expression.differentiate(order).root, number(value)))(x[at]))
+                == 1
             )
     return marks
 
@@ -45,10 +46,10 @@ def inexact_results(job: Job, rows: Rows) -> Array | None:
     """For each of a job's results, whether a 0 or a 1 there would be only a rounding."""
     function, order, sampler = job.function, job.order, job.sampler
     if isinstance(function, Activation):
-        return short_of_limit(function, order, as_floats(rows.values))
+        return only_rounds_to_limit(function, order, as_floats(rows.values))
     if order or function.logit_sign is None:
         return None
     sign, temperature = function.logit_sign, function.settings["temperature"]
     return rows.map_vectors(
-        lambda x: strictly_inside(sign * sampler.filtered(as_floats(x)), temperature)
+        lambda x: strictly_inside(sign * sampler.filter(as_floats(x)), temperature)
     ).values

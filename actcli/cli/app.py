@@ -12,8 +12,8 @@ import typer
 from actcli import __version__
 from actcli.cli import progress
 from actcli.cli.menu import MAIN, MENUS, Menu
-from actcli.cli.parsing import Command, Group, with_groups_spread
-from actcli.cli.streams import is_closed_pipe, noting_unsettled, quiet_if_pipe_closes, tell
+from actcli.cli.parsing import Command, Group, spread_groups
+from actcli.cli.streams import is_closed_pipe, note_unsettled, quiet_if_pipe_closes, tell
 from actcli.errors import ActError
 
 _NEGATIVE_NUMBER = r"(?i)-(\.?\d|∞|(inf(inity)?|nan)($|[,; ]))"
@@ -53,14 +53,14 @@ def _add_commands(app: typer.Typer, menu: Menu, arguments: Sequence[str] | None)
             continue
         if entry.module:
             command = import_module(f"actcli.cli.commands.{entry.module}").command
-            app.command(entry.name, cls=Command)(with_groups_spread(command))
+            app.command(entry.name, cls=Command)(spread_groups(command))
         else:
             inner = typer.Typer(cls=Group, help=MENUS[entry.name].introduction)
             _add_commands(inner, MENUS[entry.name], arguments and arguments[1:])
             app.add_typer(inner, name=entry.name)
 
 
-def _shielded(arguments: Sequence[str], command: Any) -> list[str]:
+def _shield_negatives(arguments: Sequence[str], command: Any) -> list[str]:
     """Put a space before each negative number or formula that is no option's value, so that it parses."""
     shielded: list[str] = []
     is_value = False
@@ -112,7 +112,7 @@ def _invoke(arguments: list[str], name: str) -> int:
     _refuse_spaced_temperatures(arguments)
     app = build(arguments)
     try:
-        return int(app.main(_shielded(arguments, app), name, standalone_mode=False) or 0)
+        return int(app.main(_shield_negatives(arguments, app), name, standalone_mode=False) or 0)
     except SystemExit as stop:  # Typer's answer to a closed pipe, and its way to end a completion
         return 0 if is_closed_pipe(stop.__context__) else int(stop.code or 0)
 
@@ -152,7 +152,7 @@ def run(arguments: Sequence[str], name: str) -> int:
     status = 0
     try:
         with quiet_if_pipe_closes():
-            with progress.watching(), noting_unsettled():
+            with progress.watch(), note_unsettled():
                 status = _invoke(list(arguments), name)
             if sys.stdout:  # None when the shell has closed it
                 sys.stdout.flush()

@@ -46,7 +46,7 @@ class Background:
         self._running.discard(self)
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, on a thread for each core, and never more than a few items ahead."""
     items = iter(items)
     opening = list(islice(items, 3))
@@ -87,7 +87,7 @@ def end_with_parent(parent: int) -> None:
 
 
 @contextmanager
-def _backgrounds_paused() -> Iterator[None]:
+def _pause_backgrounds() -> Iterator[None]:
     paused, parent = list(Background._running), os.getpid()
     for each in paused:
         each.stop()
@@ -98,16 +98,16 @@ def _backgrounds_paused() -> Iterator[None]:
             each.start()
 
 
-def _forked() -> int | None:
+def _fork() -> int | None:
     """A child's id, or 0 in the child. None beside another thread, whose locks the child would inherit."""
-    with _backgrounds_paused(), suppress(OSError):  # there may be no process to spare
+    with _pause_backgrounds(), suppress(OSError):  # there may be no process to spare
         if threading.active_count() == 1:
             keep_exit_statuses()
             return os.fork()
     return None
 
 
-def in_child(items: Iterator[Item]) -> Iterator[Item]:
+def iterate_in_child(items: Iterator[Item]) -> Iterator[Item]:
     """The same items, then the same error if there is one, made by a second process where that can be had.
 
     This is for parsing, which holds the GIL. The child only reads: output and messages all stay here.
@@ -121,7 +121,7 @@ def in_child(items: Iterator[Item]) -> Iterator[Item]:
     parent, (read_end, write_end) = os.getpid(), os.pipe()
     with os.fdopen(read_end, "rb") as receiver, os.fdopen(write_end, "wb") as sender:
         widen(sender)
-        child = _forked()
+        child = _fork()
         if child is None:
             yield from items
             return
@@ -173,7 +173,7 @@ def widen(pipe: Any) -> None:
         return
 
 
-def piped_through(command: list[str], pieces: Iterator[bytes]) -> Generator[bytes, None, None]:
+def pipe_through(command: list[str], pieces: Iterator[bytes]) -> Generator[bytes, None, None]:
     """What a program writes, while a thread feeds it. Nothing that it started outlives this."""
     import signal
     import subprocess
@@ -181,7 +181,7 @@ def piped_through(command: list[str], pieces: Iterator[bytes]) -> Generator[byte
     keep_exit_statuses()
     bound = partial(end_with_parent, os.getpid()) if sys.platform == "linux" else None
     try:
-        with _backgrounds_paused():
+        with _pause_backgrounds():
             can_prepare = threading.active_count() == 1
             process = subprocess.Popen(
                 command,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from actcli import limits
 from actcli.cli.options import option
 from actcli.cli.parsing import OptionGroup
-from actcli.errors import ActError, counted, quoted
+from actcli.errors import ActError, format_count, quote
 from actcli.write.context import Looks
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class FigureOptions(OptionGroup):
         if unit not in _PER_INCH:
             if min(width, height) < 64 or width % 1 or height % 1:
                 raise ActError(
-                    f"--size must be WxH in pixels, each 64 or more, not {quoted(self.size)}.",
+                    f"--size must be WxH in pixels, each 64 or more, not {quote(self.size)}.",
                     "Try 1600x900, or 3.5x2.5in for print.",
                 )
             limits.PIXELS.check(int(width * height))
@@ -68,7 +68,7 @@ class FigureOptions(OptionGroup):
             raise ActError(f"--size {self.size} is under an inch on one side, which leaves no room for text.")
         return looks._replace(inches=(width / per_inch, height / per_inch))
 
-    def reworded(self, chart: "Chart") -> "Chart":
+    def reword(self, chart: "Chart") -> "Chart":
         """An axis label replaces that of the first panel, wherever it stands: not a derivative's too."""
         first, names = chart.panels[0], self._legend_names(chart)
         panels = [
@@ -104,7 +104,7 @@ class FigureOptions(OptionGroup):
         names = [line] if len(entries) == 1 else next(csv.reader([line], skipinitialspace=True))
         if len(names) > len(entries):
             raise ActError(
-                f"--legend gives {counted(len(names), 'name')} for {len(entries)} in the picture.",
+                f"--legend gives {format_count(len(names), 'name')} for {len(entries)} in the picture.",
                 'Put a name that holds a comma in "double quotes".',
             )
         if len({*names, *entries[len(names) :]} - {""}) < len(entries) - names.count(""):

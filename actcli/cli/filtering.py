@@ -13,7 +13,7 @@ from actcli.cli.streams import tell
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import FLOAT32, FLOAT64, NumberFormat
 from actcli.core.functions.catalogue import AnyFunction
-from actcli.errors import counted
+from actcli.errors import format_count
 from actcli.read.axes import Vectors
 from actcli.rows import Numbers
 from actcli.write.output_formats import PLAIN
@@ -36,7 +36,7 @@ def write_results(job: Job, vectors: Vectors, output: Output) -> None:
         output = output._replace(format=PLAIN) if is_long else output
 
     def numbers() -> Numbers:
-        result = job.over(given)
+        result = job.apply_to_all(given)
         return result if job.gives_matrices else vectors.restore(result)
 
     def report() -> list["Report"]:
@@ -66,12 +66,14 @@ def note_lone_entries(vectors: Vectors) -> None:
         tell(f"act: each vector has one entry, as the shape is {shape}. Did you mean --axis {axis}?")
 
 
-def noting_corners(function: Activation, typed: Numbers, order: int) -> Numbers:
+def note_corners(function: Activation, typed: Numbers, order: int) -> Numbers:
     """Say where a derivative is only a convention. The numbers are given back unread."""
-    from actcli.curves.corners import faults_at
+    from actcli.curves.corners import find_discontinuities
 
     blocks = list(typed.blocks)
-    if faults := faults_at(function, np.concatenate([rows.values.reshape(-1) for rows in blocks]), order):
+    if faults := find_discontinuities(
+        function, np.concatenate([rows.values.reshape(-1) for rows in blocks]), order
+    ):
         places = " and ".join(f"{fault} at {x:g}" for x, fault in list(faults.items())[:3])
         what = "slope" if order == 1 else "second derivative"
         tell(f"act: {function.label} has {places}, so its {what} there is only a convention.")
@@ -79,10 +81,10 @@ def noting_corners(function: Activation, typed: Numbers, order: int) -> Numbers:
 
 
 @contextmanager
-def noting_undefined(function: AnyFunction, first_row: int = 0) -> Iterator[UndefinedRows]:
+def note_undefined(function: AnyFunction, first_row: int = 0) -> Iterator[UndefinedRows]:
     """Afterward, say once which vectors had no result, and why."""
     undefined = UndefinedRows(function)
     yield undefined
     if undefined.first:
-        (row, cause), extent = undefined.first, f"{counted(undefined.count, 'row')} in all gave NaN"
+        (row, cause), extent = undefined.first, f"{format_count(undefined.count, 'row')} in all gave NaN"
         tell(f"act: row {first_row + row} has no {function.name}, as it holds {cause}; {extent}.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from actcli.cli.menu import LAB, MENUS
 from actcli.core.functions.catalogue import CATALOGUE, find
-from actcli.errors import ActError, nearest, quoted
+from actcli.errors import ActError, nearest, quote
 
 _COMMANDS = {
     "deriv derivative differentiate grad gradient slope": "eval sigmoid 0 --deriv",
@@ -36,7 +36,7 @@ _EXTRA_ARGUMENTS = {
 }
 
 
-def _looked_up(table: dict[str, str], word: str) -> str | None:
+def _look_up(table: dict[str, str], word: str) -> str | None:
     return next((meant for words, meant in table.items() if word in words.split()), None)
 
 
@@ -46,15 +46,15 @@ def unknown_command(arguments: Sequence[str], menu: str, name: str) -> ActError:
         return ActError(
             f"{word} is a function, not a command.", f"Try: {name} eval {shlex.join(arguments[:8])}"
         )
-    if not menu and (meant := f"lab {word}" if word in LAB.entries else _looked_up(_COMMANDS, word)):
-        return ActError(f"no such command {quoted(word)}.", f"Try: {name} {meant}")
+    if not menu and (meant := f"lab {word}" if word in LAB.entries else _look_up(_COMMANDS, word)):
+        return ActError(f"no such command {quote(word)}.", f"Try: {name} {meant}")
     match = nearest(word, entries)
     hint = f"Did you mean {match}?" if match else f"There are {', '.join(entries)}."
-    return ActError(f"no such command {quoted(word)}.", hint)
+    return ActError(f"no such command {quote(word)}.", hint)
 
 
 def for_unknown_option(option: str, command: str, known: Sequence[str]) -> str | None:
-    meant, keyword = _looked_up(_OPTIONS, option), option.lstrip("-").replace("-", "_")
+    meant, keyword = _look_up(_OPTIONS, option), option.lstrip("-").replace("-", "_")
     if meant and meant.split()[0] in known:
         return f"Use {meant}."
     if hint := _OPTIONS_OF.get((command, option)):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from actcli.cli.concurrency import in_threads
+from actcli.cli.concurrency import map_in_threads
 from actcli.cli.kernel_outputs import Trial
 from actcli.core.activation import Activation
 from actcli.core.functions.catalogue import AnyFunction
@@ -49,7 +49,7 @@ def tallied(function: AnyFunction, order: int, trial: Trial, factors: Numbers | 
     tally = Tally(trial.out_format.smallest_normal)
     outputs: Any = trial.outputs
     with closing(outputs):  # which ends a kernel that is still running
-        for errors, sums in in_threads(judged, blocks()):
+        for errors, sums in map_in_threads(judged, blocks()):
             tally.add(errors)
             if sums is not None:
                 tally.add_row_sums(sums)

@@ -8,15 +8,15 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from actcli.cli import progress
-from actcli.cli.concurrency import piped_through
-from actcli.cli.options import at_most_one, number_format_named, option
+from actcli.cli.concurrency import pipe_through
+from actcli.cli.options import at_most_one, option, parse_dtype
 from actcli.cli.parsing import OptionGroup
 from actcli.cli.ranges import span_of
 from actcli.cli.reading import read_numbers
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
 from actcli.core.functions.catalogue import AnyFunction
-from actcli.errors import ActError, InputError, counted, located, quoted
+from actcli.errors import ActError, InputError, format_count, locate_errors, quote
 from actcli.read.axes import as_vectors
 from actcli.read.binary.raw import raw_values
 from actcli.read.pairing import flat_pieces, refuse_other_shape
@@ -105,7 +105,7 @@ def _from_files(
 ) -> Trial:
     if split_key(kernel.outputs or "")[0] == "-" == split_key(source or "-")[0]:
         raise ActError("-i and --got cannot both be stdin.", "Name a file for one of them.")
-    named = number_format_named(kernel.dtype)
+    named = parse_dtype(kernel.dtype)
     got = read_numbers(None, kernel.outputs, reading._replace(columns=(), number_format=named))
     patterns = _as_patterns(got, named)
     got = patterns or got
@@ -133,7 +133,7 @@ def _read_inputs(
     out_format: NumberFormat,
     are_patterns: bool = False,
 ) -> tuple[Numbers, NumberFormat]:
-    named = number_format_named(kernel.in_dtype or kernel.dtype)
+    named = parse_dtype(kernel.in_dtype or kernel.dtype)
     given = read_numbers(None, source, reading._replace(number_format=named))
     if patterns := _as_patterns(given, named):
         if not are_patterns and patterns.array is not None and patterns.array.itemsize < 8:
@@ -172,10 +172,10 @@ def _as_seen(
 def _from_program(
     function: AnyFunction, kernel: KernelOptions, source: str | None, reading: ReadOptions
 ) -> Trial:
-    out_format = number_format_named(kernel.dtype)
+    out_format = parse_dtype(kernel.dtype)
     if out_format is None:
         raise ActError("raw values do not say what they are.", "Name the kernel's format with --dtype.")
-    in_format = number_format_named(kernel.in_dtype) or out_format
+    in_format = parse_dtype(kernel.in_dtype) or out_format
     inputs: Callable[[], Iterator[Rows]]
     if source is None:
         inputs, count = _chosen_inputs(function, kernel, in_format, out_format, reading.width)
@@ -204,7 +204,7 @@ def _chosen_inputs(
             raise ActError(
                 f"--all and --range are for elementwise functions, and {function.name} takes vectors."
             )
-        x = kernel_inputs.telling_vectors(in_format, width)
+        x = kernel_inputs.generate_vectors(in_format, width)
         return lambda: array_numbers(x).blocks, x.size
     if kernel.every and not in_format.is_narrow:
         raise ActError("--all covers float32 or narrower.", "Leave it out for a million telling inputs.")
@@ -213,7 +213,7 @@ def _chosen_inputs(
         return lambda: (Rows(x[None]) for x in kernel_inputs.every_input(in_format, ranges)), sum(
             map(len, ranges)
         )
-    x = kernel_inputs.telling_inputs(function, in_format, out_format, span)
+    x = kernel_inputs.generate_inputs(function, in_format, out_format, span)
     return lambda: iter([Rows(x[None])]), x.size
 
 
@@ -223,15 +223,16 @@ def _outputs_of(program: str, sent: Iterator[bytes], out_format: NumberFormat, c
     except ValueError:
         command = []
     if not command:
-        raise ActError(f"--run needs a program and its arguments, not {quoted(program)}.")
+        raise ActError(f"--run needs a program and its arguments, not {quote(program)}.")
     received = 0
-    with located(quoted(program)), closing(piped_through(command, sent)) as pieces:
+    with locate_errors(quote(program)), closing(pipe_through(command, sent)) as pieces:
         for values in raw_values(pieces, out_format):
             if (received := received + len(values)) > count:
                 raise InputError(
-                    f"it gave more than the {counted(count, 'value')} that it was given.", "Is --dtype right?"
+                    f"it gave more than the {format_count(count, 'value')} that it was given.",
+                    "Is --dtype right?",
                 )
             progress.advance(received / count)
             yield values
         if received < count:
-            raise InputError(f"it gave {counted(received, 'value')} for {counted(count, 'input')}.")
+            raise InputError(f"it gave {format_count(received, 'value')} for {format_count(count, 'input')}.")

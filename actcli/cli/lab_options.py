@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from actcli.cli.options import option
-from actcli.errors import ActError, quoted
+from actcli.errors import ActError, quote
 from actcli.lab.digits import TRAINING_SIZE
 from actcli.lab.initialisation import finite_number
 
@@ -21,5 +21,5 @@ Seeds = Annotated[int, option("--seeds", metavar="N", min=1, help="Report the me
 
 def learning_rate(text: str) -> float:
     if (rate := finite_number(text)) is None or rate <= 0:
-        raise ActError(f"--lr needs finite numbers above 0, and {quoted(text)} is not one.")
+        raise ActError(f"--lr needs finite numbers above 0, and {quote(text)} is not one.")
     return rate

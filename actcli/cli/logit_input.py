@@ -9,11 +9,11 @@ from actcli.applying.job import UndefinedRows
 from actcli.cli.filtering import note_lone_entries
 from actcli.cli.options import option
 from actcli.cli.parsing import OptionGroup
-from actcli.cli.reading import mapper_for, rounded
+from actcli.cli.reading import mapper_for, round_inputs
 from actcli.cli.streams import tell
-from actcli.errors import ActError, InputError, counted, quoted
+from actcli.errors import ActError, InputError, format_count, quote
 from actcli.read import probabilities
-from actcli.read.axes import Selection, Vectors, as_column, as_vectors, some_rows
+from actcli.read.axes import Selection, Vectors, as_column, as_vectors, select_rows
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import split_key
 from actcli.rows import Mapper, Numbers, Rows, array_numbers
@@ -47,7 +47,7 @@ class LogitOptions(OptionGroup):
         if self.row is None:
             return None
         if not re.fullmatch(r"\s*(-?[0-9]{1,18}|(-?[0-9]{1,18})?:(-?[0-9]{1,18})?)\s*", self.row):
-            raise ActError(f"--row must be a position or A:B, such as -1 or 0:8, not {quoted(self.row)}.")
+            raise ActError(f"--row must be a position or A:B, such as -1 or 0:8, not {quote(self.row)}.")
         ends = [int(end) if end.strip() else None for end in self.row.split(":")]
         return slice(*ends) if len(ends) > 1 else ends[0]
 
@@ -124,9 +124,9 @@ def as_logits(
     opening, given = given.peek()
     whole = as_vectors(given, axis)
     note_lone_entries(whole)
-    selection = None if options.rows is None else some_rows(whole.numbers, options.rows)
+    selection = None if options.rows is None else select_rows(whole.numbers, options.rows)
     vectors = Vectors(selection.numbers) if selection else whole
-    numbers = rounded(vectors.numbers, reading.number_format)
+    numbers = round_inputs(vectors.numbers, reading.number_format)
     if options.given_as == "probs":
         numbers = probabilities.as_logarithms(numbers)
     elif options.given_as is None and if_probabilities != "ignore":
@@ -160,7 +160,7 @@ def _labelled(numbers: Numbers, argument: str, encoding: str | None) -> Numbers:
     def checked(rows: Rows) -> Rows:
         if rows.width != len(labels):
             raise InputError(
-                f"--labels gives {counted(len(labels), 'label')}, but the vectors differ in length."
+                f"--labels gives {format_count(len(labels), 'label')}, but the vectors differ in length."
             )
         return rows
 

@@ -10,8 +10,8 @@ from actcli.cli.parsing import OptionGroup
 from actcli.cli.ranges import GridOptions, exact_number
 from actcli.cli.streams import tell
 from actcli.core.activation import Activation
-from actcli.errors import ActError, quoted
-from actcli.phrases import primed
+from actcli.errors import ActError, quote
+from actcli.phrases import derivative_name
 from actcli.report import Report
 from actcli.write.output_formats import C_HEADER, TABLE
 
@@ -68,7 +68,7 @@ def _write_q15(request: Request) -> None:
     output = open_output(request.out, ("lookup", "report"), C_HEADER)
     x = request.grid.points(default_count=257)
     table, span = lookup_table(request.function, request.order, x), (float(x[0]), float(x[-1]))
-    notes = lookup_notes(primed(request.function, request.order), table, span)
+    notes = lookup_notes(derivative_name(request.function, request.order), table, span)
     comment = [*notes, "", request.command_line("q15")]
     output.write(
         lookup=lambda: q15_header(request.c_name, table.entries.tolist(), span, table.scale, comment),
@@ -89,7 +89,7 @@ def _write_int8(request: Request) -> None:
         scale, zero = (exact_number(part, name) for part in text.split(","))
         if scale <= 0 or zero not in range(-128, 128):
             raise ActError(
-                f"{name} needs a scale above 0 and a whole zero point from -128 to 127, not {quoted(text)}."
+                f"{name} needs a scale above 0 and a whole zero point from -128 to 127, not {quote(text)}."
             )
         return Quantisation(scale, int(zero))
 
@@ -98,7 +98,7 @@ def _write_int8(request: Request) -> None:
     inputs, outputs = (quantisation(*each) for each in request.quant.given.items())
     entries = int8_table(request.function, request.order, inputs, outputs)
     comment = [
-        f"{primed(request.function, request.order)} from int8 to int8.",
+        f"{derivative_name(request.function, request.order)} from int8 to int8.",
         "",
         request.command_line("int8"),
     ]

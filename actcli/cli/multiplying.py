@@ -8,9 +8,9 @@ from actcli.cli.output import Output
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import ActError
-from actcli.phrases import primed
+from actcli.phrases import derivative_name
 from actcli.read.pairing import Follower, flat_pieces
-from actcli.rows import Array, Numbers, Rows, one_behind
+from actcli.rows import Array, Numbers, Rows, delay_by_one
 
 
 def write_products(
@@ -31,8 +31,8 @@ def write_products(
         times = rounded_to.round(times) if rounded_to else times
         return rows._replace(values=function.evaluate(rows.values, job.order, job.number_format, times))
 
-    result = given._replace(blocks=job.mapper(product, one_behind(pairs())), array=None)
-    title = f"{primed(function, job.order)} × t"
+    result = given._replace(blocks=job.mapper(product, delay_by_one(pairs())), array=None)
+    title = f"{derivative_name(function, job.order)} × t"
     output.write(
         numbers=lambda: result,
         report=lambda: [matrix_view(result, excerpt(result, output.elides), title, output.elides)],

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from actcli.core.activation import Activation
-from actcli.core.arithmetic.number_formats import FORMAT_NAMES, NumberFormat, format_named
+from actcli.core.arithmetic.number_formats import FORMAT_NAMES, NumberFormat, parse_format
 from actcli.core.functions.catalogue import CATALOGUE, AnyFunction, find
-from actcli.core.naming import named
-from actcli.errors import ActError, quoted
+from actcli.core.naming import parse_function
+from actcli.errors import ActError, quote
 
 
 def _complete(incomplete: str) -> list[str]:
@@ -45,13 +45,13 @@ Dtype = Annotated[
 ]
 
 
-def numbers_in(text: str, option_name: str) -> list[float]:
+def parse_numbers(text: str, option_name: str) -> list[float]:
     """The different numbers in a list such as 0.5,1,2."""
     try:
         return list(dict.fromkeys(map(float, text.split(","))))
     except ValueError:
         raise ActError(
-            f"{option_name} takes a number, or several as in 0.5,1,2, not {quoted(text)}."
+            f"{option_name} takes a number, or several as in 0.5,1,2, not {quote(text)}."
         ) from None
 
 
@@ -59,32 +59,32 @@ def is_constant(function: AnyFunction) -> bool:
     return isinstance(function, Activation) and bool(function.source) and not function.tree.has_x
 
 
-def called_with_parameters(text: str) -> str | None:
+def parameter_spelling(text: str) -> str | None:
     """leaky_relu:0.2, for PyTorch's LeakyReLU(0.2), which as a formula is the value at 0.2."""
     call = re.fullmatch(r"\s*(\w+)\(([^()]+)\)\s*", text)
     function = find(call[1]) if call else None
     return f"{function.name}:{call[2]}" if call and function and function.parameters else None
 
 
-def constant_refused(text: str) -> ActError:
-    meant = called_with_parameters(text)
+def constant_error(text: str) -> ActError:
+    meant = parameter_spelling(text)
     hint = (
         f"For a parameter, write {meant}."
         if meant
         else "Give numbers to act eval FN, and a range as --range A:B."
     )
-    return ActError(f"{quoted(text.strip())} has no x, so it is no function.", hint)
+    return ActError(f"{quote(text.strip())} has no x, so it is no function.", hint)
 
 
-def functions_named(
+def parse_functions(
     texts: Sequence[str], alpha: str | None, allows_constants: bool = False
 ) -> list[AnyFunction]:
-    functions = [named(text) for text in texts]
+    functions = [parse_function(text) for text in texts]
     for text, function in zip(texts, functions, strict=True):
         if is_constant(function) and not allows_constants:
-            raise constant_refused(text)
+            raise constant_error(text)
     if alpha is not None:
-        functions = _with_alphas(functions, numbers_in(alpha, "--alpha"))
+        functions = _with_alphas(functions, parse_numbers(alpha, "--alpha"))
     functions = list({function.complete().spelling: function for function in functions}.values())
     if len({function.label for function in functions}) < len(functions):
         raise ActError("two different formulas have the same name.", "Give each a name of its own.")
@@ -104,23 +104,23 @@ def _with_alphas(functions: list[AnyFunction], alphas: list[float]) -> list[AnyF
 
 
 def _single(alpha: str | None) -> str | None:
-    if alpha is not None and len(numbers_in(alpha, "--alpha")) > 1:
+    if alpha is not None and len(parse_numbers(alpha, "--alpha")) > 1:
         raise ActError(
             "this command takes one function, so one --alpha.", "table, plot and compare take a list."
         )
     return alpha
 
 
-def function_named(text: str, alpha: str | None, allows_constants: bool = False) -> AnyFunction:
-    return functions_named([text], _single(alpha), allows_constants)[0]
+def parse_one_function(text: str, alpha: str | None, allows_constants: bool = False) -> AnyFunction:
+    return parse_functions([text], _single(alpha), allows_constants)[0]
 
 
-def activation_named(text: str, alpha: str | None) -> Activation:
-    return activations_named([text], _single(alpha))[0]
+def parse_activation(text: str, alpha: str | None) -> Activation:
+    return parse_activations([text], _single(alpha))[0]
 
 
-def activations_named(texts: Sequence[str], alpha: str | None) -> list[Activation]:
-    functions = functions_named(texts, alpha)
+def parse_activations(texts: Sequence[str], alpha: str | None) -> list[Activation]:
+    functions = parse_functions(texts, alpha)
     for function in functions:
         if not isinstance(function, Activation):
             raise ActError(
@@ -139,8 +139,8 @@ def every_order(deriv: bool, deriv2: bool) -> list[int]:
     return [order for order, is_asked in enumerate([True, deriv, deriv2]) if is_asked]
 
 
-def number_format_named(dtype: str | None) -> NumberFormat | None:
-    return None if dtype is None else format_named(dtype)
+def parse_dtype(dtype: str | None) -> NumberFormat | None:
+    return None if dtype is None else parse_format(dtype)
 
 
 def at_most_one(given: dict[str, object]) -> None:

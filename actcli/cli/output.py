@@ -10,9 +10,9 @@ from actcli.cli import progress
 from actcli.cli.concurrency import widen
 from actcli.cli.options import option
 from actcli.cli.parsing import OptionGroup
-from actcli.cli.streams import Terminal, quiet_if_pipe_closes, stopping_cleanly, tell
+from actcli.cli.streams import Terminal, quiet_if_pipe_closes, stop_cleanly, tell
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.errors import ActError, quoted
+from actcli.errors import ActError, quote
 from actcli.write.context import Context, Looks
 from actcli.write.notation import Notation
 from actcli.write.output_formats import OUTPUT_FORMATS, PLAIN, TABLE, Kind, OutputFormat
@@ -71,7 +71,7 @@ class Output(NamedTuple):
     path: str | None  # None for stdout
     picture: Picture | None
     context: Context
-    reworded: Callable[["Chart"], "Chart"] = lambda chart: chart
+    reword: Callable[["Chart"], "Chart"] = lambda chart: chart
 
     @property
     def elides(self) -> bool:
@@ -93,7 +93,7 @@ class Output(NamedTuple):
     def report(self, report: "Report") -> None:
         self.pages([report])
 
-    def illustrated(self, report: "Report", chart: "Chart") -> None:
+    def report_and_draw(self, report: "Report", chart: "Chart") -> None:
         self.draw(lambda: chart)
         self.report(report)
 
@@ -106,16 +106,16 @@ class Output(NamedTuple):
 
     def draw(self, chart: Callable[[], "Chart"]) -> None:
         """Write the picture, if there is to be one, and name it on stderr."""
-        if path := self.saved(chart):
+        if path := self.save_picture(chart):
             tell(f"act: wrote {path}")
 
-    def saved(self, chart: Callable[[], "Chart"]) -> str | None:
+    def save_picture(self, chart: Callable[[], "Chart"]) -> str | None:
         if self.picture is None:
             return None
-        from actcli.write.files import claimed
+        from actcli.write.files import claim_name
 
-        writer, drawn = self.picture.format.writers["chart"](), self.reworded(chart())
-        with claimed(self.picture.path, self.picture.is_ours) as path, self._stream(path) as stream:
+        writer, drawn = self.picture.format.writers["chart"](), self.reword(chart())
+        with claim_name(self.picture.path, self.picture.is_ours) as path, self._stream(path) as stream:
             writer(drawn, stream, self.context)
         return path
 
@@ -123,9 +123,9 @@ class Output(NamedTuple):
     def _stream(self, path: str | None) -> Iterator[BinaryIO]:
         with quiet_if_pipe_closes():
             if path is not None:
-                from actcli.write.files import replacing
+                from actcli.write.files import replace_file
 
-                with stopping_cleanly(), replacing(path) as file:
+                with stop_cleanly(), replace_file(path) as file:
                     yield file
             elif self.context.is_terminal:
                 yield cast(BinaryIO, Terminal(escapes=self.format.is_styled))
@@ -145,7 +145,7 @@ def open_output(
 
     `kinds` are the results that the command can give, and `piped` is its format away from a terminal.
     """
-    path, named = None if options.path == "-" else options.path, _format_named(options.format_name)
+    path, named = None if options.path == "-" else options.path, _parse_format(options.format_name)
     by_suffix = None if path is None else _format_of_file(path, kinds, named, piped)
     picture = None
     if path is not None and by_suffix and by_suffix.is_picture:
@@ -161,12 +161,12 @@ def open_output(
     looks = figure.looks if figure else Looks()
     context = Context(Notation(options.digits), tell, progress.advance, is_terminal, encoding, looks=looks)
     output = Output(by_suffix or named or usual, path, picture, context)
-    return output._replace(reworded=figure.reworded) if figure else output
+    return output._replace(reword=figure.reword) if figure else output
 
 
-def _format_named(name: str | None) -> OutputFormat | None:
+def _parse_format(name: str | None) -> OutputFormat | None:
     if name is not None and name not in _NAMED:
-        raise ActError(f"unknown --format {quoted(name)}.", f"Use one of {', '.join(_NAMED)}.")
+        raise ActError(f"unknown --format {quote(name)}.", f"Use one of {', '.join(_NAMED)}.")
     return _NAMED.get(name or "")
 
 

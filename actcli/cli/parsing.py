@@ -22,7 +22,7 @@ class OptionGroup:
         vars(self).update(values)
 
 
-def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
+def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
     """The command as Typer must see it, with a parameter for each option of each group."""
     keyword = inspect.Parameter.KEYWORD_ONLY
     groups: dict[str, type[OptionGroup]] = {}
@@ -64,7 +64,7 @@ class Command(TyperCommand):
         for parameter in self.get_params(ctx):
             usual = "Options" if parameter.param_type_name == "option" else "Arguments"
             heading = getattr(parameter, "rich_help_panel", None) or usual
-            sections.setdefault(heading, []).append(described(parameter))
+            sections.setdefault(heading, []).append(describe(parameter))
         _write_help(self, ctx, formatter, sections)
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
@@ -78,7 +78,7 @@ class Group(TyperGroup):
             heading: [(entry.name, entry.blurb) for entry in entries]
             for heading, entries in menu.sections.items()
         }
-        _write_help(self, ctx, formatter, sections | {"Options": list(map(described, self.get_params(ctx)))})
+        _write_help(self, ctx, formatter, sections | {"Options": list(map(describe, self.get_params(ctx)))})
 
 
 def usage_of(command: Any) -> Iterator[str]:
@@ -87,7 +87,7 @@ def usage_of(command: Any) -> Iterator[str]:
             yield parameter.metavar if parameter.required else f"[{parameter.metavar}]"
 
 
-def described(parameter: Any) -> tuple[str, str]:
+def describe(parameter: Any) -> tuple[str, str]:
     """How a parameter is typed, and what it does."""
     if parameter.param_type_name == "argument":
         return parameter.metavar, parameter.help

@@ -43,7 +43,7 @@ def stop() -> None:
 
 
 @contextmanager
-def watching() -> Iterator[None]:
+def watch() -> Iterator[None]:
     start()
     try:
         yield

@@ -8,7 +8,7 @@ from typing import Annotated
 from actcli.cli.options import at_most_one, option
 from actcli.cli.parsing import OptionGroup
 from actcli.curves.grid import grid
-from actcli.errors import ActError, InputError, located, quoted
+from actcli.errors import ActError, InputError, locate_errors, quote
 from actcli.read.numerals import parse_number, to_ascii
 from actcli.rows import Array
 
@@ -24,19 +24,19 @@ def exact_number(text: str, option: str) -> Fraction:
     try:
         value = parse_number(text)
     except InputError:
-        from actcli.core.user_formulas import constant
+        from actcli.core.user_formulas import evaluate_constant
 
-        with located(option):
-            return constant(text)
+        with locate_errors(option):
+            return evaluate_constant(text)
     if not isfinite(value) or len(text) > 400:
-        raise ActError(f"{option} needs finite numbers, and {quoted(text)} is not one.")
+        raise ActError(f"{option} needs finite numbers, and {quote(text)} is not one.")
     return Fraction(value if value == 0 or "x" in text.lower() else Decimal(text))
 
 
 def _ends(text: str, option: str) -> tuple[Fraction, Fraction]:
     parts = to_ascii(text).split(":" if ":" in to_ascii(text) else ",")
     if len(parts) != 2:
-        raise ActError(f"{option} must be A:B, such as -5:5, not {quoted(text)}.")
+        raise ActError(f"{option} must be A:B, such as -5:5, not {quote(text)}.")
     start, stop = (exact_number(part, option) for part in parts)
     if start > stop:
         raise ActError(f"{option} {text} runs backward. Put the smaller number first.")

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, cast
 
 from actcli.cli import progress
-from actcli.cli.concurrency import in_child, in_threads, widen
+from actcli.cli.concurrency import iterate_in_child, map_in_threads, widen
 from actcli.cli.options import option
 from actcli.cli.output import Output
 from actcli.cli.parsing import OptionGroup
 from actcli.cli.streams import tell
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.errors import ActError, InputError, NoNumbersError, quoted
+from actcli.errors import ActError, InputError, NoNumbersError, quote
 from actcli.read.axes import in_rows_of
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import read_arguments, read_file, read_stream, split_key
@@ -67,7 +67,7 @@ class TextOptions(OptionGroup):
         delimiter = {"tab": "\t", r"\t": "\t", "space": " "}.get(self.delimiter or "", self.delimiter)
         if delimiter is not None and (len(delimiter) != 1 or delimiter.isalnum() or delimiter in '"#.+-\r\n'):
             raise ActError(
-                f"--delimiter must be tab, space or one mark that no number holds, not {quoted(delimiter)}."
+                f"--delimiter must be tab, space or one mark that no number holds, not {quote(delimiter)}."
             )
         return ReadOptions(
             header=self.header,
@@ -98,9 +98,9 @@ class InputOptions(TextOptions):
 
 def read_numbers(values: Sequence[str] | None, source: str | None, options: ReadOptions) -> Numbers:
     if values and source is not None:
-        raise ActError(f"give numbers or -i, not both: {quoted(values[0].strip())} is left over.")
+        raise ActError(f"give numbers or -i, not both: {quote(values[0].strip())} is left over.")
     if values:
-        return in_rows_of(_typed(values, options), options.width)
+        return in_rows_of(_read_typed(values, options), options.width)
     path, key = split_key("-" if source is None else source)
     if path == "-":
         numbers = read_stream(_stdin(), "stdin", key, options, progress.advance)
@@ -110,13 +110,13 @@ def read_numbers(values: Sequence[str] | None, source: str | None, options: Read
     return numbers if numbers.array is not None else numbers._replace(blocks=read_ahead(numbers.blocks))
 
 
-def _typed(values: Sequence[str], options: ReadOptions) -> Numbers:
+def _read_typed(values: Sequence[str], options: ReadOptions) -> Numbers:
     try:
         return read_arguments(values, options)
     except InputError:
-        from actcli.cli.typed_sums import worked_out  # loads the formula language
+        from actcli.cli.typed_sums import evaluate_sums  # loads the formula language
 
-        if (plain := worked_out(values)) == list(values):
+        if (plain := evaluate_sums(values)) == list(values):
             raise
     return read_arguments(plain, options)
 
@@ -131,14 +131,14 @@ def read_ahead(blocks: Iterator[Rows]) -> Iterator[Rows]:
             break
     else:
         return
-    for rows, done in in_child((rows, progress.fraction()) for rows in blocks):
+    for rows, done in iterate_in_child((rows, progress.fraction()) for rows in blocks):
         progress.advance(done)
         yield rows
 
 
 def mapper_for(numbers: Numbers) -> Mapper:
     """Threads for an array. Text has its second process, and its lines must not wait for later ones."""
-    return map if numbers.array is None else in_threads
+    return map if numbers.array is None else map_in_threads
 
 
 def _stdin() -> io.BufferedReader:
@@ -153,7 +153,7 @@ def _stdin() -> io.BufferedReader:
     return cast(io.BufferedReader, pasted)
 
 
-def rounded(numbers: Numbers, number_format: NumberFormat | None) -> Numbers:
+def round_inputs(numbers: Numbers, number_format: NumberFormat | None) -> Numbers:
     """The input as a kernel working in a format would see it."""
     if number_format is None:
         return numbers

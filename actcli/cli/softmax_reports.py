@@ -21,7 +21,7 @@ from actcli.write.output_formats import PLAIN, TABLE, Kind, OutputFormat
 
 if TYPE_CHECKING:
     from actcli.models.batches import Batch, Figures
-    from actcli.models.reports.rows import Presenter
+    from actcli.models.reports.rows import RowReports
     from actcli.report import Report
 
 
@@ -40,10 +40,10 @@ class Request(NamedTuple):
         return self.logits.batch(self.job.undefined)
 
     @property
-    def presenter(self) -> "Presenter":
-        from actcli.models.reports.rows import Presenter
+    def presenter(self) -> "RowReports":
+        from actcli.models.reports.rows import RowReports
 
-        return Presenter(self.logits.names, self.job.number_format)
+        return RowReports(self.logits.names, self.job.number_format)
 
     def peek(self, most: int = 1) -> tuple[Rows, bool, "Request"]:
         """The first rows, whether they are all there is and at most so many, and the request still unread."""
@@ -56,7 +56,7 @@ class Request(NamedTuple):
             numbers=numbers._replace(blocks=chain(opening, numbers.blocks))
         )
         are_all = 0 < height <= most and opening[0].width != 0
-        first = Rows.joined(opening) if are_all else opening[0]
+        first = Rows.join(opening) if are_all else opening[0]
         return first, are_all, self._replace(logits=self.logits._replace(vectors=vectors))
 
     def only_vector(self, needed_by: str) -> tuple[Array, "Request"]:
@@ -64,7 +64,7 @@ class Request(NamedTuple):
         if not is_alone:
             raise InputError(f"{needed_by} needs exactly one vector.", "Choose one with --row.")
         if self.job.undefined:
-            self.job.undefined.look_at(first, 0)
+            self.job.undefined.inspect(first, 0)
         return as_floats(first.values[0]), request
 
 
@@ -203,7 +203,7 @@ def _jacobian_block(request: Request) -> None:
     limits.JACOBIAN.check(min(count, x.size))
     ids = likeliest(x, count)
     block = jacobian_block(
-        job.sampler.filtered(x), job.sampler.temperature, ids, request.log, job.number_format
+        job.sampler.filter(x), job.sampler.temperature, ids, request.log, job.number_format
     )[0]
     labels = [names[at] if names else str(at) for at in ids[0].tolist()]
     rows = Rows(block, None, (labels,))
@@ -235,7 +235,7 @@ _REPORTS = {
 }
 
 
-def chosen_report(options: ReportOptions) -> SoftmaxReport:
+def choose_report(options: ReportOptions) -> SoftmaxReport:
     if options.summary and options.target is None:
         raise ActError("--summary sums up the loss, so it needs --target.")
     if options.asked not in _REPORTS:

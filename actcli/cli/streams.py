@@ -12,7 +12,7 @@ from typing import Any
 
 from actcli.cli import progress
 from actcli.errors import UnsettledWarning
-from actcli.write.escaping import encodable, visible
+from actcli.write.escaping import escape_controls, make_encodable
 
 # Windows reports a write to a closed pipe as an invalid argument.
 CLOSED_PIPE_ERRORS = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
@@ -23,16 +23,16 @@ def tell(message: str) -> None:
     progress.stop()
     if sys.stderr:  # None when the shell has closed it
         with suppress(OSError):
-            lines = [encodable(visible(message), sys.stderr.encoding)]
+            lines = [make_encodable(escape_controls(message), sys.stderr.encoding)]
             if sys.stderr.isatty():
-                from actcli.write.screen import width_of_stderr, wrapped
+                from actcli.write.screen import width_of_stderr, wrap
 
-                lines = wrapped(lines[0], width_of_stderr())
+                lines = wrap(lines[0], width_of_stderr())
             print(*lines, sep="\n", file=sys.stderr, flush=True)
 
 
 @contextmanager
-def noting_unsettled() -> Iterator[None]:
+def note_unsettled() -> Iterator[None]:
     """However many values could not be settled, say so in one line at the end."""
     seen: set[type[Warning]] = set()
     with warnings.catch_warnings(action="always", category=UnsettledWarning):
@@ -76,14 +76,14 @@ class Terminal(io.RawIOBase):
         text = bytes(data)
         if not self._escapes:
             lines = text.decode("utf-8", "replace").split("\n")
-            text = "\n".join("\t".join(map(visible, line.split("\t"))) for line in lines).encode()
+            text = "\n".join("\t".join(map(escape_controls, line.split("\t"))) for line in lines).encode()
         sys.stdout.buffer.write(text)
         sys.stdout.buffer.flush()
         return len(data)
 
 
 @contextmanager
-def stopping_cleanly() -> Iterator[None]:
+def stop_cleanly() -> Iterator[None]:
     """Treat `kill` and a closed terminal like Ctrl-C, so that no temporary file is left."""
     import signal
 

@@ -10,8 +10,8 @@ import numpy as np
 from actcli.cli.logit_input import Logits, split_meaning
 from actcli.cli.reading import read_numbers
 from actcli.cli.softmax_options import TargetOptions
-from actcli.errors import InputError, located, quoted
-from actcli.models.scoring import aligned_targets, require_count
+from actcli.errors import InputError, locate_errors, quote
+from actcli.models.scoring import align_targets, require_count
 from actcli.read.labels import read_column
 from actcli.read.labels.entries import Entries
 from actcli.read.numerals import is_number
@@ -27,10 +27,10 @@ def _read(argument: str, names: Sequence[str] | None, options: ReadOptions) -> N
     if is_number(argument.split(",")[0].strip()) or not (path == "-" or os.path.lexists(path)):
         if argument.lstrip().startswith("[") and not entries.has_label(argument.split(",")[0]):
             return read_numbers([argument], None, ReadOptions())
-        return array_numbers(np.array(entries.typed(argument), np.float64))
+        return array_numbers(np.array(entries.parse_typed(argument), np.float64))
     if entries.has_label(argument):
         raise InputError(
-            f"{quoted(argument)} is both a label and a file.", f"Say label:{argument} or ./{argument}."
+            f"{quote(argument)} is both a label and a file.", f"Say label:{argument} or ./{argument}."
         )
     suffix = Path(path).suffix.lower()
     may_hold_labels = suffix in (".csv", ".tsv") or (column is None and suffix in (".txt", ".json"))
@@ -69,21 +69,21 @@ def read_targets(options: TargetOptions, logits: Logits) -> Array:
     reading = logits.reading if shares_layout else ReadOptions(encoding=logits.reading.encoding)
     reading = reading._replace(columns=(), number_format=None, as_vectors=False, target_column=None)
     _refuse_other_order(options.target or "", logits)
-    with located("--target"):
+    with locate_errors("--target"):
         given = _read(options.target or "", logits.names, reading)
-        rows = Rows.joined(list(given.blocks))
+        rows = Rows.join(list(given.blocks))
     values = rows.values.astype(np.float64)
     if rows.widths is None:
         values = values.reshape(given.whole_shape(rows.height, rows.width))
     selection, shape = logits.selection, logits.whole_shape
     if selection and values.size == selection.stop - selection.start and not options.shift:
-        return aligned_targets(values, None, shift=False)
+        return align_targets(values, None, shift=False)
     if shape and len(shape) > 1 and not logits.is_whole_known and values.ndim == 1 and rows.widths is None:
         each = prod(shape[:-1])  # arrays of this shape come one after another
         values = values.reshape(-1, *shape[:-1]) if values.size % each == 0 else values
     # So only a shape that accounts for every target is known to be the whole input's.
     is_known = logits.is_whole_known or (shape and prod(shape[:-1]) == values.size)
-    targets = aligned_targets(values, shape if is_known else None, options.shift, rows.widths)
+    targets = align_targets(values, shape if is_known else None, options.shift, rows.widths)
     if selection is None:
         return targets
     require_count(targets, selection.height)

@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Sequence
 
-from actcli.core.user_formulas import constant
-from actcli.errors import InputError, quoted
+from actcli.core.user_formulas import evaluate_constant
+from actcli.errors import InputError, quote
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import read_arguments
 
@@ -22,15 +22,15 @@ def is_arithmetic(argument: str) -> bool:
     return False
 
 
-def worked_out(arguments: Sequence[str]) -> list[str]:
+def evaluate_sums(arguments: Sequence[str]) -> list[str]:
     results = []
     for argument in arguments:
         if not is_arithmetic(argument):
             results.append(argument)
         elif re.search(r"[\w).]\s+[-+−][\w(.]", argument):
             raise InputError(
-                f"{quoted(argument.strip())} may be one sum or two values.", "Space it evenly, or split it."
+                f"{quote(argument.strip())} may be one sum or two values.", "Space it evenly, or split it."
             )
         else:
-            results.append(repr(float(constant(argument))))
+            results.append(repr(float(evaluate_constant(argument))))
     return results

@@ -9,7 +9,7 @@ import numpy as np
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
 from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.wide import Array
-from actcli.core.evaluation import Estimate, Goal, PairWithin, Rounded, Route, Within, settled
+from actcli.core.evaluation import Estimate, Goal, PairWithin, Rounded, Route, Within, settle
 from actcli.core.fast_formulas import Fast
 from actcli.core.function import Function, real_array, result_format
 
@@ -89,14 +89,14 @@ class Activation(Function):
         The result is within 1 ULP in float64, and correctly rounded in narrower formats.
         """
         if number_format.is_narrow:
-            return self._settled(x, order, Rounded(number_format), True, times)
-        return self._settled(x, order, _LAST_DIGIT, False, times)
+            return self._settle(x, order, Rounded(number_format), True, times)
+        return self._settle(x, order, _LAST_DIGIT, False, times)
 
-    def unrounded(self, x: Array, order: int, wide: bool, times: Array | None = None) -> Pair:
+    def true_values(self, x: Array, order: int, wide: bool, times: Array | None = None) -> Pair:
         """True values to judge others by: to 58 bits, or else to 35."""
         if not wide:
-            return self._settled(x, order, Within(2.0**-35), True, times), None
-        pair = self._settled(x, order, PairWithin(2.0**-58, np.complex128), False, times)
+            return self._settle(x, order, Within(2.0**-35), True, times), None
+        pair = self._settle(x, order, PairWithin(2.0**-58, np.complex128), False, times)
         return pair.real.copy(), pair.imag.copy()
 
     def estimate(self, x: Array, order: int, settings: Sequence[float] | None = None) -> Array:
@@ -104,28 +104,28 @@ class Activation(Function):
         if self._fast and (self.fast or settings):
             y: Array = self._fast.of_order(order)(x, *(settings or self.settings.values()))
             return y
-        return self._settled(x, order, _NINE_DIGITS, plain_first=True)
+        return self._settle(x, order, _NINE_DIGITS, plain_first=True)
 
-    def _settled(
+    def _settle(
         self, x: Array, order: int, goal: Goal, plain_first: bool, times: Array | None = None
     ) -> Array:
         routes = [self._route(order, wide) for wide in ([False, True] if plain_first else [True])]
         if times is not None:
-            from actcli.core.products import settled_products
+            from actcli.core.products import settle_products
 
-            derived = lambda: self.expression.derived(order)  # noqa: E731
-            return settled_products(x.reshape(-1), times.reshape(-1), routes, derived, goal).reshape(x.shape)
+            derived = lambda: self.expression.differentiate(order)  # noqa: E731
+            return settle_products(x.reshape(-1), times.reshape(-1), routes, derived, goal).reshape(x.shape)
 
         def exactly(rest: Array, goal: Goal) -> Pair:
-            return self.expression.derived(order).exactly(rest, goal.agree)
+            return self.expression.differentiate(order).evaluate_exactly(rest, goal.agree)
 
-        return settled(x.reshape(-1), routes, exactly, goal).reshape(x.shape)
+        return settle(x.reshape(-1), routes, exactly, goal).reshape(x.shape)
 
     def _route(self, order: int, wide: bool) -> Route:
         if self.fast:
             return partial(self.fast.estimate, order=order, settings=self.settings.values(), wide=wide)
-        expression = self.expression.derived(order)
-        return lambda x: Estimate(*expression.bounded(x, wide))
+        expression = self.expression.differentiate(order)
+        return lambda x: Estimate(*expression.estimate(x, wide))
 
     def _in_own_type(self, x: "ArrayLike", order: int) -> Array:
         array = real_array(x)

@@ -66,24 +66,24 @@ class Distribution:
 
     def probabilities(self) -> Array:
         scale = 1 / self.total
-        return self._joined(lambda index, _: self.weights[index] * scale)
+        return self._join_parts(lambda index, _: self.weights[index] * scale)
 
     def log_probabilities(self) -> Array:
-        return self._joined(lambda _, part: self.shifted(np.s_[:, part]) - self.log_total)
+        return self._join_parts(lambda _, part: self.exponents_at(np.s_[:, part]) - self.log_total)
 
     def log_probabilities_at(self, columns: Array) -> Array:
         """The log-probabilities of some entries: `columns` has a row of positions for each vector."""
-        return self._precision.round(self.shifted(self._at(columns)) - self.log_total)
+        return self._precision.round(self.exponents_at(self._at(columns)) - self.log_total)
 
     def probabilities_at(self, columns: Array) -> Array:
-        return self._precision.round(np.exp(self.shifted(self._at(columns))) / self.total)
+        return self._precision.round(np.exp(self.exponents_at(self._at(columns))) / self.total)
 
     def entropy(self) -> Array:
         """In nats: ln(total) − Σ weight·shifted / total. Both terms are positive, and 0·∞ counts as 0."""
 
         def terms(index: int, part: slice) -> Real:
             weights = self.weights[index]
-            exponents = self.exponents[index] if len(self._parts) == 1 else self.shifted(np.s_[:, part])
+            exponents = self.exponents[index] if len(self._parts) == 1 else self.exponents_at(np.s_[:, part])
             total = row_dot(weights, exponents)
             return (
                 row_dot(weights, where(weights > 0, exponents, 0.0))
@@ -91,7 +91,7 @@ class Distribution:
                 else total
             )
 
-        return self._precision.round(self.log_total - self._summed(terms) / self.total)[:, 0]
+        return self._precision.round(self.log_total - self._sum_parts(terms) / self.total)[:, 0]
 
     def logsumexp(self) -> Array:
         """ln Σ e^(x/temperature)."""
@@ -103,7 +103,7 @@ class Distribution:
         """∂p_i/∂x_j, or ∂ln p_i/∂x_j, among the entries in `columns` or among all."""
         if self._temperature == 0:
             raise FunctionError("the Jacobian needs a temperature above 0.")
-        shifted = self.shifted(np.s_[:, :] if columns is None else self._at(columns))
+        shifted = self.exponents_at(np.s_[:, :] if columns is None else self._at(columns))
         p = np.exp(shifted) / self.total
         left = (self._precision.lift(np.ones(p.shape)) if log else p) / self._temperature
         return rank_one_jacobian(left, p, left * self._complement(shifted), self._precision)
@@ -113,16 +113,18 @@ class Distribution:
         if self._temperature == 0:
             raise FunctionError("the gradient needs a temperature above 0.")
         scale = 1 / self.total
-        gradient = self._joined(lambda index, _: self.weights[index] * scale / self._temperature)
+        gradient = self._join_parts(lambda index, _: self.weights[index] * scale / self._temperature)
         at = self._at(targets[:, None])
-        gradient[at] = self._precision.round((0.0 - self._complement(self.shifted(at))) / self._temperature)
+        gradient[at] = self._precision.round(
+            (0.0 - self._complement(self.exponents_at(at))) / self._temperature
+        )
         return gradient
 
     def _complement(self, shifted: Real) -> Real:
         """1 − p, which at the peak would cancel."""
         return where(shifted < 0, 1 - np.exp(shifted) / self.total, self._rest / self.total)
 
-    def shifted(self, key: object) -> Real:
+    def exponents_at(self, key: object) -> Real:
         """(x − max) / temperature. Subtracting first is exact, and keeps close logits apart."""
         x: Array = self._x[key]  # type: ignore[call-overload]
         lift, temperature = self._precision.lift, self._temperature
@@ -145,18 +147,18 @@ class Distribution:
 
     @_Cached
     def exponents(self) -> list[Real]:
-        return [self.shifted(np.s_[:, part]) for part in self._parts]
+        return [self.exponents_at(np.s_[:, part]) for part in self._parts]
 
     @_Cached
     def weights(self) -> list[Real]:
         """For each part. Those of a long row are not kept beside their exponents, to save memory."""
         if len(self._parts) == 1:
             return [np.exp(self.exponents[0])]
-        return [np.exp(self.shifted(np.s_[:, part])) for part in self._parts]
+        return [np.exp(self.exponents_at(np.s_[:, part])) for part in self._parts]
 
     @_Cached
     def total(self) -> Real:
-        return self._summed(lambda index, _: self.weights[index])
+        return self._sum_parts(lambda index, _: self.weights[index])
 
     @_Cached
     def _rest(self) -> Real:
@@ -168,7 +170,7 @@ class Distribution:
             peaks, weights[at] = weights[at], 0.0
             rest, weights[at] = row_sum(weights), peaks
             return rest
-        below = self._summed(lambda i, part: where(self._x[:, part] == self._peak, 0.0, self.weights[i]))
+        below = self._sum_parts(lambda i, part: where(self._x[:, part] == self._peak, 0.0, self.weights[i]))
         return where(leading_part(self.total) < 1.5, below, self.total - 1)  # under 2, there is one peak
 
     @_Cached
@@ -178,9 +180,9 @@ class Distribution:
     def _at(self, columns: Array) -> tuple[Array, Array]:
         return np.arange(len(self._x))[:, None], columns
 
-    def _summed(self, terms: Callable[[int, slice], Real]) -> Real:
+    def _sum_parts(self, terms: Callable[[int, slice], Real]) -> Real:
         return reduce(add, (row_sum(terms(*each)) for each in enumerate(self._parts)))
 
-    def _joined(self, values: Callable[[int, slice], Real]) -> Array:
+    def _join_parts(self, values: Callable[[int, slice], Real]) -> Array:
         pieces = [self._precision.round(values(*each)) for each in enumerate(self._parts)]
         return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=1)

@@ -30,13 +30,13 @@ class Within(NamedTuple):
     tolerance: float
     storage: type = np.float64
 
-    def finished(self, y: Real) -> Array:
+    def finish(self, y: Real) -> Array:
         result: Array = pairs.nearest(as_pair(y))
         return result
 
-    def judged(self, estimate: Estimate) -> tuple[Array, Array | None]:
+    def judge(self, estimate: Estimate) -> tuple[Array, Array | None]:
         """The results, and which of them are in doubt."""
-        result = self.finished(estimate.y)
+        result = self.finish(estimate.y)
         if estimate.bound is None:
             return result, None
         return result, ~(estimate.bound <= np.nan_to_num(abs(result.real)) * self.tolerance)
@@ -51,7 +51,7 @@ class Within(NamedTuple):
 class PairWithin(Within):
     """The same, keeping the low part: a result's real and imaginary parts are the pair."""
 
-    def finished(self, y: Real) -> Array:
+    def finish(self, y: Real) -> Array:
         hi, lo = as_pair(y)
         result = np.array(hi, np.complex128)
         result.imag = 0.0 if lo is None else pairs.finite_or_zero(lo)
@@ -67,10 +67,10 @@ class Rounded(NamedTuple):
     def storage(self) -> type:
         return self.format.storage
 
-    def finished(self, y: Real) -> Array:
+    def finish(self, y: Real) -> Array:
         return Precision(self.format, wide=True).round(y)
 
-    def judged(self, estimate: Estimate) -> tuple[Array, Array | None]:
+    def judge(self, estimate: Estimate) -> tuple[Array, Array | None]:
         y, bound = estimate.y, estimate.bound
         hi, lo = as_pair(y)
         if bound is None and not isinstance(y, Wide):
@@ -82,11 +82,11 @@ class Rounded(NamedTuple):
             margin = 2 * bound + abs(hi) * (bound > 0) * 2.0**-52
             low, high = self.format.round(hi - margin), self.format.round(hi + margin)
         else:
-            low, high = self.finished(Wide(hi, lo) - bound), self.finished(Wide(hi, lo) + bound)
-        return self.finished(y), ((low != high) | ~np.isfinite(bound)) & (bound != 0)
+            low, high = self.finish(Wide(hi, lo) - bound), self.finish(Wide(hi, lo) + bound)
+        return self.finish(y), ((low != high) | ~np.isfinite(bound)) & (bound != 0)
 
     def agree(self, low: Pair, high: Pair) -> Array:
-        same: Array = self.finished(Wide(*low)) == self.finished(Wide(*high))
+        same: Array = self.finish(Wide(*low)) == self.finish(Wide(*high))
         return same
 
 
@@ -94,20 +94,20 @@ Goal = Within | Rounded
 
 
 @np.errstate(all="ignore")
-def settled(x: Array, routes: Sequence[Route], exact: Callable[[Array, Goal], Pair], goal: Goal) -> Array:
+def settle(x: Array, routes: Sequence[Route], exact: Callable[[Array, Goal], Pair], goal: Goal) -> Array:
     """The results for a flat array. Each route gets only the values that those before it left in doubt."""
     if not routes:
-        return goal.finished(Wide(*exact(x, goal)))
+        return goal.finish(Wide(*exact(x, goal)))
     result: Array = np.empty(len(x), goal.storage)
     doubts = []
     for block in blocks(len(x)):
         estimate = routes[0](x[block].astype(x.dtype if x.dtype.kind == "c" else np.float64, copy=False))
-        result[block], in_doubt = goal.judged(estimate)
+        result[block], in_doubt = goal.judge(estimate)
         if estimate.unsure is not None:
             in_doubt = estimate.unsure if in_doubt is None else in_doubt | estimate.unsure
         if in_doubt is not None and in_doubt.any():
             doubts.append(block.start + np.flatnonzero(np.broadcast_to(in_doubt, result[block].shape)))
     if doubts:
         rest = np.concatenate(doubts)
-        result[rest] = settled(x[rest], routes[1:], exact, goal)
+        result[rest] = settle(x[rest], routes[1:], exact, goal)
     return result

@@ -8,7 +8,7 @@ import numpy as np
 
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat, format_of
 from actcli.core.arithmetic.wide import Array
-from actcli.errors import FunctionError, InputError, nearest, quoted
+from actcli.errors import FunctionError, InputError, nearest, quote
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -101,14 +101,14 @@ class Function:
             return name
         match = nearest(keyword, self.settings)
         hint = f"Did you mean {match}?" if match else f"It has {', '.join(self.settings) or 'none'}."
-        raise FunctionError(f"{self.name} has no parameter {quoted(keyword)}.", hint)
+        raise FunctionError(f"{self.name} has no parameter {quote(keyword)}.", hint)
 
     def complete(self) -> Self:
         """This function, once each of its parameters has a value."""
         if lacking := [name for name, value in self.settings.items() if math.isnan(value)]:
             example = f"{self.source}:" + ",".join(f"{name}=1" for name in self.settings)
             raise FunctionError(
-                f"{quoted(lacking[0])} is no function, and has no value.",
+                f"{quote(lacking[0])} is no function, and has no value.",
                 f"Give parameters as in {example!r}.",
             )
         return self
@@ -143,7 +143,7 @@ class Function:
         try:
             return float(value)
         except (TypeError, ValueError, OverflowError):
-            raise FunctionError(f"{self.name}: {name} must be a number, not {quoted(str(value))}.") from None
+            raise FunctionError(f"{self.name}: {name} must be a number, not {quote(str(value))}.") from None
 
 
 def real_array(x: "ArrayLike") -> Array:

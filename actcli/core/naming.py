@@ -6,7 +6,7 @@ import re
 from actcli.core.activation import Activation
 from actcli.core.functions.catalogue import AnyFunction, closest_name, find
 from actcli.core.vector_function import VectorFunction
-from actcli.errors import FunctionError, counted, quoted
+from actcli.errors import FunctionError, format_count, quote
 
 _GATES = {"swiglu": "silu", "geglu": "gelu", "reglu": "relu"}
 
@@ -24,10 +24,10 @@ def get(text: str) -> AnyFunction:
     Traceback (most recent call last):
     actcli.errors.FunctionError: unknown function 'sigmod'. Did you mean sigmoid?
     """
-    return named(text).complete()
+    return parse_function(text).complete()
 
 
-def named(text: str) -> AnyFunction:
+def parse_function(text: str) -> AnyFunction:
     """The same, but a formula may still lack values for its parameters."""
     name, _, arguments = text.partition(":")
     if gate := _GATES.get(name.strip().lower().replace("_", "").replace("-", "")):
@@ -40,21 +40,21 @@ def named(text: str) -> AnyFunction:
 
 
 def _formula(text: str) -> Activation:
-    from actcli.core.user_formulas import formula_named
+    from actcli.core.user_formulas import parse_formula
 
     is_one_name = re.fullmatch(r"\s*[^\W\d][\w -]*\s*", text) and not re.search("[²³]", text)
     try:
-        function = formula_named(text)
+        function = parse_formula(text)
         if function.tree.has_x or not function.parameters:
             return function
         if not is_one_name:
-            raise FunctionError(f"{quoted(text.strip())} has no x.", "Call the input x.")
+            raise FunctionError(f"{quote(text.strip())} has no x.", "Call the input x.")
     except FunctionError:
         if not is_one_name or re.search(r"\bx\b", text):
             raise
     match = closest_name(text)
     raise FunctionError(
-        f"unknown function {quoted(text.strip())}.",
+        f"unknown function {quote(text.strip())}.",
         f"Did you mean {match}?" if match else "act list shows them all.",
     )
 
@@ -65,11 +65,13 @@ def _parameters(function: AnyFunction, arguments: str) -> dict[str, float | str]
     for position, argument in enumerate(arguments.replace("−", "-").split(",")):
         name, is_named, value = argument.rpartition("=")
         if not is_named and position >= len(names):
-            takes = f"{counted(len(names), 'parameter')} ({', '.join(names)})" if names else "no parameters"
-            raise FunctionError(f"{function.name} takes {takes}, so {quoted(argument)} is one too many.")
+            takes = (
+                f"{format_count(len(names), 'parameter')} ({', '.join(names)})" if names else "no parameters"
+            )
+            raise FunctionError(f"{function.name} takes {takes}, so {quote(argument)} is one too many.")
         name = function.parameter_named(name.strip()) if is_named else names[position]
         if name in given:
-            raise FunctionError(f"{function.name}: {quoted(name)} is given twice.")
+            raise FunctionError(f"{function.name}: {quote(name)} is given twice.")
         given[name] = _value(value)
     return given
 
@@ -77,9 +79,9 @@ def _parameters(function: AnyFunction, arguments: str) -> dict[str, float | str]
 def _value(text: str) -> float | str:
     if not re.search(r"[*/^(]|^\s*-?(pi|e)\s*$", text):
         return text
-    from actcli.core.user_formulas import constant
+    from actcli.core.user_formulas import evaluate_constant
 
-    return float(constant(text))
+    return float(evaluate_constant(text))
 
 
 # Fast formulas are lambdas, which pickle refuses, so a worker process gets a function by its text.

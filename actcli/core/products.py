@@ -10,12 +10,12 @@ import numpy as np
 from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.precision import BLOCK, blocks
 from actcli.core.arithmetic.wide import Array, as_pair
-from actcli.core.evaluation import Estimate, Goal, Route, settled
+from actcli.core.evaluation import Estimate, Goal, Route, settle
 from actcli.core.formula.expression import Expression
 from actcli.core.formula.tree import node, number
 
 
-def _scaled(estimate: Estimate, x: Array, t: Array) -> Estimate:
+def _scale(estimate: Estimate, x: Array, t: Array) -> Estimate:
     hi, lo = as_pair(estimate.y)
     y, size = estimate.y * t, abs(hi)
     is_exact = estimate.is_exact & (True if lo is None else lo == 0)
@@ -31,24 +31,24 @@ def _scaled(estimate: Estimate, x: Array, t: Array) -> Estimate:
 
 
 @np.errstate(all="ignore")
-def settled_products(
+def settle_products(
     x: Array, times: Array, routes: Sequence[Route], expression: Callable[[], Expression], goal: Goal
 ) -> Array:
     def exactly(both: Array, goal: Goal) -> Pair:
         result = np.empty((2, len(both)))
         for t in np.unique(both.imag):
             product, at = Expression(node("mul", expression().root, number(t))), both.imag == t
-            result[:, at] = product.exactly(both.real[at], goal.agree)
+            result[:, at] = product.evaluate_exactly(both.real[at], goal.agree)
         return result[0], result[1]
 
     def with_factor(route: Route) -> Route:
-        return lambda both: _scaled(route(both.real.copy()), both.real, both.imag.copy())
+        return lambda both: _scale(route(both.real.copy()), both.real, both.imag.copy())
 
     def products(x: Array, times: Array) -> Array:
         is_finite, both = np.isfinite(times), x.astype(np.complex128)
         both.imag = np.where(is_finite, times, 1.0)
-        result = settled(both, list(map(with_factor, routes)), exactly, goal)
-        result[~is_finite] = goal.finished(result[~is_finite].real * times[~is_finite])
+        result = settle(both, list(map(with_factor, routes)), exactly, goal)
+        result[~is_finite] = goal.finish(result[~is_finite].real * times[~is_finite])
         return result
 
     parts = blocks(max(len(x), 1), 16 * BLOCK)  # all the pairs at once would take four times x's memory

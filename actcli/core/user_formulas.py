@@ -11,43 +11,43 @@ from actcli.core.activation import Activation
 from actcli.core.evaluation import Within
 from actcli.core.formula.bounded import CONSTANTS
 from actcli.core.formula.expression import Expression
-from actcli.core.formula.identities import with_sigmoids
-from actcli.core.formula.lowering import lowered
+from actcli.core.formula.identities import recognise_sigmoids
+from actcli.core.formula.lowering import lower
 from actcli.core.formula.parse import Known, Names, literal_of, parse
-from actcli.core.formula.tree import Callee, Node, X, fold, in_order, number, rebuilt
+from actcli.core.formula.tree import Callee, Node, X, fold, number, rebuild, topological_order
 from actcli.core.function import Parameter
 from actcli.core.functions.catalogue import ACTIVATIONS, find
-from actcli.errors import FunctionError, located, quoted
+from actcli.errors import FunctionError, locate_errors, quote
 
 
-def _known(name: str) -> Known | None:
+def _find_known(name: str) -> Known | None:
     function = find(name)
     if function is None:
         return None
     if not isinstance(function, Activation):
         raise FunctionError(f"{function.name} takes a whole vector, so it cannot stand in a formula.")
-    callee = Callee(function.name, fold(function.tree, with_sigmoids), tuple(function.settings.items()))
+    callee = Callee(function.name, fold(function.tree, recognise_sigmoids), tuple(function.settings.items()))
     return Known(callee, function.keywords, lambda given: function.bind(**given))
 
 
-_NAMES = Names(_known, [function.name for function in ACTIVATIONS])
+_NAMES = Names(_find_known, [function.name for function in ACTIVATIONS])
 
 
-def _parsed(text: str, offset: int = 0) -> Node:
+def _parse(text: str, offset: int = 0) -> Node:
     tree = parse(text, _NAMES, offset=offset)
     return tree if tree.has_x else parse(text, _NAMES, exact_decimals=True, offset=offset)
 
 
-def formula_named(text: str) -> Activation:
+def parse_formula(text: str) -> Activation:
     """The function that `[NAME =] formula` stands for."""
     text = text.strip()
     heading = re.match(r"([^\W\d][\w -]*?)\s*(?:\(\s*x\s*\)\s*)?=(?!=)\s*", text)
     start = heading.end() if heading else 0
-    with located(quoted(text)):
-        tree = _parsed(text[start:], start)
+    with locate_errors(quote(text)):
+        tree = _parse(text[start:], start)
     if not heading and (function := _as_catalogue_call(tree)):
         return function
-    names = dict.fromkeys(each.value for each in in_order(tree) if each.op == "parameter")
+    names = dict.fromkeys(each.value for each in topological_order(tree) if each.op == "parameter")
     parameters = tuple(Parameter(name, math.nan) for name in names)
     return Activation(
         name=heading[1] if heading else text, source=text, definition=tree, parameters=parameters
@@ -68,23 +68,23 @@ def _as_catalogue_call(tree: Node) -> Activation | None:
     )
 
 
-def constant(text: str) -> Fraction:
+def evaluate_constant(text: str) -> Fraction:
     """An expression without x: exactly if it is rational in pi and e, and otherwise to 30 digits."""
-    with located(quoted(text.strip())):
-        tree = _parsed(text.strip())
-        if tree.has_x or any(each.op == "parameter" for each in in_order(tree)):
+    with locate_errors(quote(text.strip())):
+        tree = _parse(text.strip())
+        if tree.has_x or any(each.op == "parameter" for each in topological_order(tree)):
             raise FunctionError("this is no number, since it has x or an unknown name.")
-        rational = lowered(tree)
+        rational = lower(tree)
         if rational.op == "number" and abs(rational.value) < 2**1023:
             return Fraction(rational.value)
         with np.errstate(all="ignore"):
-            exact = Expression(rational).exactly(np.zeros(1), Within(0).agree)
+            exact = Expression(rational).evaluate_exactly(np.zeros(1), Within(0).agree)
         hi, lo = np.array(exact).ravel().tolist()
         if not math.isfinite(hi):
             raise FunctionError(
                 "it has no value." if math.isnan(hi) else "it is infinite, or too large for float64."
             )
-    rational = lowered(fold(tree, _with_digits))
+    rational = lower(fold(tree, _with_digits))
     return (
         Fraction(rational.value)
         if rational.op == "number" and float(rational.value) == hi
@@ -93,4 +93,4 @@ def constant(text: str) -> Fraction:
 
 
 def _with_digits(each: Node, args: Sequence[Node]) -> Node:
-    return number(CONSTANTS[each.op]) if each.op in CONSTANTS else rebuilt(each, args)
+    return number(CONSTANTS[each.op]) if each.op in CONSTANTS else rebuild(each, args)

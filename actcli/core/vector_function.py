@@ -12,7 +12,7 @@ from actcli.core.arithmetic.precision import (
     BLOCK,
     PLAIN,
     blocks,
-    laid_out_for_reducing,
+    lay_out_for_reducing,
     precision_for,
 )
 from actcli.core.arithmetic.wide import Array
@@ -102,7 +102,7 @@ class VectorFunction(Function):
         formula = self.jacobian if order else self.value
         if rows.dtype not in (np.float32, np.float64):
             rows = rows.astype(np.float64)
-        rows = laid_out_for_reducing(rows)
+        rows = lay_out_for_reducing(rows)
         with np.errstate(all="ignore"):
             result = formula(rows, precision_for(number_format), *self.settings.values())
             result = np.ascontiguousarray(result, number_format.storage)

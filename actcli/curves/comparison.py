@@ -10,7 +10,7 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.precision import BLOCK
 from actcli.core.arithmetic.wide import Array
-from actcli.curves.samples import breaks, joins_of, sample_points
+from actcli.curves.samples import find_breaks, joins_of, sample_points
 
 
 class Gap(NamedTuple):
@@ -60,7 +60,7 @@ def largest_gap(function: Activation, baseline: Activation, low: float, high: fl
         place = places[is_as_high.argmax()]
         best = Gap(float(sizes(np.array([place]))[0]), place)
     place = best.x if abs(best.x) > 1e-100 else 0.0
-    poles = [each.x for one in (function, baseline) for each in breaks(one, 0) if each.is_pole]
+    poles = [each.x for one in (function, baseline) for each in find_breaks(one, 0) if each.is_pole]
     if any(math.isclose(place, pole, abs_tol=1e-100) for pole in poles):
         return Gap(math.inf, place)
     opposite = float(sizes(np.array([-place]))[0])

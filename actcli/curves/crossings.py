@@ -36,7 +36,7 @@ class Run(NamedTuple):
     last: float
 
 
-def refined(classify: Classify, x: Array) -> tuple[Array, Array]:
+def refine(classify: Classify, x: Array) -> tuple[Array, Array]:
     """Rising samples with more among them, so that the class changes only between neighbouring floats."""
     if x[0] < 0 < x[-1]:
         x = np.union1d(x, [0.0])  # which also keeps differences of ordinals from overflowing
@@ -46,13 +46,13 @@ def refined(classify: Classify, x: Array) -> tuple[Array, Array]:
         at = np.flatnonzero(~_same(classes[1:], classes[:-1]) & (np.diff(places) > 1))[:_MOST_CHANGES]
         if not at.size:
             break
-        new = _floats(np.concatenate(_narrowed(classify, places[at], places[at + 1], classes[at])))
+        new = _floats(np.concatenate(_bisect(classify, places[at], places[at + 1], classes[at])))
         x, kept = np.unique(np.concatenate([x, new]), return_index=True)
         classes = np.concatenate([classes, classify(new)])[kept]
     return x, classes
 
 
-def _narrowed(classify: Classify, low: Array, high: Array, kinds: Array) -> tuple[Array, Array]:
+def _bisect(classify: Classify, low: Array, high: Array, kinds: Array) -> tuple[Array, Array]:
     cuts = min(max(256 // len(low), 2), 16)
     shares, each = np.arange(1, cuts) / cuts, np.arange(len(low))
     while (high - low).max() > 1:

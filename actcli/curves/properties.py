@@ -12,18 +12,18 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.wide import Array
-from actcli.curves.crossings import Classify, Run, refined, runs, with_neighbours
+from actcli.curves.crossings import Classify, Run, refine, runs, with_neighbours
 from actcli.curves.samples import (
     LARGEST,
-    breaks,
-    endless,
+    extend_to_infinity,
+    find_breaks,
+    has_periodic_term,
     joins_of,
     sample_points,
-    signed_runs,
+    sample_whole_line,
+    sign_runs,
     slope_signs,
     value_at,
-    waves,
-    whole_line,
 )
 from actcli.errors import UnsettledWarning
 
@@ -67,7 +67,7 @@ class Moments(NamedTuple):
         return abs(self.mean) < 0.01 * self.mean_size
 
 
-def _united(intervals: Iterable[Interval]) -> list[Interval]:
+def _unite(intervals: Iterable[Interval]) -> list[Interval]:
     union: list[Interval] = []
     for each in sorted(intervals, key=lambda each: (each.low, not each.has_low)):
         last = union[-1] if union else None
@@ -85,19 +85,19 @@ def _united(intervals: Iterable[Interval]) -> list[Interval]:
 class Properties:
     def __init__(self, function: Activation) -> None:
         self.function = function
-        self.waves = waves(function)
+        self.has_periodic_term = has_periodic_term(function)
         self.limits: list[float] = function.evaluate(_ENDS).tolist()
-        self.breaks = breaks(function, 0)
+        self.breaks = find_breaks(function, 0)
         self._joins = joins_of(function)
 
     @cached_property
     def samples(self) -> Array:
         """With the inflections among them, so that two close turns cannot hide between a pair."""
-        return with_neighbours(whole_line(self.function), [turn.x for turn in self._inflections])
+        return with_neighbours(sample_whole_line(self.function), [turn.x for turn in self._inflections])
 
     def _turns(self, order: int, x: Array) -> list[Turn]:
         """Each place where a derivative changes sign, but for poles."""
-        every = signed_runs(slope_signs(self.function, order), x, self._joins)
+        every = sign_runs(slope_signs(self.function, order), x, self._joins)
         signed = [
             run for run in every if abs(run.kind) == 1 or (math.isnan(run.kind) and run.first < run.last)
         ]
@@ -113,7 +113,7 @@ class Properties:
 
     @cached_property
     def _inflections(self) -> list[Turn]:
-        return self._turns(2, whole_line(self.function))
+        return self._turns(2, sample_whole_line(self.function))
 
     @cached_property
     def turns(self) -> list[Turn]:
@@ -122,7 +122,7 @@ class Properties:
     @cached_property
     def corners(self) -> list[float]:
         """Where the value or the slope jumps."""
-        bends = [each.x for each in breaks(self.function, 1) if not math.isnan(each.left + each.right)]
+        bends = [each.x for each in find_breaks(self.function, 1) if not math.isnan(each.left + each.right)]
         broken = {each.x for each in self.breaks if not each.is_jump}
         return sorted({*bends, *(each.x for each in self.breaks)} - broken)
 
@@ -142,7 +142,7 @@ class Properties:
 
     @cached_property
     def domain(self) -> list[Interval] | None:
-        if self.waves and any(not each.is_jump for each in self.breaks):
+        if self.has_periodic_term and any(not each.is_jump for each in self.breaks):
             return None
         broken = {each.x for each in self.breaks if each.is_pole or not math.isfinite(each.at)}
         points = [
@@ -150,12 +150,12 @@ class Properties:
             for x in self._joins
             if x not in broken and not math.isnan(self.function(x))
         ]
-        return _united([*(Interval(*piece) for piece in self._between(self._joins)), *points])
+        return _unite([*(Interval(*piece) for piece in self._between(self._joins)), *points])
 
     @cached_property
     def range(self) -> list[Interval] | None:
         """Between its joins and turns the function is continuous and monotone, so the ends tell all."""
-        if self.waves:
+        if self.has_periodic_term:
             return None
         knots = [*self._joins, *(turn.x for turn in self.turns)]
         at = {x: value_at(self.function, x) for x in knots}
@@ -169,7 +169,7 @@ class Properties:
                 return None
             is_flat = low == high and math.isfinite(low)
             parts.append(Interval(low, high, is_flat, is_flat))
-        return _united(parts)
+        return _unite(parts)
 
     @cached_property
     def _slopes(self) -> Array:
@@ -180,14 +180,16 @@ class Properties:
         """The slope of greatest size, and its place if that is a single point."""
         peaks = [turn.x for turn in self._inflections]
         placed = [(x, float(self.function.deriv(x))) for x in peaks]
-        placed += [(each.x, side) for each in breaks(self.function, 1) for side in (each.left, each.right)]
+        placed += [
+            (each.x, side) for each in find_breaks(self.function, 1) for side in (each.left, each.right)
+        ]
         every = [
             *(slope for _, slope in placed),
             *self._slopes.tolist(),
             *self.function.deriv(_ENDS).tolist(),
         ]
         known = [slope for slope in every if not math.isnan(slope)]
-        if self.waves or not known:
+        if self.has_periodic_term or not known:
             return None
         greatest = max(known, key=lambda slope: (abs(slope), slope))
         reached = self.samples[
@@ -207,13 +209,13 @@ class Properties:
         changes = np.concatenate([self._slopes, steps])
         if self.turns or ((changes > 0).any() and (changes < 0).any()):
             return False
-        return None if self.waves else True
+        return None if self.has_periodic_term else True
 
     def _stretches(self, holds: Classify) -> list[Run]:
         x = with_neighbours(self.samples, [turn.x for turn in self.turns])
         with warnings.catch_warnings(action="ignore", category=UnsettledWarning):  # at an edge itself
-            found = [run for run in runs(*refined(holds, x)) if run.kind]
-        return [Run(1, endless(run.first), endless(run.last)) for run in found]
+            found = [run for run in runs(*refine(holds, x)) if run.kind]
+        return [Run(1, extend_to_infinity(run.first), extend_to_infinity(run.last)) for run in found]
 
     @cached_property
     def saturation(self) -> list[Run] | None:
@@ -236,7 +238,10 @@ class Properties:
         above = tails_of(self._stretches(lambda x: self.function.evaluate(x, 0, number_format) == high)).above
         largest = 2.0**number_format.max_exponent
         return Tails(
-            *(x if x is not None and abs(x) < largest and not self.waves else None for x in (below, above))
+            *(
+                x if x is not None and abs(x) < largest and not self.has_periodic_term else None
+                for x in (below, above)
+            )
         )
 
     @cached_property

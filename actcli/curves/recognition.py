@@ -8,7 +8,7 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.core.functions.catalogue import ACTIVATIONS
-from actcli.curves.samples import whole_line
+from actcli.curves.samples import sample_whole_line
 from actcli.errors import FunctionError
 
 _PROBES = np.array([-11.3, -2.7, -0.6, 0.3, 0.8, 2.1, 12.9])
@@ -32,11 +32,11 @@ def _agree(a: Array, b: Array) -> bool:
 
 
 @np.errstate(all="ignore")
-def equal_in_catalogue(formula: Activation) -> Activation | None:
+def find_in_catalogue(formula: Activation) -> Activation | None:
     probed = formula.evaluate(_PROBES)
     for candidate in _candidates(formula):
         if np.allclose(candidate.estimate(_PROBES, 0), probed, 1e-6, 0, equal_nan=True):
-            x = np.union1d(whole_line(formula), whole_line(candidate))
+            x = np.union1d(sample_whole_line(formula), sample_whole_line(candidate))
             if _agree(formula.evaluate(x), candidate.evaluate(x)):
                 return candidate
     return None

@@ -11,7 +11,7 @@ import numpy as np
 
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
-from actcli.curves.crossings import Classify, Run, refined, runs, with_neighbours
+from actcli.curves.crossings import Classify, Run, refine, runs, with_neighbours
 from actcli.errors import UnsettledWarning
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ NEAR_ZERO = 100.0  # a function that waves is searched closely only this far out
 _POINTS_PER_DECADE = 50
 
 
-def endless(x: float) -> float:
+def extend_to_infinity(x: float) -> float:
     """A stretch that reaches the largest float has no end."""
     return math.copysign(math.inf, x) if abs(x) == LARGEST else x
 
@@ -47,12 +47,12 @@ def sign_of(tree: "Node") -> Classify:
     return classify
 
 
-def signed_runs(classify: Classify, x: Array, joins: list[float]) -> list[Run]:
+def sign_runs(classify: Classify, x: Array, joins: list[float]) -> list[Run]:
     """Stretches of one sign.
 
     Only a whole piece can be 0 throughout; any other such stretch is merely tiny.
     """
-    found = list(runs(*refined(classify, x)))
+    found = list(runs(*refine(classify, x)))
     ends = with_neighbours(x[[0, -1]], joins)
     for at, run in enumerate(found):
         if run.kind == 0 and run.first < run.last and not np.isin(run[1:], ends).all():
@@ -66,11 +66,11 @@ def signed_runs(classify: Classify, x: Array, joins: list[float]) -> list[Run]:
 def slope_signs(function: Activation, order: int) -> Classify:
     if function.fast:
         return lambda x: np.sign(function.evaluate(x, order))
-    return sign_of(function.expression.derived(order).root)
+    return sign_of(function.expression.differentiate(order).root)
 
 
-def waves(function: Activation) -> bool:
-    return not function.fast and function.expression.is_periodic
+def has_periodic_term(function: Activation) -> bool:
+    return not function.fast and function.expression.has_periodic_term
 
 
 @cache
@@ -80,7 +80,7 @@ def joins_of(function: Activation) -> list[float]:
         return sorted({x + 0.0 for x in function.fast.joins(*function.settings.values()) if math.isfinite(x)})
     found = set()
     for switch in function.expression.switches():
-        stretches = list(runs(*refined(sign_of(switch), with_neighbours(_line(function), [0.0]))))
+        stretches = list(runs(*refine(sign_of(switch), with_neighbours(_base_samples(function), [0.0]))))
         stretches = [run for run in stretches if run.kind or not _is_tail(run)]
         for before, after in pairwise(stretches):
             if after.kind == 0 or before.kind == 0:
@@ -108,48 +108,50 @@ def _margin(x: float) -> float:
     return 4 * math.ulp(max(abs(x), 1e-100))
 
 
-def _reach(function: Activation) -> float:
+def _scale_of(function: Activation) -> float:
     """A factor past which its numbers cannot have moved or shrunk the function's features."""
     numbers = function.settings.values() if function.fast else function.expression.constants
     sizes = [abs(value) for value in numbers if value]
     return min(max([1.0, *sizes, *(1 / size for size in sizes)]), 1e100)
 
 
-def _spread(smallest: float, largest: float, per_decade: float) -> Array:
+def _log_spaced(smallest: float, largest: float, per_decade: float) -> Array:
     """Points at every scale, on both sides of 0."""
     exponents = math.log10(smallest), math.log10(largest)
     sizes = 10 ** np.linspace(*exponents, min(int((exponents[1] - exponents[0]) * per_decade), 1000) + 2)[:-1]
     return np.concatenate([-sizes, sizes])
 
 
-def _line(function: Activation) -> Array:
-    if waves(function):
-        return np.union1d(np.linspace(-NEAR_ZERO, NEAR_ZERO, 8001), _spread(1e-6, 1, 10))
-    near = 1e3 * _reach(function)
+def _base_samples(function: Activation) -> Array:
+    if has_periodic_term(function):
+        return np.union1d(np.linspace(-NEAR_ZERO, NEAR_ZERO, 8001), _log_spaced(1e-6, 1, 10))
+    near = 1e3 * _scale_of(function)
     scales = [
-        _spread(1 / near, near, _POINTS_PER_DECADE),
-        _spread(1e-300, 1e308, 0.125),
-        _spread(near, near * 1e20, 1),
+        _log_spaced(1 / near, near, _POINTS_PER_DECADE),
+        _log_spaced(1e-300, 1e308, 0.125),
+        _log_spaced(near, near * 1e20, 1),
     ]
     for centre in (
         [] if function.fast else [each for each in function.expression.constants if abs(each) > 4][:8]
     ):
-        scales += [side * centre + np.append(_spread(1e-4, 1e-1 * abs(centre), 6), 0.0) for side in (-1, 1)]
+        scales += [
+            side * centre + np.append(_log_spaced(1e-4, 1e-1 * abs(centre), 6), 0.0) for side in (-1, 1)
+        ]
     return np.unique(np.concatenate([*scales, np.linspace(-20, 20, 161), [-LARGEST, LARGEST]]))
 
 
-def whole_line(function: Activation) -> Array:
+def sample_whole_line(function: Activation) -> Array:
     """Samples out to the largest floats, closest where the function's numbers put its features."""
-    return with_neighbours(_line(function), [0.0, *joins_of(function)])
+    return with_neighbours(_base_samples(function), [0.0, *joins_of(function)])
 
 
 def sample_points(functions: Iterable[Activation], low: float, high: float, count: int = 1001) -> Array:
     """An even grid; points at every scale around 0, where the bends are; and both sides of each join."""
     functions = list(functions)
     largest = max(abs(low), abs(high))
-    smallest = min(largest, 1 / max(map(_reach, functions))) * 1e-3
+    smallest = min(largest, 1 / max(map(_scale_of, functions))) * 1e-3
     joins = [x + side * _margin(x) for each in functions for x in joins_of(each) for side in (-1, 0, 1)]
-    scales = _spread(smallest, largest, _POINTS_PER_DECADE)
+    scales = _log_spaced(smallest, largest, _POINTS_PER_DECADE)
     points = np.unique(np.concatenate([np.linspace(low, high, count), scales, [0.0], joins]))
     return points[(points >= low) & (points <= high)]
 
@@ -171,7 +173,7 @@ class Break(NamedTuple):
         return math.isinf(self.left) or math.isinf(self.right)
 
 
-def _one_sided(at: float, nearest: float, second: float, near: float, far: float) -> float:
+def _one_sided_limit(at: float, nearest: float, second: float, near: float, far: float) -> float:
     """A limit from the values at 1, 2, a thousand and a million small steps from a join."""
     if not math.isfinite(nearest):
         return nearest
@@ -186,27 +188,29 @@ def _one_sided(at: float, nearest: float, second: float, near: float, far: float
 
 
 @cache
-def breaks(function: Activation, order: int) -> list[Break]:
-    return breaks_at(function, order, joins_of(function))
+def find_breaks(function: Activation, order: int) -> list[Break]:
+    return find_breaks_at(function, order, joins_of(function))
 
 
-def breaks_at(function: Activation, order: int, joins: list[float]) -> list[Break]:
+def find_breaks_at(function: Activation, order: int, joins: list[float]) -> list[Break]:
     steps = np.array([0, -1, -2, -(2**10), -(2**20), 1, 2, 2**10, 2**20])
     with np.errstate(over="ignore"):
         points = np.array([x + _margin(x) * steps for x in joins])
     found = []
     for x, (at, *beside) in zip(joins, function.evaluate(points, order).tolist(), strict=True):
         at = at if order or function.fast else value_at(function, x)
-        left, right = _one_sided(at, *beside[:4]), _one_sided(at, *beside[4:])
+        left, right = _one_sided_limit(at, *beside[:4]), _one_sided_limit(at, *beside[4:])
         if not (left == at == right and math.isfinite(at)) and not all(map(math.isnan, (left, at, right))):
             found.append(Break(x, left, at, right))
     return found
 
 
-def curve(function: Activation, order: int, low: float, high: float) -> tuple[Array, Array, list[Break]]:
+def sample_curve(
+    function: Activation, order: int, low: float, high: float
+) -> tuple[Array, Array, list[Break]]:
     """Points to join with lines. A NaN stands at each break, and wherever the value overflows."""
     x = sample_points([function], low, high)
-    inside = [each for each in breaks(function, order) if low <= each.x <= high]
+    inside = [each for each in find_breaks(function, order) if low <= each.x <= high]
     steps = np.geomspace(1e-7, 1e-3, 9) * (high - low)  # or a pole would end at a chance height
     beside = np.ravel([each.x + side * steps for each in inside if each.is_pole for side in (-1, 1)])
     x = np.union1d(x, beside[(beside > low) & (beside < high)])

@@ -9,24 +9,26 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.core.formula.tree import node, number
-from actcli.curves.crossings import refined, with_neighbours
+from actcli.curves.crossings import refine, with_neighbours
 from actcli.curves.samples import (
     LARGEST,
     NEAR_ZERO,
-    endless,
+    extend_to_infinity,
+    has_periodic_term,
     joins_of,
     sample_points,
+    sample_whole_line,
     sign_of,
-    signed_runs,
+    sign_runs,
     slope_signs,
     value_at,
-    waves,
-    whole_line,
 )
 
 MOST_SOLUTIONS = 1000
 _MOST_SAMPLES = 500_000
-_FEW_WAVES = 10.0  # how far out the solutions of a function that waves are listed, unless a range is given
+_PERIODIC_RANGE = (
+    10.0  # how far out the solutions of a function that waves are listed, unless a range is given
+)
 
 
 class Solution(NamedTuple):
@@ -49,28 +51,28 @@ class Solver:
 
     def __init__(self, function: Activation, span: tuple[float, float] | None) -> None:
         self._function, self._span = function, span
-        x = whole_line(function)
+        x = sample_whole_line(function)
         self._is_crowded = False
         if span:
             x = with_neighbours(np.array([-LARGEST, LARGEST]), list(span))[
                 1:-1
             ]  # a root at pi is just past it
             x = np.union1d(x, sample_points([function], *span))
-            x = self._dense_enough(x) if waves(function) else x
-        elif waves(function):
+            x = self._subdivide(x) if has_periodic_term(function) else x
+        elif has_periodic_term(function):
             far = np.geomspace(NEAR_ZERO, 1e300, 300)
             x = np.unique(np.concatenate([x, far, -far]))
         self._touches: list[tuple[float, float]] = []  # neighbouring floats between which the slope turns
         for order in (2, 1):
-            close = x if span or not waves(function) else x[abs(x) <= NEAR_ZERO]
-            close, signs = refined(slope_signs(function, order), close)
+            close = x if span or not has_periodic_term(function) else x[abs(x) <= NEAR_ZERO]
+            close, signs = refine(slope_signs(function, order), close)
             x = np.union1d(x, close)
         changes = np.flatnonzero(signs[1:] * signs[:-1] < 0)
         self._touches = list(zip(close[changes].tolist(), close[changes + 1].tolist(), strict=True))
         self._x = with_neighbours(x, joins_of(function))
 
     @np.errstate(all="ignore")
-    def _dense_enough(self, x: Array) -> Array:
+    def _subdivide(self, x: Array) -> Array:
         """Halve the steps until that shows no more turns, then stop at the last turn that can be listed."""
         counts: list[int] = []
         while len(counts) < 3 or len(set(counts[-3:])) > 1:
@@ -91,7 +93,7 @@ class Solver:
             return Solutions([Solution(x) for x in hit.tolist()], True)
         gap = Activation(name="gap", definition=node("sub", self._function.expression.root, number(y)))
         joins = joins_of(self._function)
-        stretches = signed_runs(sign_of(gap.tree), self._x, joins)
+        stretches = sign_runs(sign_of(gap.tree), self._x, joins)
         found = [self._stretch(run.first, run.last) for run in stretches if run.kind == 0]
         crossed = [(a.last, b.first) for a, b in pairwise(stretches) if a.kind * b.kind < 0]
         touched = [pair for pair in self._touches if pair not in crossed]
@@ -106,7 +108,7 @@ class Solver:
         found += [
             Solution(x) for run, x in edges if abs(run.kind) == 1 and x in joins and _nearly_zero(gap, x)
         ]
-        return self._listed(sorted(set(map(self._within_span, found)), key=lambda each: each.x))
+        return self._limit_count(sorted(set(map(self._within_span, found)), key=lambda each: each.x))
 
     def _within_span(self, solution: Solution) -> Solution:
         low, high = self._span or (-math.inf, math.inf)
@@ -116,7 +118,7 @@ class Solver:
     def _stretch(self, first: float, last: float) -> Solution:
         if first == last:
             return Solution(first)
-        return Solution(endless(first), endless(last))
+        return Solution(extend_to_infinity(first), extend_to_infinity(last))
 
     @np.errstate(all="ignore")
     def _roots(self, gap: Activation, pairs: list[tuple[float, float]], is_crossing: bool) -> list[float]:
@@ -138,9 +140,11 @@ class Solver:
         nearest: Array = np.where(abs(y[:, 0]) <= abs(y[:, 1]), x[:, 0], x[:, 1])
         return list(nearest[is_root].tolist())
 
-    def _listed(self, found: list[Solution]) -> Solutions:
-        if waves(self._function) and self._span is None:
-            near = [each for each in found if abs(each.x) <= _FEW_WAVES or (each.to or 0) * each.x < 0]
+    def _limit_count(self, found: list[Solution]) -> Solutions:
+        if has_periodic_term(self._function) and self._span is None:
+            near = [each for each in found if abs(each.x) <= _PERIODIC_RANGE or (each.to or 0) * each.x < 0]
             return Solutions(near or sorted(sorted(found, key=lambda each: abs(each.x))[:2]), False)
-        is_whole = len(found) <= MOST_SOLUTIONS and not (waves(self._function) and self._is_crowded)
+        is_whole = len(found) <= MOST_SOLUTIONS and not (
+            has_periodic_term(self._function) and self._is_crowded
+        )
         return Solutions(found[:MOST_SOLUTIONS], is_whole)

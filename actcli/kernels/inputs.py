@@ -13,7 +13,7 @@ from actcli.curves.samples import joins_of
 from actcli.errors import ActError
 from actcli.report import Span
 
-_TELLING = 1 << 20
+_INPUT_COUNT = 1 << 20
 _NEIGHBOURS = 64  # on each side of a corner or an edge
 _BLOCK = 1 << 16
 
@@ -44,7 +44,7 @@ def every_input(number_format: NumberFormat, ranges: list[range]) -> Iterator[Ar
 
 
 @np.errstate(all="ignore")
-def telling_inputs(
+def generate_inputs(
     function: Activation, in_format: NumberFormat, out_format: NumberFormat, span: Span | None
 ) -> Array:
     """The same on every run: special values, each exponent, each edge's neighbours, then common sizes."""
@@ -64,27 +64,27 @@ def telling_inputs(
         np.outer(powers, [1, 1 - 2.0**-in_format.precision, 1 + 2.0 ** (1 - in_format.precision)]).reshape(
             -1
         ),
-        (powers[:, None] * rng.uniform(1, 2, (len(powers), _TELLING // 16 // len(powers)))).reshape(-1),
+        (powers[:, None] * rng.uniform(1, 2, (len(powers), _INPUT_COUNT // 16 // len(powers)))).reshape(-1),
     ]
     x = in_format.round(np.concatenate([*sizes, *(-each for each in sizes), [np.nan]]))
     x = x if span is None else x[(x >= span[0]) & (x <= span[1])]
-    rest = _TELLING - len(x)
+    rest = _INPUT_COUNT - len(x)
     if span is None:
         common = rng.uniform(-1, 1, rest) * rng.choice([1, 4, 4, 16, 1.2 * overflows[0]], rest)
         return np.concatenate([x, in_format.round(common)])
     common = in_format.round(rng.uniform(*span, rest))
     inside = np.concatenate([x, common[(common >= span[0]) & (common <= span[1])]])
-    return np.resize(inside, _TELLING) if inside.size else inside
+    return np.resize(inside, _INPUT_COUNT) if inside.size else inside
 
 
-def telling_vectors(in_format: NumberFormat, width: int | None) -> Array:
+def generate_vectors(in_format: NumberFormat, width: int | None) -> Array:
     """Logits of every spread: some far from 0, some masked, and some with one entry far above the rest.
 
     Such an entry overflows a kernel that leaves it out of the maximum, or out of the sum.
     """
     if width is None:
         raise ActError("a vector function's inputs need a length.", "Give --width N, or -i.")
-    rng, height = np.random.default_rng(0), max(_TELLING // width, 8)
+    rng, height = np.random.default_rng(0), max(_INPUT_COUNT // width, 8)
     x = rng.normal(size=(height, width)) * np.resize([0.1, 1, 4, 10], (height, 1)) + np.resize(
         [0, 0, 200, 0, -200], (height, 1)
     )

@@ -8,7 +8,7 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.wide import Array
-from actcli.core.formula.tree import X, node, number, substituted
+from actcli.core.formula.tree import X, node, number, substitute
 from actcli.errors import ActError
 
 CODES = np.arange(-128, 128)
@@ -32,7 +32,9 @@ _WHOLE = _WholeNumbers("whole", (), bits=16, precision=9, max_exponent=8, storag
 
 def int8_table(function: Activation, order: int, inputs: Quantisation, outputs: Quantisation) -> Array:
     """The output for each of CODES: the exact value rounded once, ties to even, then clamped."""
-    at_code = substituted(function.expression.derived(order).root, {}, node("mul", number(inputs.scale), X))
+    at_code = substitute(
+        function.expression.differentiate(order).root, {}, node("mul", number(inputs.scale), X)
+    )
     in_steps = Activation(name="table", definition=node("div", at_code, number(outputs.scale)))
     steps = in_steps.evaluate((CODES - inputs.zero).astype(np.float64), 0, _WHOLE)
     if np.isnan(steps).any():

@@ -58,12 +58,12 @@ class Judge:
         self, function: Activation, order: int, start: int, x: Array, got: Array, times: Array | None = None
     ) -> Errors:
         is_wide = not self.out_format.is_narrow
-        errors = self._errors(start, x, got, function.unrounded(x, order, is_wide, times))
+        errors = self._errors(start, x, got, function.true_values(x, order, is_wide, times))
 
         def reconsider(chosen: Array, other: Activation, other_x: Array) -> None:
             """Judge some values against a second truth, and keep whichever is nearer."""
             if (at := np.flatnonzero(chosen)).size:
-                truth = other.unrounded(other_x[at], order, is_wide, None if times is None else times[at])
+                truth = other.true_values(other_x[at], order, is_wide, None if times is None else times[at])
                 second = self._errors(0, x[at], got[at], truth)
                 is_nearer = second.ulps < errors.ulps[at]
                 for column, better in zip(errors[2:-1], second[2:-1], strict=True):

@@ -8,7 +8,7 @@ import numpy as np
 from actcli import limits
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
-from actcli.curves.samples import sample_points, whole_line
+from actcli.curves.samples import sample_points, sample_whole_line
 from actcli.errors import ActError
 
 _ONE = 32768
@@ -42,7 +42,7 @@ def lookup_table(function: Activation, order: int, x: Array) -> LookupTable:
     inside = sample_points([function], low, high, count=max(16 * len(x), 1 << 18) + 1)
     codes = np.arange(2 * _ONE)
     spanned = low + (high - low) * codes / len(codes)
-    outside = np.concatenate([[-np.inf, low, high, np.inf], whole_line(function)])
+    outside = np.concatenate([[-np.inf, low, high, np.inf], sample_whole_line(function)])
     outside = outside[(outside <= low) | (outside >= high)]
     return LookupTable(
         entries=entries,

@@ -12,7 +12,7 @@ from actcli.errors import InputError, UnsettledWarning
 _BESIDE = 1e-3  # how far to each side of an infinity to look
 
 
-def where_defined(
+def evaluate_in_domain(
     function: Activation, z: Array, order: int, settings: Sequence[float] | None = None
 ) -> Array:
     """The function or its slope at z. An overflow passes, but a point outside the domain is refused."""

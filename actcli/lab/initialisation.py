@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from actcli.core.arithmetic.wide import Array
-from actcli.errors import ActError, quoted
+from actcli.errors import ActError, quote
 
 _VARIANCES: dict[str, Callable[[int, int], float]] = {
     "lecun": lambda fan_in, _: 1 / fan_in,
@@ -32,7 +32,7 @@ def weight_deviation(init: str, fan_in: int, fan_out: int) -> float:
     if init.lower() in _VARIANCES:
         return math.sqrt(_VARIANCES[init.lower()](fan_in, fan_out))
     if (deviation := _deviation(init)) is None:
-        raise ActError(f"unknown --init {quoted(init)}. Use lecun, xavier, he or normal:STD.")
+        raise ActError(f"unknown --init {quote(init)}. Use lecun, xavier, he or normal:STD.")
     return deviation
 
 
@@ -40,5 +40,5 @@ def initial_biases(bias: str, count: int, rng: np.random.Generator) -> Array:
     if (deviation := _deviation(bias)) is not None:
         return rng.normal(0, deviation, count)
     if (value := finite_number(bias)) is None:
-        raise ActError(f"--bias must be a finite number or normal:STD, not {quoted(bias)}.")
+        raise ActError(f"--bias must be a finite number or normal:STD, not {quote(bias)}.")
     return np.full(count, value)

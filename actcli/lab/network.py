@@ -12,7 +12,7 @@ from actcli.core.activation import Activation
 from actcli.core.arithmetic.precision import PLAIN
 from actcli.core.arithmetic.wide import Array
 from actcli.lab.digits import CLASSES, PIXELS
-from actcli.lab.domain import where_defined
+from actcli.lab.domain import evaluate_in_domain
 from actcli.lab.initialisation import initial_biases, weight_deviation
 
 Loss = Callable[[Array, Array], tuple[float, Array]]  # logits, answers → mean loss and its gradient
@@ -72,7 +72,7 @@ class Network:
         return (self.parameters.alphas[layer],) if self.parameters.alphas.size else None
 
     def slope(self, layer: int, z: Array) -> Array:
-        return where_defined(self._function, z, 1, self._settings_of(layer))
+        return evaluate_in_domain(self._function, z, 1, self._settings_of(layer))
 
     def forward(self, samples: Array) -> tuple[list[Array], list[Array]]:
         """Each layer's input, and each layer's weighted sums; the last of those are the logits."""
@@ -84,7 +84,8 @@ class Network:
         ):
             if layer:  # adding 0·z carries an overflow onward, where a rectifier would turn its NaN into 0
                 signal = (
-                    where_defined(self._function, sums[-1], 0, self._settings_of(layer - 1)) + 0 * sums[-1]
+                    evaluate_in_domain(self._function, sums[-1], 0, self._settings_of(layer - 1))
+                    + 0 * sums[-1]
                 )
             inputs.append(signal)
             sums.append(signal @ weights + biases)

@@ -9,7 +9,7 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.errors import InputError
-from actcli.lab.domain import where_defined
+from actcli.lab.domain import evaluate_in_domain
 
 START, GOAL = np.array([-1.0, 1.0]), np.array([1.0, -1.0])
 ARRIVED = 0.05  # distance from the goal
@@ -54,7 +54,7 @@ class Descents(NamedTuple):
     seeds: int
 
 
-def scaled_inputs(outputs: Array, centred: bool) -> Array:
+def normalise(outputs: Array, centred: bool) -> Array:
     """With a mean square of 1. Centring alone would shrink them, which acts as a lower learning rate."""
     if centred:
         outputs = outputs - outputs[0]  # a constant becomes exactly 0, with no rounding error to magnify
@@ -70,8 +70,8 @@ def scaled_inputs(outputs: Array, centred: bool) -> Array:
 @np.errstate(all="ignore")
 def descend(function: Activation, centred: bool, batch: int, rate: float, seed: int) -> Descent:
     rng = np.random.default_rng(seed)
-    outputs = where_defined(function, rng.normal(size=(_SAMPLES, 2)), 0)
-    inputs = scaled_inputs(outputs, centred)
+    outputs = evaluate_in_domain(function, rng.normal(size=(_SAMPLES, 2)), 0)
+    inputs = normalise(outputs, centred)
     if not np.isfinite(inputs).all():
         raise InputError(f"{function.label} overflows float64 on samples from N(0, 1).")
     curvature, path = inputs.T @ inputs / _SAMPLES, [START]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.applying.job import UndefinedRows
-from actcli.core.arithmetic.precision import BLOCK, PLAIN, SHORT_ROW, WIDE, blocks, laid_out_for_reducing
+from actcli.core.arithmetic.precision import BLOCK, PLAIN, SHORT_ROW, WIDE, blocks, lay_out_for_reducing
 from actcli.core.distribution import Distribution
 from actcli.errors import InputError
-from actcli.rows import Array, Mapper, Numbers, Rows, as_floats, numbered
+from actcli.rows import Array, Mapper, Numbers, Rows, as_floats, enumerate_blocks
 
 Figures = dict[str, Array]  # columns, of which "row" gives each line's vector
 Measure = Callable[..., Figures]  # takes a matrix of vectors from each input, then their positions
@@ -31,24 +31,26 @@ class Batch(NamedTuple):
         """For data that has 7 digits, plain float64 gives 12."""
         return Distribution(x, PLAIN if self.is_narrow(x) else WIDE, temperature)
 
-    def measured(self, measure: Measure, filler: float | None = None) -> Iterator[tuple[Figures, int]]:
+    def measure_blocks(self, measure: Measure, filler: float | None = None) -> Iterator[tuple[Figures, int]]:
         """The figures of each block, in the order of its rows, and how many rows have been seen by its end.
 
         `filler` is a value that may be added to short rows without changing their figures.
         """
 
         def work(block: tuple[int, Rows]) -> tuple[int, Rows, Figures]:
-            return *block, figures_of(block[0], block[1:], measure, filler)
+            return *block, measure_block(block[0], block[1:], measure, filler)
 
-        for start, rows, figures in self.mapper(work, numbered(self.numbers.blocks)):
+        for start, rows, figures in self.mapper(work, enumerate_blocks(self.numbers.blocks)):
             has_nan = any(column.dtype.kind == "f" and np.isnan(column).any() for column in figures.values())
             if self.undefined and has_nan:
-                self.undefined.look_at(rows, start)
+                self.undefined.inspect(rows, start)
             yield figures | {"row": figures["row"] + self.first_row}, start + rows.height
 
 
 @np.errstate(all="ignore")
-def figures_of(start: int, inputs: Sequence[Rows], measure: Measure, filler: float | None = None) -> Figures:
+def measure_block(
+    start: int, inputs: Sequence[Rows], measure: Measure, filler: float | None = None
+) -> Figures:
     """The figures of one block of each input, whose rows have the same lengths."""
     rows = inputs[0]
     if not rows.values.size:
@@ -59,7 +61,7 @@ def figures_of(start: int, inputs: Sequence[Rows], measure: Measure, filler: flo
         width = matrices[0].shape[1]
         is_long_and_narrow = matrices[0].dtype == np.float32 and width >= SHORT_ROW
         for some in blocks(len(positions), (_PLAIN_BLOCK if is_long_and_narrow else BLOCK) // width):
-            pieces = [laid_out_for_reducing(matrix[some]) for matrix in matrices]
+            pieces = [lay_out_for_reducing(matrix[some]) for matrix in matrices]
             parts.append(measure(*pieces, start + positions[some]))
     figures = {name: np.concatenate([part[name].reshape(-1) for part in parts]) for name in parts[0]}
     if rows.widths is None:

@@ -58,7 +58,7 @@ class Classifier:
                 )
             return {"row": rows} | measure(distribution, chosen[:, None])
 
-        parts = list(batch.measured(scored))
+        parts = list(batch.measure_blocks(scored))
         require_all_used(self._targets, parts[-1][1])
         return {name: np.concatenate([figures[name] for figures, _ in parts]) for name in parts[0][0]}
 

@@ -9,7 +9,7 @@ import numpy as np
 from actcli.core.arithmetic.precision import PLAIN, WIDE
 from actcli.core.arithmetic.wide import leading_part, row_dot, where
 from actcli.core.distribution import Distribution
-from actcli.models.batches import Batch, Figures, figures_of
+from actcli.models.batches import Batch, Figures, measure_block
 from actcli.models.scoring import require_all_used, targets_at
 from actcli.rows import IGNORED_TARGET, Array, Rows
 
@@ -80,7 +80,7 @@ def differences(
         return figures | {"loss_a": loss_a, "loss_b": loss_b, "is_scored": chosen != IGNORED_TARGET}
 
     height = 0
-    for figures in batch.mapper(lambda pair: figures_of(pair[0], pair[1:], measure), pairs):
+    for figures in batch.mapper(lambda pair: measure_block(pair[0], pair[1:], measure), pairs):
         height += len(figures["row"])
         yield figures
     if targets is not None:
@@ -98,7 +98,7 @@ class KlSummary(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def summarised(kl: Array, same_top: Array) -> KlSummary:
+def summarise(kl: Array, same_top: Array) -> KlSummary:
     """Every figure is NaN if any row has no softmax."""
     rising = np.sort(kl) + (np.nan if np.isnan(kl).any() else 0.0)
 

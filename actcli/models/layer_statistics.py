@@ -15,7 +15,7 @@ from actcli.rows import RAGGED, Array, Mapper, Numbers, Rows
 _KEPT_FOR_HISTOGRAM = 1 << 18
 
 
-class Outputs:
+class OutputStatistics:
     """The running figures of one function."""
 
     def __init__(self, function: Activation) -> None:
@@ -27,7 +27,7 @@ class Outputs:
         self.max_gap = 0.0
 
     @np.errstate(all="ignore")
-    def measured(self, x: Array, baseline: Array | None) -> tuple[Array, tuple[object, ...]]:
+    def measure(self, x: Array, baseline: Array | None) -> tuple[Array, tuple[object, ...]]:
         """The outputs, and what `add` needs. This much may run on any thread."""
         y = self.function.estimate(x, 0)
         mean = float(y.mean())
@@ -59,9 +59,9 @@ class Outputs:
 
 def layer_statistics(
     functions: Sequence[Activation], layer: Numbers, mapper: Mapper
-) -> tuple[list[Outputs], Array]:
+) -> tuple[list[OutputStatistics], Array]:
     """The figures of each function, with units along the last axis; and an even sample of the values."""
-    every = [Outputs(function) for function in functions]
+    every = [OutputStatistics(function) for function in functions]
     first, layer = layer.peek()
 
     def measure(rows: Rows) -> tuple[list[list[tuple[object, ...]]], Array]:
@@ -72,8 +72,8 @@ def layer_statistics(
         parts = []
         for some in blocks(rows.height, 2 * BLOCK // rows.width):
             x = rows.values[some].astype(np.float64)
-            baseline, own = every[0].measured(x, None)
-            parts.append([own, *(each.measured(x, baseline)[1] for each in every[1:])])
+            baseline, own = every[0].measure(x, None)
+            parts.append([own, *(each.measure(x, baseline)[1] for each in every[1:])])
         return parts, rows.values.reshape(-1)
 
     sample, stride, low, high = np.empty(0), 1, math.inf, -math.inf

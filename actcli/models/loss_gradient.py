@@ -9,7 +9,7 @@ from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.precision import BLOCK, blocks, precision_for
 from actcli.core.distribution import Distribution
 from actcli.models.scoring import require_all_used, targets_at
-from actcli.rows import IGNORED_TARGET, Array, Numbers, Rows, as_floats, numbered, one_behind
+from actcli.rows import IGNORED_TARGET, Array, Numbers, Rows, as_floats, delay_by_one, enumerate_blocks
 
 
 @np.errstate(all="ignore")
@@ -42,11 +42,11 @@ def loss_gradients(job: Job, given: Numbers, targets: Array, first_row: int) -> 
 
     def results() -> Iterator[Rows]:
         height = 0
-        for start, rows, result in job.mapper(of_block, numbered(given.blocks)):
+        for start, rows, result in job.mapper(of_block, enumerate_blocks(given.blocks)):
             if job.undefined and np.isnan(result.values).any():
-                job.undefined.look_at(rows, start)
+                job.undefined.inspect(rows, start)
             height = start + rows.height
             yield result
         require_all_used(targets, height)
 
-    return given._replace(blocks=one_behind(results()), array=None)
+    return given._replace(blocks=delay_by_one(results()), array=None)

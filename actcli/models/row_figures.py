@@ -40,7 +40,7 @@ def splits_a_tie(x: Array, kept: Array) -> bool:
 
 def rankings(batch: Batch, sampler: Sampler, count: int) -> Iterator[tuple[Figures, int]]:
     def measure(x: Array, rows: Array) -> Figures:
-        kept = sampler.filtered(x)
+        kept = sampler.filter(x)
         ids = ranked_ids(x, kept, count)
         distribution = batch.distribution(kept, sampler.temperature)
         prob = distribution.probabilities_at(ids)
@@ -54,12 +54,12 @@ def rankings(batch: Batch, sampler: Sampler, count: int) -> Iterator[tuple[Figur
             "cumulative": np.minimum(np.cumsum(prob, axis=1), 1),
         }
 
-    return batch.measured(measure)
+    return batch.measure_blocks(measure)
 
 
 def statistics(batch: Batch, sampler: Sampler) -> Iterator[Figures]:
     def measure(x: Array, rows: Array) -> Figures:
-        kept = sampler.filtered(x)
+        kept = sampler.filter(x)
         distribution = batch.distribution(kept, sampler.temperature)
         top = distribution.top
         return {
@@ -71,7 +71,7 @@ def statistics(batch: Batch, sampler: Sampler) -> Iterator[Figures]:
             "kept": (kept > -np.inf).sum(axis=1) if not kept.min() > -np.inf else np.full(len(x), x.shape[1]),
         }
 
-    return (figures for figures, _ in batch.measured(measure, filler=-np.inf))
+    return (figures for figures, _ in batch.measure_blocks(measure, filler=-np.inf))
 
 
 @np.errstate(all="ignore")

@@ -43,14 +43,14 @@ class Sampler(NamedTuple):
             x = np.where(removes(x), -np.inf, x)
             yield name, x
 
-    def filtered(self, x: Array) -> Array:
+    def filter(self, x: Array) -> Array:
         return [x, *(rows for _, rows in self.stages(x))][-1] if x.size else x
 
     def _weights(self, x: Array) -> Array:
         """Each probability over the greatest in its row."""
         with np.errstate(all="ignore"):
             temperature = 1.0 if self.temperature_last else self.temperature
-            weights: Array = np.exp(Distribution(x, PLAIN, temperature).shifted(np.s_[:, :]))
+            weights: Array = np.exp(Distribution(x, PLAIN, temperature).exponents_at(np.s_[:, :]))
         return weights
 
     def _below_top_k(self, x: Array) -> Array:

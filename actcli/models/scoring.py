@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from actcli.errors import InputError, counted
+from actcli.errors import InputError, format_count
 from actcli.models.batches import Batch, Figures
 from actcli.models.sampling import Sampler
-from actcli.rows import IGNORED_TARGET, Array, one_behind
+from actcli.rows import IGNORED_TARGET, Array, delay_by_one
 
 
-def aligned_targets(
+def align_targets(
     targets: Array, logits_shape: tuple[int, ...] | None, shift: bool, lengths: Array | None = None
 ) -> Array:
     """A target for each row of logits. With `shift`, each sequence's row i gets its target i + 1.
@@ -22,7 +22,7 @@ def aligned_targets(
         raise InputError(f"a target is an entry's position, so it cannot be {odd[0]:g}.")
     targets = np.atleast_1d(targets).astype(np.int64)
     if logits_shape is not None:
-        targets = _shaped_like(logits_shape, targets)
+        targets = _reshape_like(logits_shape, targets)
     if shift:
         targets = np.roll(targets, -1, axis=-1)
         targets[..., -1:] = IGNORED_TARGET
@@ -31,7 +31,7 @@ def aligned_targets(
     return targets.reshape(-1)
 
 
-def _shaped_like(logits_shape: tuple[int, ...], targets: Array) -> Array:
+def _reshape_like(logits_shape: tuple[int, ...], targets: Array) -> Array:
     """Flat targets take the shape of the logits' rows, and flat logits that of the targets."""
     rows_shape = logits_shape[:-1] or (1,)
     own_axes = [length for length in targets.shape if length != 1]
@@ -39,7 +39,7 @@ def _shaped_like(logits_shape: tuple[int, ...], targets: Array) -> Array:
     both_shaped = len(own_axes) > 1 and len(row_axes) > 1
     if targets.size != math.prod(rows_shape) or (both_shaped and own_axes != row_axes):
         raise InputError(
-            f"--target gives {counted(targets.size, 'target')} of shape {targets.shape}, "
+            f"--target gives {format_count(targets.size, 'target')} of shape {targets.shape}, "
             f"but logits of shape {logits_shape} need {rows_shape}."
         )
     return targets.reshape(rows_shape) if len(row_axes) >= len(own_axes) else targets
@@ -48,7 +48,9 @@ def _shaped_like(logits_shape: tuple[int, ...], targets: Array) -> Array:
 def targets_at(targets: Array, rows: Array, width: int, first_row: int = 0) -> Array:
     """The targets of some rows, each of which must be an entry's position or the mark that skips a row."""
     if rows.max() >= len(targets):
-        raise InputError(f"--target gives {counted(len(targets), 'target')}, and the input has more rows.")
+        raise InputError(
+            f"--target gives {format_count(len(targets), 'target')}, and the input has more rows."
+        )
     chosen: Array = targets[rows]
     outside = np.flatnonzero(((chosen < 0) | (chosen >= width)) & (chosen != IGNORED_TARGET))
     if outside.size:
@@ -61,7 +63,9 @@ def targets_at(targets: Array, rows: Array, width: int, first_row: int = 0) -> A
 
 def require_count(targets: Array, height: int) -> None:
     if height != len(targets):
-        raise InputError(f"--target gives {counted(len(targets), 'target')} for {counted(height, 'row')}.")
+        raise InputError(
+            f"--target gives {format_count(len(targets), 'target')} for {format_count(height, 'row')}."
+        )
 
 
 def require_all_used(targets: Array, height: int) -> None:
@@ -96,7 +100,7 @@ def scores(batch: Batch, sampler: Sampler, targets: Array) -> Iterator[Figures]:
         chosen = targets_at(targets, rows, x.shape[1], batch.first_row)
         if not (scored := chosen != IGNORED_TARGET).all():
             x, rows, chosen = x[scored], rows[scored], chosen[scored]
-        distribution = batch.distribution(sampler.filtered(x), sampler.temperature)
+        distribution = batch.distribution(sampler.filter(x), sampler.temperature)
         return {
             "row": rows,
             "target": chosen,
@@ -105,14 +109,14 @@ def scores(batch: Batch, sampler: Sampler, targets: Array) -> Iterator[Figures]:
             "loss": 0.0 - distribution.log_probabilities_at(chosen[:, None])[:, 0],
         }
 
-    def counted_figures() -> Iterator[Figures]:
+    def check_count() -> Iterator[Figures]:
         height = 0
-        for figures, rows_seen in batch.measured(measure):
+        for figures, rows_seen in batch.measure_blocks(measure):
             height = rows_seen
             yield figures
         require_all_used(targets, height)
 
-    return one_behind(counted_figures())
+    return delay_by_one(check_count())
 
 
 class MeanLoss:

@@ -10,7 +10,7 @@ from actcli.errors import InputError
 from actcli.rows import Array
 
 
-def checked(logprobs: Sequence[float | None], place: str) -> Array:
+def check_logprobs(logprobs: Sequence[float | None], place: str) -> Array:
     """`place` words a position in the list, for a message."""
     values = np.array(logprobs, np.float64)  # None becomes NaN
     if (wrong := np.flatnonzero(~(values <= 0))).size:
@@ -27,7 +27,7 @@ def probabilities(logprobs: Array) -> Array:
     return exponential.evaluate(logprobs)
 
 
-def unlisted(logprobs: Sequence[float]) -> float:
+def unlisted_probability(logprobs: Sequence[float]) -> float:
     """The probability outside some alternatives.
 
     1 − p comes first, since it cancels when one is nearly certain.

@@ -9,10 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli import limits
-from actcli.errors import InputError, counted
+from actcli.errors import InputError, format_count
 from actcli.read import columns
 from actcli.read.read_options import ReadOptions
-from actcli.rows import RAGGED, Array, Numbers, Rows, array_blocks, array_numbers, array_rows, numbered
+from actcli.rows import (
+    RAGGED,
+    Array,
+    Numbers,
+    Rows,
+    array_blocks,
+    array_numbers,
+    array_rows,
+    enumerate_blocks,
+)
 
 
 class Vectors(NamedTuple):
@@ -30,7 +39,7 @@ class Vectors(NamedTuple):
 
 def as_vectors(numbers: Numbers, axis: int | None) -> Vectors:
     if axis not in (None, -1):
-        return _along(numbers, int(axis or 0))
+        return _vectors_along(numbers, int(axis or 0))
     if numbers.shape:
         return Vectors(numbers)
     column: list[Rows] = []
@@ -40,19 +49,19 @@ def as_vectors(numbers: Numbers, axis: int | None) -> Vectors:
         if rows.width != 1:
             return Vectors(numbers._replace(blocks=chain(column, numbers.blocks)))
         limits.VECTOR.check(height := height + rows.height)
-    return _transposed(numbers, Rows.joined(column))
+    return _transpose(numbers, Rows.join(column))
 
 
-def _along(numbers: Numbers, axis: int) -> Vectors:
+def _vectors_along(numbers: Numbers, axis: int) -> Vectors:
     array = numbers.array
     if array is None:
-        rows = Rows.joined(list(numbers.blocks))
+        rows = Rows.join(list(numbers.blocks))
         if rows.width == RAGGED:
             raise InputError(f"--axis {axis} needs rows of one length, and these differ.")
         shape = numbers.whole_shape(rows.height, rows.width)
         if numbers.shape is None and axis in (0, 1, -2):
             downward = axis == -2 or (axis == 0 and rows.height > 1)
-            return _transposed(numbers, rows) if downward else Vectors(numbers._replace(blocks=iter([rows])))
+            return _transpose(numbers, rows) if downward else Vectors(numbers._replace(blocks=iter([rows])))
         array = rows.values.reshape(shape)
     if not -array.ndim <= axis < array.ndim:
         raise InputError(f"--axis {axis} is out of range for the input's shape, {array.shape}.")
@@ -61,7 +70,7 @@ def _along(numbers: Numbers, axis: int) -> Vectors:
     moved = np.moveaxis(array, axis, -1)
 
     def restore(result: Numbers) -> Numbers:
-        values = Rows.joined(list(result.blocks)).values
+        values = Rows.join(list(result.blocks)).values
         restored = np.moveaxis(values.reshape(*moved.shape[:-1], values.shape[1]), -1, axis)
         if not result.names:
             return array_numbers(restored)
@@ -72,12 +81,12 @@ def _along(numbers: Numbers, axis: int) -> Vectors:
     return Vectors(array_numbers(moved), restore)
 
 
-def _transposed(numbers: Numbers, rows: Rows) -> Vectors:
+def _transpose(numbers: Numbers, rows: Rows) -> Vectors:
     """Each column is a vector, whose entries the row labels name."""
     names = rows.row_names
 
     def restore(result: Numbers) -> Numbers:
-        values = Rows.joined(list(result.blocks)).values.T
+        values = Rows.join(list(result.blocks)).values.T
         if result.names is None or result.names is names:
             labels, label_names = (rows.labels, numbers.label_names) if result.names else ((), ())
         else:
@@ -98,7 +107,7 @@ class Selection(NamedTuple):
     height: int  # of the whole input
 
 
-def some_rows(numbers: Numbers, asked: int | slice) -> Selection:
+def select_rows(numbers: Numbers, asked: int | slice) -> Selection:
     """The vectors at an index or in a range, with leading axes flattened.
 
     Of a mapped file, nothing else is read.
@@ -109,18 +118,18 @@ def some_rows(numbers: Numbers, asked: int | slice) -> Selection:
         start, stop = _ends(asked, span, height)
         blocks = array_blocks(numbers.array, start, stop)
     else:
-        first_kept, kept, height = _kept(numbers.blocks, span)
+        first_kept, kept, height = _keep_blocks(numbers.blocks, span)
         start, stop = _ends(asked, span, height)
-        blocks = iter([Rows.joined(kept).cut(start - first_kept, stop - first_kept)])
+        blocks = iter([Rows.join(kept).cut(start - first_kept, stop - first_kept)])
     return Selection(Numbers(blocks, numbers.names, numbers.label_names), start, stop, height)
 
 
-def _kept(blocks: Iterator[Rows], span: slice) -> tuple[int, list[Rows], int]:
+def _keep_blocks(blocks: Iterator[Rows], span: slice) -> tuple[int, list[Rows], int]:
     """The position of the first block that may hold the rows, all such blocks, and the whole input's
     height.
     """
     start, kept, height = span.start or 0, deque[tuple[int, Rows]](), 0
-    for at, rows in numbered(blocks):
+    for at, rows in enumerate_blocks(blocks):
         height = at + rows.height
         if start < 0 or span.stop is None or not 0 <= span.stop <= at:
             kept.append((at, rows))
@@ -137,7 +146,9 @@ def _ends(asked: int | slice, span: slice, height: int) -> tuple[int, int]:
             if isinstance(asked, int)
             else ":".join("" if end is None else str(end) for end in (span.start, span.stop))
         )
-        raise InputError(f"--row {typed} is out of range: the input has {counted(height, 'row')}, from 0.")
+        raise InputError(
+            f"--row {typed} is out of range: the input has {format_count(height, 'row')}, from 0."
+        )
     return start, stop
 
 
@@ -148,7 +159,7 @@ def in_rows_of(numbers: Numbers, width: int | None) -> Numbers:
     first, numbers = (None, numbers) if numbers.array is not None else numbers.peek()
     if first and first.width == width:
         return numbers
-    flat = numbers.array if numbers.array is not None else Rows.joined(list(numbers.blocks)).values
+    flat = numbers.array if numbers.array is not None else Rows.join(list(numbers.blocks)).values
     if flat.ndim > 1 and flat.shape[-1] == width:
         return numbers if numbers.array is not None else array_numbers(flat)
     if flat.squeeze().ndim > 1 or flat.size % width:
@@ -161,7 +172,7 @@ def as_column(numbers: Numbers) -> tuple[Array | None, Numbers]:
     first, numbers = numbers.peek()
     if first.width != 1 and len(numbers.shape or ()) != 1:
         return None, numbers
-    rows = Rows.joined(list(numbers.blocks))
+    rows = Rows.join(list(numbers.blocks))
     is_column = rows.width == 1 or rows.height == 1
     return rows.values.reshape(-1) if is_column else None, numbers._replace(blocks=iter([rows]))
 
@@ -171,11 +182,11 @@ def with_columns(numbers: Numbers, options: ReadOptions) -> Numbers:
     if not options.columns:
         return numbers
     first, numbers = numbers.peek()
-    positions = columns.asked_for(options.columns, numbers.names, max(first.width, 0))
+    positions = columns.find_positions(options.columns, numbers.names, max(first.width, 0))
 
     def pick(rows: Rows) -> Rows:
         if rows.width == RAGGED or rows.width != first.width:
-            raise InputError(f"--columns needs every row to have {counted(first.lengths[0], 'value')}.")
+            raise InputError(f"--columns needs every row to have {format_count(first.lengths[0], 'value')}.")
         return Rows(rows.values[:, positions])
 
     shape = (*numbers.shape[:-1], len(positions)) if numbers.shape else None

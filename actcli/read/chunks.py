@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli import limits
-from actcli.errors import InputError, LimitError, quoted
+from actcli.errors import InputError, LimitError, quote
 
 _LONGEST_LINE = 40 * limits.VECTOR.most  # characters
 
@@ -40,7 +40,7 @@ def codes(text: str) -> np.ndarray[tuple[int, ...], np.dtype[np.uint8]]:
     return np.frombuffer(text.encode("utf-8", "replace"), np.uint8)
 
 
-def decoded(pieces: Iterator[bytes], encoding: str | None) -> Iterator[str]:
+def decode(pieces: Iterator[bytes], encoding: str | None) -> Iterator[str]:
     start = b""
     while len(start) < 4 and b"\n" not in start and (piece := next(pieces, b"")):
         start += piece
@@ -53,7 +53,7 @@ def decoded(pieces: Iterator[bytes], encoding: str | None) -> Iterator[str]:
         yield from map(decoder.decode, pieces)
         yield decoder.decode(b"", final=True)
     except LookupError:
-        raise InputError(f"unknown --encoding {quoted(name)}.", "Try cp1252, gbk or utf-16.") from None
+        raise InputError(f"unknown --encoding {quote(name)}.", "Try cp1252, gbk or utf-16.") from None
     except UnicodeError:
         raise InputError(f"the text is not valid {name}.", "Name its encoding with --encoding.") from None
 
@@ -81,23 +81,23 @@ class HeldText:
             if self._length > min(_LONGEST_LINE, 1000 * self._values):
                 raise LimitError(f"a line is too long to be numbers: over {self._length:,} characters.")
 
-    def taken(self, end: str = "") -> str:
+    def take(self, end: str = "") -> str:
         parts, self._parts = self._parts, []
         self._length = self._values = self._counted = 0
         return "".join([*parts, end] if end else parts)
 
 
-def as_one(chunks: Iterator[Chunk]) -> Chunk:
+def join_chunks(chunks: Iterator[Chunk]) -> Chunk:
     """One array or document that spans chunks."""
     first, whole = next(chunks), HeldText()
     for chunk in chain([first], chunks):
         whole.add(chunk.text)
-    return Chunk(first.line, whole.taken())
+    return Chunk(first.line, whole.take())
 
 
 def line_chunks(pieces: Iterable[bytes], encoding: str | None = None) -> Iterator[Chunk]:
     line, unfinished, may_wait = 1, HeldText(), True
-    for text in decoded(iter(pieces), encoding):
+    for text in decode(iter(pieces), encoding):
         if "\0" in text:
             raise InputError(
                 "this is not text.",
@@ -108,8 +108,8 @@ def line_chunks(pieces: Iterable[bytes], encoding: str | None = None) -> Iterato
             may_wait, end = False, 0
         if end:
             may_wait = False
-            yield (chunk := Chunk(line, unfinished.taken(text[:end])))
+            yield (chunk := Chunk(line, unfinished.take(text[:end])))
             line += int(np.count_nonzero(codes(chunk.text) == ord("\n")))
         unfinished.add(text[end:])
-    if (last := unfinished.taken("\n")) != "\n":
+    if (last := unfinished.take("\n")) != "\n":
         yield Chunk(line, last)

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from actcli.errors import InputError, counted, listed, nearest, quoted
+from actcli.errors import InputError, format_count, format_list, nearest, quote
 from actcli.read.read_options import ReadOptions
 
 _IDENTIFYING = ("id", "idx", "index", "label", "class", "target")
@@ -31,7 +31,7 @@ def is_identifier(name: str) -> bool:
     )
 
 
-def asked_for(columns: Sequence[str], names: Sequence[str] | None, width: int) -> list[int]:
+def find_positions(columns: Sequence[str], names: Sequence[str] | None, width: int) -> list[int]:
     """The positions that --columns names. A name wins over a position or a range of them."""
     positions = [position for column in columns for position in _positions(column, names or (), width)]
     if len(set(positions)) < len(positions) and len(set(columns)) == len(columns):
@@ -43,7 +43,7 @@ def asked_for(columns: Sequence[str], names: Sequence[str] | None, width: int) -
 
 def _positions(column: str, names: Sequence[str], width: int) -> Sequence[int]:
     if names.count(column) > 1:
-        raise InputError(f"several columns are named {quoted(column)}.", "Give --columns a position instead.")
+        raise InputError(f"several columns are named {quote(column)}.", "Give --columns a position instead.")
     if column in names:
         return [names.index(column)]
     if span := re.fullmatch(r"([0-9]{1,11})(?:-([0-9]{1,11}))?", column):
@@ -51,18 +51,22 @@ def _positions(column: str, names: Sequence[str], width: int) -> Sequence[int]:
         if 1 <= first <= last <= width:
             return range(first - 1, last)
     match = nearest(column, names)
-    there = f"The columns are {listed(names)}." if names else f"It has {counted(width, 'column')}, from 1."
-    raise InputError(f"no column {quoted(column)}.", f"Did you mean {quoted(match)}?" if match else there)
+    there = (
+        f"The columns are {format_list(names)}."
+        if names
+        else f"It has {format_count(width, 'column')}, from 1."
+    )
+    raise InputError(f"no column {quote(column)}.", f"Did you mean {quote(match)}?" if match else there)
 
 
-def chosen(numeric: list[int], names: Sequence[str] | None, width: int, options: ReadOptions) -> list[int]:
+def choose(numeric: list[int], names: Sequence[str] | None, width: int, options: ReadOptions) -> list[int]:
     """The columns to read, given those that hold numbers."""
     if options.columns:
-        return asked_for(options.columns, names, width)
+        return find_positions(options.columns, names, width)
     if options.target_column and (
         options.target_column.isdecimal() or options.target_column in (names or ())
     ):
-        answers = asked_for([options.target_column], names, width)
+        answers = find_positions([options.target_column], names, width)
         numeric = [position for position in numeric if position not in answers]
     if names:
         refuse_identifiers(numeric, names, options)
@@ -85,7 +89,7 @@ def refuse_identifiers(
     if by_position or not plain or spelled.count(",") >= len(others):
         spelled = _as_ranges(others)
     raise InputError(
-        f"the column {quoted(names[min(suspects)])} may be no part of the vectors.",
+        f"the column {quote(names[min(suspects)])} may be no part of the vectors.",
         f"To leave it out, say --columns {shlex.quote(spelled)}."
         if others
         else "Name it with --columns if it is.",

@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.errors import InputError, quoted
+from actcli.errors import InputError, quote
 from actcli.rows import Array
 
 # Not NFKC, which would turn 10² into 102.
@@ -74,7 +74,7 @@ def parse_number(token: str, number_format: NumberFormat | None = None) -> float
     except OverflowError:
         value = math.inf
     if math.isinf(value) and "inf" not in text.lower():
-        raise InputError(f"{quoted(token)} is too large for float64.", "Write inf if you mean infinity.")
+        raise InputError(f"{quote(token)} is too large for float64.", "Write inf if you mean infinity.")
     return value
 
 
@@ -82,25 +82,25 @@ def _why_not(token: str) -> InputError:
     if not token:
         return InputError("a cell is empty.", "Write nan for a missing value.")
     if is_missing(token):
-        return InputError(f"{quoted(token)} is a missing value.", "Write nan for it.")
+        return InputError(f"{quote(token)} is a missing value.", "Write nan for it.")
     if any("\udc80" <= character <= "\udcff" for character in token):
         return InputError("these bytes do not decode.", "Name the file's encoding with --encoding.")
     if re.search(r"\d[ \xa0\u202f\u2009]\d{3}", token):
         hint = "Remove them." if " " in token else "--decimal-comma reads no-break spaces as such."
-        return InputError(f"{quoted(token)} may hold thousands marks.", hint)
+        return InputError(f"{quote(token)} may hold thousands marks.", hint)
     if re.search(r"\.\.\.|[…⋮⋱]", token):
         return InputError(
             "values are missing where the printout was shortened by '...'.", "Save the array to a file."
         )
-    return InputError(f"{quoted(token)} is not a number.")
+    return InputError(f"{quote(token)} is not a number.")
 
 
 def _bit_pattern(text: str, number_format: NumberFormat | None) -> float:
     if number_format is None:
-        raise InputError(f"{quoted(text)} is a bit pattern.", "Name its format with --dtype.")
+        raise InputError(f"{quote(text)} is a bit pattern.", "Name its format with --dtype.")
     if int(text, 16) >> number_format.bits:
         raise InputError(
-            f"{quoted(text)} has more than the {number_format.bits} bits of {number_format.name}."
+            f"{quote(text)} has more than the {number_format.bits} bits of {number_format.name}."
         )
     return float(number_format.from_bits(np.array([int(text, 16)], np.uint64))[0])
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from actcli.core.arithmetic.number_formats import unpacked
-from actcli.errors import InputError, counted, quoted
+from actcli.core.arithmetic.number_formats import unpack
+from actcli.errors import InputError, format_count, quote
 from actcli.rows import BLOCK_VALUES, Array, Numbers, OnProgress, Rows, Shape
 
 
@@ -16,7 +16,7 @@ def flat_pieces(numbers: Numbers, on_progress: OnProgress = lambda _: None) -> I
     flat = numbers.array.reshape(-1)  # a stream of values, which unlike a vector has no limit
     for start in range(0, len(flat), BLOCK_VALUES):
         on_progress(start / len(flat))
-        yield unpacked(flat[start : start + BLOCK_VALUES])
+        yield unpack(flat[start : start + BLOCK_VALUES])
 
 
 def refuse_other_shape(inputs: Numbers, others: Numbers, option: str) -> None:
@@ -58,7 +58,7 @@ class Follower:
 
 def _unequal(inputs: int, others: int, option: str) -> InputError:
     return InputError(
-        f"the input has {counted(inputs, 'value')}, but {option} has {others:,}.",
+        f"the input has {format_count(inputs, 'value')}, but {option} has {others:,}.",
         "Their lengths must be equal.",
     )
 
@@ -69,7 +69,7 @@ def refuse_other_order(first: Sequence[str], second: Sequence[str], both: str) -
     if len(places) == len(second) and len(set(first)) == len(first):
         moved = next((name for at, name in enumerate(first) if places.get(name, at) != at), None)
         if moved is not None:
-            raise InputError(f"{both} have {quoted(moved)} in different rows.", "Sort both in the same way.")
+            raise InputError(f"{both} have {quote(moved)} in different rows.", "Sort both in the same way.")
 
 
 def rows_in_step(
@@ -94,7 +94,7 @@ def rows_in_step(
         first, second = x.cut(0, height), y.cut(0, height)
         if (uneven := first.lengths != second.lengths).any():
             at = int(uneven.argmax())
-            lengths = f"{counted(first.lengths[at], 'value')} in A, but {second.lengths[at]:,} in B"
+            lengths = f"{format_count(first.lengths[at], 'value')} in A, but {second.lengths[at]:,} in B"
             raise InputError(f"row {start + at} has {lengths}.")
         others = dict(zip(b.label_names, second.labels, strict=False))
         for name, labels in zip(a.label_names, first.labels, strict=False):
@@ -108,4 +108,4 @@ def rows_in_step(
             start + (left.height + sum(rows.height for rows in rest.blocks) if left else 0)
             for left, rest in ((x, a), (y, b))
         ]
-        raise InputError(f"A has {counted(heights[0], 'row')}, but B has {heights[1]:,}.")
+        raise InputError(f"A has {format_count(heights[0], 'row')}, but B has {heights[1]:,}.")

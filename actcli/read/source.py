@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from actcli.errors import InputError, located
+from actcli.errors import InputError, locate_errors
 from actcli.read.axes import with_columns
 from actcli.read.chunks import Chunk, line_chunks
 from actcli.read.read_options import ReadOptions
@@ -42,7 +42,7 @@ def read_arguments(arguments: Sequence[str], options: ReadOptions) -> Numbers:
 def read_file(path: str, key: str | None, options: ReadOptions, on_progress: OnProgress) -> Numbers:
     """The file stays open until its blocks run out or are dropped."""
 
-    def opened() -> Iterator[Any]:
+    def open_and_read() -> Iterator[Any]:
         with Path(path).open("rb") as stream:
             numbers = read_stream(stream, path, key, options, on_progress)
             if numbers.array is not None:
@@ -50,7 +50,7 @@ def read_file(path: str, key: str | None, options: ReadOptions, on_progress: OnP
             yield numbers
             yield from numbers.blocks
 
-    reading = opened()
+    reading = open_and_read()
     try:
         numbers: Numbers = next(reading)
     except OSError as error:
@@ -62,7 +62,7 @@ def read_stream(
     stream: io.BufferedReader, name: str, key: str | None, options: ReadOptions, on_progress: OnProgress
 ) -> Numbers:
     from actcli.read import binary  # which arguments never need
-    from actcli.read.binary.views import Request
+    from actcli.read.binary.views import WantedArray
 
     size = _size(stream)
 
@@ -75,27 +75,27 @@ def read_stream(
             on_progress(stream.tell() / size)
             yield piece
 
-    def named(blocks: Iterator[Rows]) -> Iterator[Rows]:
-        with located(name):
+    def name_errors(blocks: Iterator[Rows]) -> Iterator[Rows]:
+        with locate_errors(name):
             yield from blocks
 
     suffix = Path(name).suffix.lower()
     if key == "bin" and not suffix:  # how a pipe with no name of its own is said to be raw
         key, suffix = None, ".bin"
-    with located(name):
+    with locate_errors(name):
         file_format = binary.file_format_of(stream.peek(256)[:256], suffix)
         if file_format and file_format.stream and not size and key is None:
             numbers = with_columns(
-                file_format.stream(pieces(), Request(key, options.number_format), options.width), options
+                file_format.stream(pieces(), WantedArray(key, options.number_format), options.width), options
             )
         elif file_format:
             can_map = size and not _is_file(stream, options.unmappable)
             data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if can_map else stream.read()
-            array = binary.read_array(file_format, data, Request(key, options.number_format))
+            array = binary.read_array(file_format, data, WantedArray(key, options.number_format))
             numbers = with_columns(array_numbers(array, on_progress), options)
         else:
             numbers = read_text(line_chunks(pieces(), options.encoding), key, options)
-    return numbers._replace(blocks=named(numbers.blocks))
+    return numbers._replace(blocks=name_errors(numbers.blocks))
 
 
 def _is_file(stream: io.BufferedReader, path: str | None) -> bool:

@@ -16,16 +16,16 @@ def write_npy(numbers: Numbers, stream: BinaryIO, context: Context) -> None:
     """Stream the rows, then go back and fill in the shape, which text shows only at its end."""
     bits_of = context.notation.bits_of
     if not stream.seekable():
-        numbers = numbers._replace(blocks=iter([Rows.joined(list(numbers.blocks))]))
+        numbers = numbers._replace(blocks=iter([Rows.join(list(numbers.blocks))]))
     first, numbers = numbers.peek()
-    dtype = _stored(first.values[:0], bits_of).dtype.str
+    dtype = _to_stored(first.values[:0], bits_of).dtype.str
     rank = len(numbers.shape or ()) + 2
     stream.write(_header(dtype, numbers.whole_shape(first.height, first.width), rank))
     height = 0
     for rows in numbers.blocks:
         if rows.width == RAGGED or rows.width != first.width:
             raise InputError("the rows differ in length, so they are no one .npy array. Write .txt or .json.")
-        stream.write(_stored(rows.values, bits_of).reshape(-1).data)
+        stream.write(_to_stored(rows.values, bits_of).reshape(-1).data)
         height += rows.height
     if height != first.height:
         stream.seek(0)
@@ -39,7 +39,7 @@ def _header(dtype: str, shape: Shape, rank: int) -> bytes:
     return b"\x93NUMPY\x01\x00" + struct.pack("<H", length) + fields.encode()
 
 
-def _stored(values: Array, bits_of: NumberFormat | None) -> Array:
+def _to_stored(values: Array, bits_of: NumberFormat | None) -> Array:
     return bits_of.to_bits(values) if bits_of else np.ascontiguousarray(values)
 
 
@@ -50,4 +50,4 @@ def write_bin(numbers: Numbers, stream: BinaryIO, context: Context) -> None:
 
 def write_npz(arrays: Mapping[str, Array], stream: BinaryIO, context: Context) -> None:
     bits_of = context.notation.bits_of
-    np.savez(stream, **{name: _stored(values, bits_of) for name, values in arrays.items()})  # type: ignore[arg-type]
+    np.savez(stream, **{name: _to_stored(values, bits_of) for name, values in arrays.items()})  # type: ignore[arg-type]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import BinaryIO
 
 from actcli.write.context import Context
-from actcli.write.escaping import visible
+from actcli.write.escaping import escape_controls
 
 _TEMPLATE = """\
 /*
@@ -95,7 +95,9 @@ def q15_header(
 def _in_comment(text: str) -> str:
     """Text that can neither end the comment, nest another, nor form a trigraph."""
     return re.sub(
-        r"\*(?=/)|/(?=\*)|\?(?=\?)", r"\g<0> ", visible(text).encode("ascii", "backslashreplace").decode()
+        r"\*(?=/)|/(?=\*)|\?(?=\?)",
+        r"\g<0> ",
+        escape_controls(text).encode("ascii", "backslashreplace").decode(),
     )
 
 

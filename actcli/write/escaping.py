@@ -16,24 +16,24 @@ _ASCII_FORMS = (  # each symbol, then what stands for it
 )
 
 
-def decodable(text: str) -> str:
+def require_decodable(text: str) -> str:
     """Refuse text that came from bytes that did not decode."""
     if not text.isascii() and re.search("[\ud800-\udfff]", text):
         raise InputError("a label holds bytes that are not UTF-8. Name the input's encoding with --encoding.")
     return text
 
 
-def visible(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Spell out control characters, so that text cannot steer a terminal or break a line."""
     return text if text.isprintable() else re.sub(_CONTROL, lambda match: ascii(match[0])[1:-1], text)
 
 
-def visible_label(text: str) -> str:
+def escape_label(text: str) -> str:
     """Also mark spaces that the eye would miss: " the" and "the" are different tokens."""
-    return re.sub(r"^ +| +$|  +", lambda match: "␣" * len(match[0]), visible(decodable(text)))
+    return re.sub(r"^ +| +$|  +", lambda match: "␣" * len(match[0]), escape_controls(require_decodable(text)))
 
 
-def encodable(text: str, encoding: str) -> str:
+def make_encodable(text: str, encoding: str) -> str:
     """Respell our symbols for a terminal without UTF-8, and escape what it still cannot show."""
     if text.isascii() or encoding.lower().startswith("utf"):
         return text
@@ -45,7 +45,7 @@ def encodable(text: str, encoding: str) -> str:
 def csv_cells(texts: Sequence[str], delimiter: str) -> Sequence[str]:
     """Quoted where needed. A leading ' keeps a spreadsheet from running a cell as a formula."""
     special = f'",;\t\r\n#{delimiter}'
-    every = decodable("\0".join(["", *texts]))
+    every = require_decodable("\0".join(["", *texts]))
     if not any(mark in every for mark in special) and not re.search(r"\x00[\s=+\-@]", every):
         return texts
     formula, needs_quotes = re.compile(_FORMULA_START), re.compile(rf"[{special}]|^\s")
@@ -59,14 +59,14 @@ def csv_cells(texts: Sequence[str], delimiter: str) -> Sequence[str]:
 
 
 def json_strings(texts: Sequence[str]) -> list[str]:
-    decodable("".join(texts))
+    require_decodable("".join(texts))
     return [orjson.dumps(text).decode() for text in texts]
 
 
 def literal_in_picture(text: str) -> str:
-    return visible(text).replace("$", r"\$")
+    return escape_controls(text).replace("$", r"\$")
 
 
 def markdown_cell(text: str) -> str:
     marks = r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])"
-    return re.sub(marks, r"\\\g<0>", visible_label(text))
+    return re.sub(marks, r"\\\g<0>", escape_label(text))

@@ -15,7 +15,7 @@ _STANDARD = {"/dev/stdout": "/dev/fd/1", "/dev/stderr": "/dev/fd/2"}
 
 
 def check_writable(name: str) -> None:
-    """Report now, before the work, what would make `replacing` fail."""
+    """Report now, before the work, what would make `replace_file` fail."""
     path = Path(os.path.realpath(name))
     if path.is_dir() or name.endswith(os.sep):
         raise ActError(f"cannot write {name!r}: it is a folder. Give -o a file name.")
@@ -37,7 +37,7 @@ def _is_special(name: str) -> bool:
 
 
 @contextmanager
-def replacing(name: str) -> Iterator[BinaryIO]:
+def replace_file(name: str) -> Iterator[BinaryIO]:
     """Write beside the file, and rename over it only on success. Pipes and devices are written directly."""
     try:
         if _is_special(name):
@@ -69,7 +69,7 @@ def _through_temporary(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def claimed(name: str, must_be_new: bool) -> Iterator[str]:
+def claim_name(name: str, must_be_new: bool) -> Iterator[str]:
     """The name to write to. One that must be new becomes name-2.png and so on if it is taken."""
     if not must_be_new:
         yield name

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, NamedTuple
 from actcli import limits
 from actcli.report import Chart
 from actcli.write.context import Context, Looks
-from actcli.write.escaping import literal_in_picture, visible
+from actcli.write.escaping import escape_controls, literal_in_picture
 from actcli.write.palette import STYLES, Style
 
 os.environ.pop("MPLBACKEND", None)  # a notebook's setting makes the import fail, and we need no backend
@@ -45,7 +45,7 @@ def write_picture(chart: Chart, stream: BinaryIO, context: Context, kind: str) -
     style, sheet = STYLES[context.looks.style], _sheet(len(chart.panels), context.looks)
     picture = io.BytesIO()
     with mpl.rc_context(), warnings.catch_warnings(record=True, action="always") as noted:
-        mpl.rcParams.update(_settings(style, sheet.font_size, visible("".join(_texts(chart)))))
+        mpl.rcParams.update(_settings(style, sheet.font_size, escape_controls("".join(_texts(chart)))))
         figure = Figure(sheet.inches, sheet.dpi, layout="constrained")
         for position, panel in enumerate(chart.panels, 1):
             axes = figure.add_subplot(sheet.down, sheet.across, position)

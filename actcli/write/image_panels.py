@@ -11,7 +11,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.ticker import MaxNLocator
 
 from actcli.report import Cells, Panel
-from actcli.write.escaping import decodable, literal_in_picture
+from actcli.write.escaping import literal_in_picture, require_decodable
 from actcli.write.image_series import draw_series, inches_across
 from actcli.write.palette import Style
 
@@ -58,7 +58,7 @@ def _draw_cells(axes: Axes, cells: Cells, style: Style) -> None:
     )
     axes.figure.colorbar(image, ax=axes, label=cells.label)
     rows = range(0, len(values), math.ceil(len(values) / 16))
-    axes.set_yticks(rows, [literal_in_picture(decodable(cells.row_names[row])[:24]) for row in rows])
+    axes.set_yticks(rows, [literal_in_picture(require_decodable(cells.row_names[row])[:24]) for row in rows])
     for (row, column), value in np.ndenumerate(values) if max(values.shape) <= 10 else ():
         is_dark = sum(image.to_rgba(value)[:3]) < 1.6
         axes.text(
@@ -111,7 +111,7 @@ def _add_words(axes: Axes, panel: Panel) -> None:
     for x, y, text in panel.remarks:
         axes.annotate(literal_in_picture(text), (x, y), (7, 7), textcoords="offset points", zorder=7)
     if panel.categories:
-        names = [literal_in_picture(decodable(name)[:24]) for name in panel.categories]
+        names = [literal_in_picture(require_decodable(name)[:24]) for name in panel.categories]
         is_crowded = max(map(len, names)) * len(names) * mpl.rcParams["font.size"] > 124 * inches_across(axes)
         slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
         axes.set_xticks(range(len(names)), names, **(slant if is_crowded else {}))

@@ -6,9 +6,9 @@ from typing import BinaryIO
 
 from actcli.report import Report
 from actcli.write.context import Context
-from actcli.write.escaping import visible_label
+from actcli.write.escaping import escape_label
 from actcli.write.people_cells import is_text, people_cells
-from actcli.write.report_text import with_summary_noted
+from actcli.write.report_text import stream_pages
 
 _SYMBOLS = (  # each symbol, then how mathematics spells it
     r"σ \sigma  Φ \Phi  φ \varphi  Σ \sum  δ \delta  τ \tau  π \pi  √ \surd  ² ^2  ³ ^3  "
@@ -31,7 +31,7 @@ _CLOSING = b"\\hline\n\\end{tabular}\n"
 
 
 def _text(text: str) -> str:
-    return re.sub(r"([-'])(?=\1)", r"\1{}", visible_label(text).translate(_ESCAPES))  # no ligatures
+    return re.sub(r"([-'])(?=\1)", r"\1{}", escape_label(text).translate(_ESCAPES))  # no ligatures
 
 
 def _number(cell: str) -> str:
@@ -41,7 +41,7 @@ def _number(cell: str) -> str:
 
 
 def write_latex(pages: Iterable[Report], stream: BinaryIO, context: Context) -> None:
-    for number, page in enumerate(with_summary_noted(pages, stream, context, lambda: _CLOSING)):
+    for number, page in enumerate(stream_pages(pages, stream, context, lambda: _CLOSING)):
         view = page.main_view
         if number == 0:
             sides = "".join("l" if is_text(column) else "r" for column in view.columns.values())

@@ -7,11 +7,11 @@ from actcli.report import Report
 from actcli.write.context import Context
 from actcli.write.escaping import markdown_cell
 from actcli.write.people_cells import is_text, people_cells
-from actcli.write.report_text import with_summary_noted
+from actcli.write.report_text import stream_pages
 
 
 def write_markdown(pages: Iterable[Report], stream: BinaryIO, context: Context) -> None:
-    for number, page in enumerate(with_summary_noted(pages, stream, context)):
+    for number, page in enumerate(stream_pages(pages, stream, context)):
         view = page.main_view
         columns = []
         for name, column in view.columns.items():

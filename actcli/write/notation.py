@@ -17,7 +17,7 @@ class Notation(NamedTuple):
     bits_of: NumberFormat | None = None  # write bit patterns of this format
     in_json: bool = False  # quote what JSON has no number for
 
-    def joined(self, values: Array) -> bytes:
+    def join(self, values: Array) -> bytes:
         """A flat array's numbers, each followed by a comma."""
         quote = b'"' if self.in_json else b""
         if not values.size:
@@ -41,14 +41,14 @@ class Notation(NamedTuple):
         return text.replace(b"null", b"%b") % tuple(words[(odd > 0) + 2 * (odd < 0)].tolist())
 
     def each(self, values: Array) -> list[str]:
-        return self.joined(values).decode().split(",")[:-1]
+        return self.join(values).decode().split(",")[:-1]
 
     def lines(self, rows: Rows, separator: str) -> Iterator[bytes | bytearray]:
         """A line for each row, in pieces of a bounded size."""
         flat = rows.values.reshape(-1)
         ends = None if rows.width == 1 else np.cumsum(rows.lengths) - 1
         for start in range(0, flat.size, BLOCK_VALUES):
-            text = self.joined(flat[start : start + BLOCK_VALUES])
+            text = self.join(flat[start : start + BLOCK_VALUES])
             if ends is None:
                 yield text.replace(b",", b"\n")
                 continue

@@ -27,7 +27,7 @@ def _writer(module: str, function: str, **settings: Any) -> Callable[[], Writer]
     return lambda: partial(getattr(import_module(f"actcli.write.{module}"), function), **settings)
 
 
-def _delimited(name: str, delimiter: str) -> OutputFormat:
+def _delimited_format(name: str, delimiter: str) -> OutputFormat:
     numbers = _writer("number_lines", "write_delimited", delimiter=delimiter)
     report = _writer("report_text", "write_delimited", delimiter=delimiter)
     return OutputFormat(name, (f".{name}",), {"numbers": numbers, "report": report})
@@ -60,8 +60,8 @@ C_HEADER = OutputFormat("h", (".h", ".hpp", ".c", ".inc"), {"lookup": _writer("c
 OUTPUT_FORMATS = (
     TABLE,
     PLAIN,
-    _delimited("csv", ","),
-    _delimited("tsv", "\t"),
+    _delimited_format("csv", ","),
+    _delimited_format("tsv", "\t"),
     OutputFormat(
         "json",
         (".json",),

@@ -9,7 +9,7 @@ import orjson
 from actcli.report import Column, Report
 from actcli.rows import BLOCK_VALUES, Rows
 from actcli.write.context import Context
-from actcli.write.escaping import csv_cells, decodable, json_strings, visible
+from actcli.write.escaping import csv_cells, escape_controls, json_strings, require_decodable
 from actcli.write.json_text import json_objects
 from actcli.write.notation import Notation
 from actcli.write.number_lines import write_header, write_rows
@@ -45,7 +45,7 @@ def _machine_cells(column: Column, notation: Notation, escape: Escape, nothing: 
     return list(map(cell, column))
 
 
-def with_summary_noted(
+def stream_pages(
     pages: Iterable[Report], stream: BinaryIO, context: Context, closing: Callable[[], bytes] = lambda: b""
 ) -> Iterator[Report]:
     """The pages, each sent on its way once written. The closing text follows, then their summary as notes."""
@@ -87,7 +87,7 @@ def _write_lines(page: Report, stream: BinaryIO, context: Context, delimiter: st
 
 def write_plain(pages: Iterable[Report], stream: BinaryIO, context: Context) -> None:
     """No header. Spaces separate numbers; tabs do where a cell may hold a space or nothing."""
-    for page in with_summary_noted(pages, stream, context):
+    for page in stream_pages(pages, stream, context):
         table = page if page.main_view.headings else page.main_view  # a card is its own list of properties
         numeric = all(
             isinstance(column, np.ndarray) or not {str, type(None)} & set(map(type, column))
@@ -97,11 +97,11 @@ def write_plain(pages: Iterable[Report], stream: BinaryIO, context: Context) -> 
 
 
 def _on_one_line(texts: Sequence[str]) -> list[str]:
-    return [visible(decodable(text)) for text in texts]
+    return [escape_controls(require_decodable(text)) for text in texts]
 
 
 def write_delimited(pages: Iterable[Report], stream: BinaryIO, context: Context, delimiter: str) -> None:
-    for number, page in enumerate(with_summary_noted(pages, stream, context)):
+    for number, page in enumerate(stream_pages(pages, stream, context)):
         if number == 0:
             write_header(list(page.columns), stream, delimiter)
         _write_lines(page, stream, context, delimiter, lambda texts: csv_cells(texts, delimiter))
@@ -113,7 +113,7 @@ def write_json(pages: Iterable[Report], stream: BinaryIO, context: Context) -> N
     def closing() -> bytes:
         return b"[\n]\n" if opening == "[" else b"\n]\n"
 
-    for page in with_summary_noted(pages, stream, context, closing):
+    for page in stream_pages(pages, stream, context, closing):
         for part in _parts(page, context):
             objects = json_objects(list(part.columns), _cells(part, notation, json_strings, "null"))
             stream.write((f"{opening}\n" + ",\n".join(objects)).encode())

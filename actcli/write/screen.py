@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 
-from actcli.write.escaping import encodable, visible
+from actcli.write.escaping import escape_controls, make_encodable
 
 BOLD, DIM, CYAN = "1", "2", "36"
 
@@ -23,11 +23,11 @@ def width_of(text: str) -> int:
     return cell_len(plain)
 
 
-def padded(text: str, width: int) -> str:
+def pad(text: str, width: int) -> str:
     return text + " " * (width - width_of(text))
 
 
-def wrapped(text: str, width: int) -> list[str]:
+def wrap(text: str, width: int) -> list[str]:
     """Broken at spaces, and inside a word only if it is wider than a line."""
     if width_of(text) <= width:
         return [text]
@@ -63,14 +63,14 @@ class Screen:
 
     def text(self, text: str) -> str:
         """Users' text, as this terminal can safely show it."""
-        return encodable(visible(text), self.encoding)
+        return make_encodable(escape_controls(text), self.encoding)
 
-    def styled(self, text: str, style: str) -> str:
+    def apply_style(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if self.has_colour and style and text.strip() else text
 
     def paragraph(self, text: str, style: str = "", width: int | None = None) -> list[str]:
         return (
-            [self.styled(line, style) for line in wrapped(self.text(text), width or self.width)]
+            [self.apply_style(line, style) for line in wrap(self.text(text), width or self.width)]
             if text
             else []
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import BinaryIO
 
-from actcli.report import MOST_VIEW_ROWS, Chart, Report, gathered
+from actcli.report import MOST_VIEW_ROWS, Chart, Report, gather_pages
 from actcli.write.context import Context
 from actcli.write.notation import Notation
 from actcli.write.report_text import write_plain
@@ -23,7 +23,7 @@ def write_report(pages: Iterable[Report], stream: BinaryIO, context: Context) ->
     if height > MOST_VIEW_ROWS and not context.is_terminal:
         write_plain(chain(seen, pages), stream, context)
     else:
-        write_chart(gathered(chain(seen, pages)), stream, context)
+        write_chart(gather_pages(chain(seen, pages)), stream, context)
 
 
 def write_chart(item: Report | Chart, stream: BinaryIO, context: Context) -> None:

@@ -12,7 +12,7 @@ from actcli.report import Chart, Panel, Series, Span
 from actcli.rows import Array
 from actcli.write.overlaps import turns_on_top
 from actcli.write.palette import TERMINAL_COLOURS
-from actcli.write.screen import BOLD, DIM, Screen, padded, width_of
+from actcli.write.screen import BOLD, DIM, Screen, pad, width_of
 
 _MARKS = "*o+x#~%=@&"
 _ASCII_FRAME = str.maketrans("┌┐└┘─│", "++++-|")
@@ -30,9 +30,7 @@ def draw(chart: Chart, screen: Screen) -> None:
         drawn = [
             _panel(panel, screen, width, height, chart.has_legend) for panel in panels[start : start + across]
         ]
-        screen.add(
-            ["  ".join(padded(line, width) for line in row) for row in zip_longest(*drawn, fillvalue="")]
-        )
+        screen.add(["  ".join(pad(line, width) for line in row) for row in zip_longest(*drawn, fillvalue="")])
 
 
 class _Axis(NamedTuple):
@@ -140,7 +138,7 @@ def _legend(
 ) -> list[str]:
     codes = ["38;2;{};{};{}".format(*bytes.fromhex(colour[1:])) for colour in colours]
     entries = [
-        f"{screen.styled(mark, code)} {screen.text(each.label)[: max(width, 20)]}"
+        f"{screen.apply_style(mark, code)} {screen.text(each.label)[: max(width, 20)]}"
         for each, mark, code in zip(series, marks, codes, strict=True)
         if each.label
     ]

@@ -6,10 +6,10 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from actcli.report import END_ROWS, MOST_VIEW_ROWS, Report
-from actcli.write.escaping import encodable, visible_label
+from actcli.write.escaping import escape_label, make_encodable
 from actcli.write.notation import Notation
 from actcli.write.people_cells import is_text, people_cells
-from actcli.write.screen import BOLD, CYAN, DIM, Screen, padded, width_of, wrapped
+from actcli.write.screen import BOLD, CYAN, DIM, Screen, pad, width_of, wrap
 
 _GAP = 2  # between columns
 _NARROWEST_TEXT, _LONGEST_WORD = 16, 32
@@ -64,7 +64,7 @@ def tables(report: Report, screen: Screen, notation: Notation) -> Iterator[list[
 
 def _columns(report: Report, screen: Screen, notation: Notation, elided: bool) -> Iterator[_Column]:
     def escape(text: str) -> str:
-        return encodable(visible_label(text), screen.encoding)
+        return make_encodable(escape_label(text), screen.encoding)
 
     parts = (slice(END_ROWS), slice(-END_ROWS, None)) if elided else (slice(None),)
     for position, (name, column) in enumerate(report.columns.items()):
@@ -102,14 +102,14 @@ def _table(columns: list[_Column], has_headings: bool, screen: Screen) -> list[s
         widths[widest] -= 1
 
     def lines_of(cells: tuple[str, ...], styles: list[str]) -> Iterator[str]:
-        for pieces in zip_longest(*map(wrapped, cells, widths), fillvalue=""):
-            yield (" " * _GAP).join(map(padded, map(screen.styled, pieces, styles), widths))
+        for pieces in zip_longest(*map(wrap, cells, widths), fillvalue=""):
+            yield (" " * _GAP).join(map(pad, map(screen.apply_style, pieces, styles), widths))
 
     lines: list[str] = []
     if has_headings:
         lines += lines_of(tuple(column.heading for column in columns), [BOLD] * len(columns))
         stroke = "─" if screen.has_unicode else "-"
-        lines.append(screen.styled(" ".join(stroke * (width + 1) for width in widths)[:-1], DIM))
+        lines.append(screen.apply_style(" ".join(stroke * (width + 1) for width in widths)[:-1], DIM))
     styles = [column.style for column in columns]
     for row in zip(*(column.cells for column in columns), strict=True):
         lines += lines_of(row, styles)

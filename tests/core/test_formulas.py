@@ -11,7 +11,7 @@ import pytest
 from actcli.core import ActError, get
 from actcli.core.formula.basis import BASIS
 from actcli.core.formula.bounded import evaluate_bounded
-from actcli.core.formula.tree import X, apply, in_order, node, number
+from actcli.core.formula.tree import X, apply, node, number, topological_order
 from actcli.curves.reports.formula_text import derivative_of, formula_of
 from actcli.errors import UnsettledWarning
 from tests import reference
@@ -119,7 +119,7 @@ def test_each_bound_holds(name, wide, thorough):
     rng, count = np.random.default_rng(0), 10_000 if thorough else 200
     x = np.append(rng.choice([-1, 1], count) * 10 ** rng.uniform(-6, 3.4, count), rng.uniform(-3, 3, count))
     with np.errstate(all="ignore"):
-        result = evaluate_bounded(in_order(apply(name, node("div", X, number(3)))), x, wide)
+        result = evaluate_bounded(topological_order(apply(name, node("div", X, number(3)))), x, wide)
     hi, lo = result.y.pair if wide else (result.y, 0 * x)
     trusted = np.flatnonzero(np.isfinite(result.bound))
     assert len(trusted) > count / 2

@@ -16,7 +16,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from actcli.core import get
-from actcli.core.arithmetic.number_formats import FLOAT32, format_named
+from actcli.core.arithmetic.number_formats import FLOAT32, parse_format
 from tests import reference
 
 needs_cc = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
@@ -197,7 +197,7 @@ def test_times_on_the_command_line(act):
     ("name", "dtype"), [("e4m3", ml_dtypes.float8_e4m3fn), ("e5m2", ml_dtypes.float8_e5m2)]
 )
 def test_fp8_agrees_with_ml_dtypes(act, name, dtype):
-    ours, patterns = format_named(name), np.arange(256, dtype=np.uint8)
+    ours, patterns = parse_format(name), np.arange(256, dtype=np.uint8)
     values = patterns.view(dtype).astype(np.float32)
     np.testing.assert_array_equal(ours.from_bits(patterns), values)
     assert (ours.to_bits(values) == patterns)[~np.isnan(values)].all()

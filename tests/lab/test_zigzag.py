@@ -5,15 +5,15 @@ import pytest
 
 from actcli.core import get, sigmoid
 from actcli.lab.reports.zigzag import zigzag_result
-from actcli.lab.zigzag import Descent, descend, median_descent, scaled_inputs
+from actcli.lab.zigzag import Descent, descend, median_descent, normalise
 from tests.lab.running import rows, words
 
 
 @pytest.mark.parametrize("size", [1, 1e-300, 1e300])
 def test_inputs_have_a_mean_square_of_one(size):
     outputs = size * np.array([[1.0, 7.0], [7.0, 1.0]])  # mean 4, mean square 25
-    assert scaled_inputs(outputs, False) == pytest.approx(np.array([[0.2, 1.4], [1.4, 0.2]]))
-    assert scaled_inputs(outputs, True) == pytest.approx(np.array([[-1, 1], [1, -1]]))
+    assert normalise(outputs, False) == pytest.approx(np.array([[0.2, 1.4], [1.4, 0.2]]))
+    assert normalise(outputs, True) == pytest.approx(np.array([[-1, 1], [1, -1]]))
 
 
 def test_steps_follow_the_curvature(act):

@@ -11,7 +11,7 @@ def read(data, key=None, piece=1 << 18, **options):
     data = data.encode() if isinstance(data, str) else data
     pieces = (data[start : start + piece] for start in range(0, len(data), piece))
     numbers = read_text(line_chunks(pieces, options.get("encoding")), key, ReadOptions(**options))
-    return numbers, Rows.joined(list(numbers.blocks))
+    return numbers, Rows.join(list(numbers.blocks))
 
 
 def as_lists(rows):

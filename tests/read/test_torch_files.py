@@ -17,7 +17,7 @@ import pytest
 
 from actcli.errors import ActError
 from actcli.read.binary import file_format_of, read_array
-from actcli.read.binary.views import Request
+from actcli.read.binary.views import WantedArray
 
 torch, utils = types.ModuleType("torch"), types.ModuleType("torch._utils")
 for module, name in [
@@ -116,5 +116,5 @@ def test_a_damaged_pickle_gives_values_of_its_storage_or_our_error(thorough):
                 rng.choice([rng.randrange(256), rng.choice(good)])
             ]
         with contextlib.suppress(ActError):
-            array = read_array(file_format_of(b"", ".pt"), archive(bytes(damaged)), Request("view", None))
+            array = read_array(file_format_of(b"", ".pt"), archive(bytes(damaged)), WantedArray("view", None))
             assert array.size > 10**6 or np.isin(array, np.arange(12)).all()

@@ -7,10 +7,10 @@ import numpy as np
 
 from actcli.applying.job import Job
 from actcli.applying.roundings import inexact_results
-from actcli.phrases import primed
+from actcli.phrases import derivative_name
 from actcli.read.axes import Vectors
-from actcli.report import END_ROWS, MOST_VIEW_ROWS, Column, Report, distinct
-from actcli.rows import Array, Numbers, Rows, as_floats, numbered
+from actcli.report import END_ROWS, MOST_VIEW_ROWS, Column, Report, make_distinct
+from actcli.rows import Array, Numbers, Rows, as_floats, enumerate_blocks
 
 _MOST_COLUMNS = 24  # of a matrix on a terminal
 _END_COLUMNS = 2
@@ -32,31 +32,31 @@ def excerpt(numbers: Numbers, elides: bool) -> Excerpt:
         height, values = height + rows.height, values + rows.values.size
         too_much = height > MOST_VIEW_ROWS or values > MOST_VIEW_ROWS * _MOST_COLUMNS
         if elides and too_much and height > 2 * END_ROWS:
-            every = Rows.joined(kept)
+            every = Rows.join(kept)
             kept = [every.cut(0, END_ROWS), every.cut(every.height - END_ROWS, every.height)]
-    rows = Rows.joined(kept)
+    rows = Rows.join(kept)
     return Excerpt(rows, height - rows.height)
 
 
-def _watched(job: Job, blocks: Iterator[Rows]) -> Iterator[Rows]:
+def _count_undefined(job: Job, blocks: Iterator[Rows]) -> Iterator[Rows]:
     """Rows that a view leaves out are never computed, but may still have no result."""
-    for start, rows in numbered(blocks):
+    for start, rows in enumerate_blocks(blocks):
         if job.undefined:
-            job.undefined.look_at(rows, start)
+            job.undefined.inspect(rows, start)
         yield rows
 
 
 def results_view(job: Job, vectors: Vectors, elides: bool) -> Report:
     """One vector runs down the page beside its inputs; anything else is a matrix of results."""
-    heading = primed(job.function, job.order)
+    heading = derivative_name(job.function, job.order)
     first, given = vectors.numbers.peek()
     if job.gives_matrices:
-        whole = job.over(given)
+        whole = job.apply_to_all(given)
         return matrix_view(whole, excerpt(whole, elides), f"Jacobian of {job.function.label}", elides)
     if vectors.is_rearranged and first.height > 1:
-        whole = vectors.restore(job.over(given))
+        whole = vectors.restore(job.apply_to_all(given))
         return matrix_view(whole, excerpt(whole, elides), heading, elides)
-    rows, omitted = excerpt(given._replace(blocks=_watched(job, given.blocks)), elides)
+    rows, omitted = excerpt(given._replace(blocks=_count_undefined(job, given.blocks)), elides)
     result, inexact = job.apply(rows), inexact_results(job, rows)
     if rows.widths is not None or result.values.shape != rows.values.shape or 1 not in rows.values.shape:
         return matrix_view(given, Excerpt(result, omitted), heading, elides, inexact)
@@ -97,7 +97,7 @@ def matrix_view(
 
 
 def _by_name(named: NamedColumns) -> dict[str, Column]:
-    return dict(zip(distinct(name for name, _ in named), (column for _, column in named), strict=True))
+    return dict(zip(make_distinct(name for name, _ in named), (column for _, column in named), strict=True))
 
 
 def _column(rows: Rows, position: int) -> Column:

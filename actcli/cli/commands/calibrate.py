@@ -49,4 +49,4 @@ def command(
 
     best = classifier.best_temperature()
     temperatures = [1.0] if isinstance(best, str) else [1.0, best]
-    output.illustrated(*calibration_result([classifier.at(each, bins) for each in temperatures], best))
+    output.report_and_draw(*calibration_result([classifier.at(each, bins) for each in temperatures], best))

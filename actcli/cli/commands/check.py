@@ -10,12 +10,12 @@ from actcli.cli.judging import tallied
 from actcli.cli.kernel_outputs import KernelOptions, trial_of
 from actcli.cli.output import OutputOptions, open_output
 from actcli.cli.reading import InputOptions, Times, read_numbers
-from actcli.cli.streams import stopping_cleanly, tell
+from actcli.cli.streams import stop_cleanly, tell
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError, InputError
 from actcli.kernels.judge import Judge, Tolerance, usual_ulps
 from actcli.kernels.reports.check import check_chart, check_report
-from actcli.phrases import primed
+from actcli.phrases import derivative_name
 
 _PANEL = "What is allowed"
 
@@ -60,13 +60,13 @@ def command(
     The exit status is 1 if any value is past all that is allowed, or is wrongly NaN or infinite.
     Without -i, --run gets a million telling inputs.
     """
-    function, order = o.function_named(name, alpha), o.single_order(deriv, deriv2)
+    function, order = o.parse_one_function(name, alpha), o.single_order(deriv, deriv2)
     if not all(bound >= 0 for bound in (max_ulp or 0, atol, rtol)):
         raise ActError("--max-ulp, --atol and --rtol must be 0 or more.")
     takes_vectors = isinstance(function, VectorFunction)
     if isinstance(function, VectorFunction) and (order or times or not function.keeps_length):
         raise ActError(
-            f"check pairs each input with one output, which {primed(function, order)} does not give here."
+            f"check pairs each input with one output, which {derivative_name(function, order)} does not give here."
         )
     o.at_most_one({"--times": times, "--run": kernel.program})
     output = open_output(out, ("report", "chart"), figure=figure)
@@ -84,14 +84,14 @@ def command(
         trial.out_format,
         Tolerance(ulps, atol, rtol, flushes, takes_vectors and max_ulp is None),
     )
-    with stopping_cleanly():
+    with stop_cleanly():
         tally = tallied(function, order, trial, factors, judge)
     if not tally.count:
         raise InputError("there are no values to check, and that is no pass.")
 
     if tally.has_one_input:
         tell("act: all the inputs are the same or NaN, so this check shows little.")
-    title = primed(function, order) + (" × t" if times else "")
+    title = derivative_name(function, order) + (" × t" if times else "")
     output.draw(lambda: check_chart(title, tally, judge))
     output.report(check_report(title, tally, judge, trial.was_rounded))
     raise typer.Exit(1 if tally.over else 0)

@@ -32,7 +32,7 @@ def command(
     The gap is sought within --range. A picture shows the difference curve.
     With -i, the functions are judged on a layer's pre-activations, with units along the last axis.
     """
-    functions, ends = o.activations_named(names, alpha), span_of(span)
+    functions, ends = o.parse_activations(names, alpha), span_of(span)
     output = open_output(out, ("report", "chart"), figure=figure)
     if given.source is not None:
         o.at_most_one({"-i": True, "--time": timed})

@@ -11,7 +11,7 @@ from actcli.cli.output import OutputOptions, open_output
 from actcli.cli.reading import TextOptions, read_numbers
 from actcli.cli.softmax_options import Summary, TargetOptions
 from actcli.cli.targets import read_targets
-from actcli.errors import ActError, located
+from actcli.errors import ActError, locate_errors
 from actcli.models.divergence import differences
 from actcli.models.reports.diff import Diff
 from actcli.read.pairing import rows_in_step
@@ -50,7 +50,7 @@ def command(
     sides = []
     for source in (first, second):
         reading = without_target_column(given.for_reading(output, as_vectors=True), source, scoring.target)
-        with located(source):
+        with locate_errors(source):
             numbers = read_numbers(None, source, reading)
             if numbers.array is not None and numbers.array.ndim > 1 and numbers.array.shape[-1] == 1:
                 numbers = as_two_classes(numbers, chosen.given_as)

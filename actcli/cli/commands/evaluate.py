@@ -4,13 +4,13 @@ from actcli.applying.job import Job
 from actcli.cli import options as o
 from actcli.cli.filtering import (
     format_of_results,
+    note_corners,
     note_lone_entries,
-    noting_corners,
-    noting_undefined,
+    note_undefined,
     write_results,
 )
 from actcli.cli.output import NumberOutputOptions, open_output
-from actcli.cli.reading import Axis, InputOptions, Times, mapper_for, read_numbers, rounded
+from actcli.cli.reading import Axis, InputOptions, Times, mapper_for, read_numbers, round_inputs
 from actcli.cli.streams import stdin_brings_data
 from actcli.core.activation import Activation
 from actcli.core.vector_function import VectorFunction
@@ -43,10 +43,10 @@ def command(
 
     For a vector function such as sparsemax, --deriv gives the Jacobian.
     """
-    function, order = o.function_named(name, alpha, allows_constants=True), o.single_order(deriv, deriv2)
+    function, order = o.parse_one_function(name, alpha, allows_constants=True), o.single_order(deriv, deriv2)
     if o.is_constant(function):
-        if o.called_with_parameters(name) and (values or given.source or order or stdin_brings_data()):
-            raise o.constant_refused(name)
+        if o.parameter_spelling(name) and (values or given.source or order or stdin_brings_data()):
+            raise o.constant_error(name)
         if values or given.source:
             raise ActError(f"{function.name} has no x, so it takes no numbers.", "Name a function first.")
         values = ["0"]
@@ -55,20 +55,20 @@ def command(
         raise ActError(f"--axis does not apply: {function.name} works on each number alone.")
     output = open_output(out, ("numbers", "report"), PLAIN)
 
-    reading = given.for_reading(output, o.number_format_named(dtype), takes_vectors)
+    reading = given.for_reading(output, o.parse_dtype(dtype), takes_vectors)
     numbers = read_numbers(values, given.source, reading)
     vectors = Vectors(numbers)
     if takes_vectors:
         vectors = as_vectors(numbers, axis)
         note_lone_entries(vectors)
-    vectors = vectors._replace(numbers=rounded(vectors.numbers, reading.number_format))
+    vectors = vectors._replace(numbers=round_inputs(vectors.numbers, reading.number_format))
 
     if values and order and isinstance(function, Activation):
-        vectors = vectors._replace(numbers=noting_corners(function, vectors.numbers, order))
+        vectors = vectors._replace(numbers=note_corners(function, vectors.numbers, order))
 
     number_format = format_of_results(numbers, reading.number_format, output)
     output = output.in_number_format(number_format, out.bit_patterns)
-    with noting_undefined(function) as undefined:
+    with note_undefined(function) as undefined:
         job = Job(function, order, number_format, undefined=undefined, mapper=mapper_for(numbers))
         if times is None:
             write_results(job, vectors, output)

@@ -28,6 +28,6 @@ def command(
       act info elu:0.5 --format json
       act info sigmoid --dtype f16
     """
-    function, output = o.function_named(name, alpha), open_output(out)
+    function, output = o.parse_one_function(name, alpha), open_output(out)
     is_cramped = output.elides and shutil.get_terminal_size().lines < _TALLEST_CARD
-    output.report(card(function, o.number_format_named(dtype), out.digits or 5, is_cramped))
+    output.report(card(function, o.parse_dtype(dtype), out.digits or 5, is_cramped))

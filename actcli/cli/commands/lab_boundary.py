@@ -7,12 +7,12 @@ from actcli.cli import options as o
 from actcli.cli import progress
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
-from actcli.errors import counted
+from actcli.errors import format_count
 from actcli.lab.boundary import fit, median_boundary
 from actcli.lab.network import Design
 from actcli.lab.patterns import pattern_examples
 from actcli.lab.reports.boundary import boundary_result
-from actcli.lab.reports.settings import described, seeded
+from actcli.lab.reports.settings import describe_design, describe_seeds
 
 
 def command(
@@ -42,7 +42,7 @@ def command(
       act lab boundary identity relu -o xor.png
       act lab boundary relu tanh --data spiral
     """
-    functions = o.activations_named(names or ["identity", "relu"], alpha)
+    functions = o.parse_activations(names or ["identity", "relu"], alpha)
     output = open_output(out, ("report", "chart"), figure=figure)
     design, rate = Design(depth, width, init, bias), lab.learning_rate(rate_text)
     examples, on_epoch = pattern_examples(pattern), progress.counter(len(functions) * seeds * epochs)
@@ -52,5 +52,5 @@ def command(
         )
         for function in functions
     }
-    settings = f"{described(design)}, adam, rate {rate:g}, {counted(epochs, 'epoch')}, {seeded(seed, seeds)}"
-    output.illustrated(*boundary_result(boundaries, pattern, examples[1], settings))
+    settings = f"{describe_design(design)}, adam, rate {rate:g}, {format_count(epochs, 'epoch')}, {describe_seeds(seed, seeds)}"
+    output.report_and_draw(*boundary_result(boundaries, pattern, examples[1], settings))

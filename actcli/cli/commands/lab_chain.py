@@ -10,7 +10,7 @@ from actcli.cli import lab_options as lab
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
-from actcli.errors import ActError, counted, quoted
+from actcli.errors import ActError, format_count, quote
 from actcli.lab.chain import run_chain
 from actcli.lab.initialisation import finite_number, initial_biases, weight_deviation
 from actcli.lab.reports.depth import chain_result
@@ -20,7 +20,7 @@ _USUAL_DEPTH = 4
 
 def _weight(text: str) -> float:
     if (weight := finite_number(text)) is None:
-        raise ActError(f"--weight needs finite numbers, and {quoted(text)} is not one.")
+        raise ActError(f"--weight needs finite numbers, and {quote(text)} is not one.")
     return weight
 
 
@@ -30,7 +30,8 @@ def _depth(asked: int | None, weights: list[float]) -> int:
         return asked or _USUAL_DEPTH
     if asked not in (None, len(weights)):
         raise ActError(
-            f"--weight lists {counted(len(weights), 'layer')}, but --depth is {asked}.", "Leave out --depth."
+            f"--weight lists {format_count(len(weights), 'layer')}, but --depth is {asked}.",
+            "Leave out --depth.",
         )
     return len(weights)
 
@@ -65,7 +66,7 @@ def command(
       act lab chain sigmoid --weight 100 --bias -50
       act lab chain sigmoid --weight 0.5,0.8,1.2
     """
-    function, output = o.activation_named(name, alpha), open_output(out, ("report", "chart"), figure=figure)
+    function, output = o.parse_activation(name, alpha), open_output(out, ("report", "chart"), figure=figure)
     o.at_most_one({"--weight": weight, "--init": init})
     given = [1.0] if weight is None else [_weight(text) for text in weight.split(",")]
     depth, rng = _depth(depth, given), np.random.default_rng(seed)
@@ -78,4 +79,4 @@ def command(
     else:
         weights, source = rng.normal(0, weight_deviation(init, 1, 1), depth), f"Init {init}"
     chain = run_chain(function, weights, initial_biases(bias, depth, rng), x)
-    output.illustrated(*chain_result(function, chain, f"{source}, bias {bias}, input {x:g}, seed {seed}"))
+    output.report_and_draw(*chain_result(function, chain, f"{source}, bias {bias}, input {x:g}, seed {seed}"))

@@ -10,7 +10,7 @@ from actcli.cli.output import OutputOptions, open_output
 from actcli.lab.gradients import learning_speeds
 from actcli.lab.network import Design
 from actcli.lab.reports.depth import gradients_result
-from actcli.lab.reports.settings import described, seeded
+from actcli.lab.reports.settings import describe_design, describe_seeds
 
 
 def command(
@@ -35,9 +35,11 @@ def command(
       act lab gradients sigmoid relu
       act lab gradients sigmoid --epochs 100 -o speeds.png
     """
-    functions = o.activations_named(names or ["sigmoid"], alpha)
+    functions = o.parse_activations(names or ["sigmoid"], alpha)
     output = open_output(out, ("report", "chart"), figure=figure)
     o.at_most_one({"--neurons": neurons, "--epochs": epochs > 0})
     design, on_epoch = Design(depth, width, init, bias), progress.counter(len(functions) * (epochs + 1))
     runs = {each: learning_speeds(each, design, epochs, seed, on_epoch) for each in functions}
-    output.illustrated(*gradients_result(runs, neurons, f"{described(design)}, {seeded(seed)}"))
+    output.report_and_draw(
+        *gradients_result(runs, neurons, f"{describe_design(design)}, {describe_seeds(seed)}")
+    )

@@ -7,9 +7,9 @@ from actcli.cli import options as o
 from actcli.cli import progress
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
-from actcli.errors import counted
+from actcli.errors import format_count
 from actcli.lab.network import Design
-from actcli.lab.reports.settings import described, seeded
+from actcli.lab.reports.settings import describe_design, describe_seeds
 from actcli.lab.reports.training import training_result
 from actcli.lab.training import Schedule, median_run, train
 
@@ -42,7 +42,7 @@ def command(
       act lab train relu leaky_relu
       act lab train relu elu --bias -1 --lr 0.1 -o loss.png
     """
-    functions = o.activations_named(names or ["relu"], alpha)
+    functions = o.parse_activations(names or ["relu"], alpha)
     output = open_output(out, ("report", "chart"), figure=figure)
     design = Design(depth, width, init, bias)
     schedules = [Schedule(optimizer, lab.learning_rate(text), epochs, batch) for text in rates.split(",")]
@@ -54,7 +54,5 @@ def command(
         for function in functions
         for schedule in schedules
     }
-    settings = (
-        f"{described(design)}, {optimizer}, batch {batch}, {counted(epochs, 'epoch')}, {seeded(seed, seeds)}"
-    )
-    output.illustrated(*training_result(runs, settings))
+    settings = f"{describe_design(design)}, {optimizer}, batch {batch}, {format_count(epochs, 'epoch')}, {describe_seeds(seed, seeds)}"
+    output.report_and_draw(*training_result(runs, settings))

@@ -5,7 +5,7 @@ from actcli.cli import options as o
 from actcli.cli import progress
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
-from actcli.lab.reports.settings import seeded
+from actcli.lab.reports.settings import describe_seeds
 from actcli.lab.reports.zigzag import zigzag_result
 from actcli.lab.zigzag import descend, median_descent
 
@@ -27,12 +27,12 @@ def command(
       act lab zigzag -o paths.png
       act lab zigzag --batch 32
     """
-    function, output = o.activation_named(name, alpha), open_output(out, ("report", "chart"), figure=figure)
+    function, output = o.parse_activation(name, alpha), open_output(out, ("report", "chart"), figure=figure)
     rate = lab.learning_rate(rate_text)
     raw, centred, on_seed = [], [], progress.counter(seeds)
     for i in range(seeds):
         raw.append(descend(function, centred=False, batch=batch, rate=rate, seed=seed + i))
         centred.append(descend(function, centred=True, batch=batch, rate=rate, seed=seed + i))
         on_seed()
-    settings = f"Inputs of mean square 1, batch {batch}, rate {rate:g}, {seeded(seed, seeds)}"
-    output.illustrated(*zigzag_result(function, median_descent(raw), median_descent(centred), settings))
+    settings = f"Inputs of mean square 1, batch {batch}, rate {rate:g}, {describe_seeds(seed, seeds)}"
+    output.report_and_draw(*zigzag_result(function, median_descent(raw), median_descent(centred), settings))

@@ -5,7 +5,7 @@ from typing import Annotated
 from actcli.cli import options as o
 from actcli.cli.output import OutputOptions, open_output
 from actcli.cli.reading import InputOptions, read_numbers
-from actcli.errors import InputError, located
+from actcli.errors import InputError, locate_errors
 from actcli.models.reports.tokens import Tokens
 from actcli.read.json.responses import ResponseError, positions_in
 from actcli.read.probabilities import are_log_distributions
@@ -38,11 +38,11 @@ def command(
     try:
         numbers = read_numbers(values, given.source, reading)
     except ResponseError as response:
-        with located(response.source):
+        with locate_errors(response.source):
             positions = positions_in(response.contents)
         tokens = Tokens([each.logprob for each in positions], positions)
     else:
-        rows = Rows.joined(list(numbers.blocks))
+        rows = Rows.join(list(numbers.blocks))
         if numbers.names and rows.width > 1 and rows.height > 1:
             raise InputError(
                 "the table has several columns of numbers.", "Name the log-probabilities' with --columns."

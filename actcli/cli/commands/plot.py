@@ -50,9 +50,9 @@ def command(
     o.at_most_one({"FN": names or None, "--all": every})
     if not (names or every):
         raise ActError("name a function to plot, as in: act plot sigmoid. Or give --all.")
-    functions = o.functions_named(names or [function.name for function in ACTIVATIONS], alpha)
+    functions = o.parse_functions(names or [function.name for function in ACTIVATIONS], alpha)
     view = View(span_of(span), None if y_span is None else span_of(y_span, "--ylim"), log_y, span is None)
-    view = view._replace(marks=[] if marks is None else o.numbers_in(marks, "--mark"))
+    view = view._replace(marks=[] if marks is None else o.parse_numbers(marks, "--mark"))
     if log_y and view.y_span and not 0 < view.y_span[0] < view.y_span[1] <= 1e200:
         raise ActError("with --log-y, both ends of --ylim must be above 0, and at most 1e200.")
     output = open_output(OutputOptions(path=path), ["chart"], figure=figure)
@@ -62,9 +62,9 @@ def command(
         output = output._replace(picture=Picture("-".join(words) + ".png", PNG, is_ours=True))
 
     chart = function_chart(functions, o.every_order(deriv, deriv2), view, grid or every)
-    written = output.saved(lambda: chart)
+    written = output.save_picture(lambda: chart)
     if written is None or (output.context.is_terminal and len(chart.panels) <= _MOST_TERMINAL_PANELS):
-        output.write(chart=lambda: figure.reworded(chart))
+        output.write(chart=lambda: figure.reword(chart))
     if written:
         output.line(written)
 

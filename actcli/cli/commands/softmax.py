@@ -6,12 +6,12 @@ from typing import Annotated
 from actcli.applying.job import Job
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
-from actcli.cli.filtering import format_of_results, noting_undefined
+from actcli.cli.filtering import format_of_results, note_undefined
 from actcli.cli.logit_input import LogitOptions, as_logits, without_target_column
 from actcli.cli.output import NumberOutputOptions, open_output
 from actcli.cli.reading import Axis, InputOptions, read_numbers
 from actcli.cli.softmax_options import FilterOptions, ReportOptions
-from actcli.cli.softmax_reports import Request, chosen_report, draw
+from actcli.cli.softmax_reports import Request, choose_report, draw
 from actcli.core import log_softmax, softmax
 from actcli.errors import ActError
 from actcli.write.output_formats import TABLE
@@ -50,20 +50,20 @@ def command(
 
     Each line is a vector; a single column is one vector.
     """
-    report = chosen_report(asked)
+    report = choose_report(asked)
     if re.fullmatch(r"0,\d+" if not given.decimal_comma else r"\d+,\d+", temperature):
         raise ActError(
             f"-T {temperature} may be one temperature or two.",
             f"Write {temperature.replace(',', '.')}, or {temperature.replace(',', '.0,')}.",
         )
-    temperatures = o.numbers_in(temperature, "-T")
+    temperatures = o.parse_numbers(temperature, "-T")
     function, *others = ((log_softmax if log else softmax).bind(temperature=each) for each in temperatures)
     if others and asked.asked:
         raise ActError(f"{asked.asked.split()[0]} takes one temperature.", "Give one, or leave it out.")
     sampler = filters.sampler(temperatures[0])
     output = open_output(out, report.kinds, report.piped, figure)
 
-    reading = given.for_reading(output, o.number_format_named(dtype), as_vectors=True)
+    reading = given.for_reading(output, o.parse_dtype(dtype), as_vectors=True)
     if not values:
         reading = without_target_column(reading, given.source, asked.target)
     numbers = read_numbers(values, given.source, reading)
@@ -72,7 +72,7 @@ def command(
 
     number_format = format_of_results(numbers, reading.number_format, output)
     output = output.in_number_format(number_format, out.bit_patterns)
-    with noting_undefined(function, logits.first_row) as undefined:
+    with note_undefined(function, logits.first_row) as undefined:
         job = Job(function, int(asked.deriv), number_format, sampler, undefined, logits.mapper)
         request = Request(logits, job, log, asked, output)
         if others:

@@ -14,7 +14,7 @@ from actcli.core.activation import Activation
 from actcli.curves.reports.solutions import solutions_report
 from actcli.curves.solving import Solver
 from actcli.errors import InputError
-from actcli.phrases import primed
+from actcli.phrases import derivative_name
 from actcli.read.read_options import ReadOptions
 
 
@@ -43,10 +43,10 @@ def command(
     """
     if not values and (equation := re.fullmatch(r"([^=<>!:]+)=([-+\d.e/ ]+)", name)):
         name, values = equation[1], [equation[2]]
-    function, order = o.activation_named(name, alpha), o.single_order(deriv, deriv2)
+    function, order = o.parse_activation(name, alpha), o.single_order(deriv, deriv2)
     if order:
         function = Activation(
-            name=primed(function, order), definition=function.expression.derived(order).root
+            name=derivative_name(function, order), definition=function.expression.differentiate(order).root
         )
     output, ends = open_output(out), None if span is None else span_of(span)
     wanted = [

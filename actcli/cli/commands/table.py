@@ -37,7 +37,7 @@ def command(
 
     --deriv and --deriv2 add columns. --dtype q15 and int8 give lookup tables, also as C headers.
     """
-    functions = o.activations_named(names, alpha)
+    functions = o.parse_activations(names, alpha)
     if every:
         o.at_most_one({"--all": True} | grid.given)
     if write_integers := INTEGER_TABLES.get((dtype or "").lower()):
@@ -51,7 +51,7 @@ def command(
         raise ActError(
             "a C header, --in-quant and --out-quant are for lookup tables.", "Add --dtype q15 or int8."
         )
-    number_format = o.number_format_named(dtype) or FLOAT64
+    number_format = o.parse_dtype(dtype) or FLOAT64
     if every and number_format.bits > 16:
         raise ActError("--all covers a format of 16 bits or fewer.", "Add --dtype f16 or --dtype bf16.")
     output = open_output(out, ("report", "numbers", "arrays")).in_number_format(

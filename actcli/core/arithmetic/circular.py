@@ -31,7 +31,7 @@ def _sines() -> tuple[Part, Part]:
     return highs, lows
 
 
-def _turned(x: Pair, ahead: int) -> Pair:
+def _shifted_sine(x: Pair, ahead: int) -> Pair:
     """The sine of x plus so many steps: with x = k steps + r, it is sin k·cos r + cos k·sin r."""
     steps = np.rint(np.where(abs(x[0]) < _LARGEST, x[0], np.nan) * (_STEPS / (2 * math.pi)))
     r = pairs.subtract(x, pairs.multiply((steps, None), _STEP_PAIR))  # type: ignore[arg-type]
@@ -48,11 +48,11 @@ def _turned(x: Pair, ahead: int) -> Pair:
 
 
 def sin(x: Pair) -> Pair:
-    return _turned(x, 0)
+    return _shifted_sine(x, 0)
 
 
 def cos(x: Pair) -> Pair:
-    return _turned(x, _STEPS // 4)
+    return _shifted_sine(x, _STEPS // 4)
 
 
 def atan(x: Pair) -> Pair:

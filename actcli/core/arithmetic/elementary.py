@@ -70,8 +70,8 @@ def _exp_terms(x: Pair) -> tuple[Part, Part, Part, Part]:
 
 def exp(x: Pair) -> Pair:
     exponent, first, second, third = _exp_terms(x)
-    hi, lo = pairs.ordered_sum(first, second)
-    hi, lo = pairs.ordered_sum(hi, lo + third)
+    hi, lo = pairs.fast_two_sum(first, second)
+    hi, lo = pairs.fast_two_sum(hi, lo + third)
     return np.ldexp(hi, exponent), np.ldexp(lo, exponent)
 
 

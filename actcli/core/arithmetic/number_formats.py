@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from actcli.core.arithmetic.wide import Array
-from actcli.errors import ActError, quoted
+from actcli.errors import ActError, quote
 
 
 class NumberFormat:
@@ -145,9 +145,9 @@ FORMAT_NAMES = ", ".join(each.name for each in FORMATS)
 _BY_NAME = {name: each for each in FORMATS for name in (each.name, *each.aliases)}
 
 
-def format_named(name: str) -> NumberFormat:
+def parse_format(name: str) -> NumberFormat:
     if name.lower() not in _BY_NAME:
-        raise ActError(f"unknown number format {quoted(name)}.", f"Use one of {FORMAT_NAMES}.")
+        raise ActError(f"unknown number format {quote(name)}.", f"Use one of {FORMAT_NAMES}.")
     return _BY_NAME[name.lower()]
 
 
@@ -160,7 +160,7 @@ def format_of(dtype: np.dtype[Any]) -> NumberFormat | None:
     return _BY_NAME.get(dtype.names[0] if dtype.names and len(dtype.names) == 1 else dtype.type.__name__)
 
 
-def unpacked(stored: Array) -> Array:
+def unpack(stored: Array) -> Array:
     """An array from a file, as numbers that NumPy can compute with."""
     if stored.dtype.names is None:
         return stored

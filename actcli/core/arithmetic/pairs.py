@@ -35,7 +35,7 @@ def finite_or_zero(lo: Part) -> Part:
     return lo if finite.all() else np.where(finite, lo, 0.0)
 
 
-def ordered_sum(large: Part, small: Part) -> tuple[Part, Part]:
+def fast_two_sum(large: Part, small: Part) -> tuple[Part, Part]:
     """The rounded sum and its exact error, given |large| ≥ |small|."""
     total = large + small
     error = large - total
@@ -43,7 +43,7 @@ def ordered_sum(large: Part, small: Part) -> tuple[Part, Part]:
     return total, error
 
 
-def _exact_product(a: Part, b: Part) -> tuple[Part, Part]:
+def two_product(a: Part, b: Part) -> tuple[Part, Part]:
     """Dekker's product. Rounding b's head leaves it a 26-bit tail, so each partial product is exact."""
     a_head = head(a)
     b_head = head(b.view(np.int64) + _HALF_OF_BIT_26)
@@ -82,7 +82,7 @@ def add(a: Pair, b: Pair) -> Pair:
     for lo in (a[1], b[1]):
         if lo is not None:
             error += lo
-    return ordered_sum(total, finite_or_zero(error))
+    return fast_two_sum(total, finite_or_zero(error))
 
 
 def subtract(a: Pair, b: Pair) -> Pair:
@@ -94,7 +94,7 @@ def multiply(a: Pair, b: Pair) -> Pair:
         a, b = b, a
     if is_power_of_two(b):
         return scale(a, b[0])
-    product, error = _exact_product(a[0], b[0])
+    product, error = two_product(a[0], b[0])
     if a[1] is not None:
         error += a[1] * b[0]
     if b[1] is not None:
@@ -117,7 +117,7 @@ def divide(a: Pair, b: Pair) -> Pair:
 
 def sqrt(a: Pair) -> Pair:
     root = np.sqrt(a[0])
-    return root, subtract(a, _exact_product(root, root))[0] / (2 * root)
+    return root, subtract(a, two_product(root, root))[0] / (2 * root)
 
 
 def greater(a: Pair, b: Pair) -> Part:
@@ -159,7 +159,7 @@ def nearest(a: Pair) -> Part:
     return a[0] if a[1] is None else np.copysign(a[0] + finite_or_zero(a[1]), a[0])
 
 
-def nearest_odd(a: Pair) -> Part:
+def round_to_odd(a: Pair) -> Part:
     """Round to odd: an inexact result ends in a 1 bit, so a narrower format never sees a false tie."""
     rounded = nearest(a)
     if a[1] is None:

@@ -23,7 +23,7 @@ class Precision(NamedTuple):
         return Wide(plain) if self.wide else plain
 
     def round(self, y: Real) -> Array:
-        rounding = pairs.nearest_odd if self.format.is_narrow else pairs.nearest
+        rounding = pairs.round_to_odd if self.format.is_narrow else pairs.nearest
         return self.format.round(rounding(as_pair(y)))
 
 
@@ -36,7 +36,7 @@ def precision_for(number_format: NumberFormat) -> Precision:
     return Precision(number_format, wide=number_format.bits != 32)
 
 
-def laid_out_for_reducing(rows: Array) -> Array:
+def lay_out_for_reducing(rows: Array) -> Array:
     """NumPy reduces short rows far faster when each column is contiguous."""
     return np.asfortranarray(rows) if rows.shape[1] < SHORT_ROW else rows
 

@@ -36,7 +36,7 @@ def softplus(x: Real, beta: Real = 1.0) -> Real:
     return ramp(x) + np.log1p(np.exp(-abs(beta * x))) / beta
 
 
-def clipped_to_1000(x: Real) -> Real:
+def clip_to_1000(x: Real) -> Real:
     """x held to ±1000, where e^−|x| is long since 0, so that a product of the two is never ∞·0."""
     return x if abs(leading_part(x)).max() < 1000 else np.clip(x, -1000.0, 1000.0)
 

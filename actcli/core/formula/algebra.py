@@ -3,7 +3,7 @@
 from actcli.core.formula.tree import ONE, ZERO, Node, node, number
 
 
-def negated(a: Node) -> Node:
+def negate(a: Node) -> Node:
     if a.op == "number":
         return number(-a.value)
     return a.args[0] if a.op == "neg" else node("neg", a)
@@ -18,7 +18,7 @@ def plus(a: Node, b: Node) -> Node:
 def minus(a: Node, b: Node) -> Node:
     if a.op == b.op == "number":
         return number(a.value - b.value)
-    return negated(b) if a is ZERO else a if b is ZERO else node("sub", a, b)
+    return negate(b) if a is ZERO else a if b is ZERO else node("sub", a, b)
 
 
 def times(a: Node, b: Node, depth: int = 2) -> Node:

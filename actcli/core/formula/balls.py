@@ -1,6 +1,6 @@
 """Exact arithmetic on one number at a time, with Arb's balls for what is not rational.
 
-A value is a `Finite`, a `Vast`, a float that is infinite or NaN, or None where the precision cannot tell.
+A value is a `Finite`, a `Huge`, a float that is infinite or NaN, or None where the precision cannot tell.
 """
 
 import math
@@ -13,8 +13,8 @@ from actcli.core.formula.basis import BASIS, PERIODIC
 
 _MOST_BITS = 20_000  # of a rational, past which it becomes a ball
 _FAR = arb((1, 4000))  # Arb cannot exponentiate much more than this
-_VAST = arb((1, 2**3900))
-_NEGLIGIBLE = arb(0, 1 / _VAST)
+_HUGE = arb((1, 2**3900))
+_NEGLIGIBLE = arb(0, 1 / _HUGE)
 _ZERO = fmpq(0)
 
 
@@ -31,14 +31,14 @@ class Finite(NamedTuple):
         return self.rest + self.rational if self.rational else self.rest
 
 
-class Vast(NamedTuple):
+class Huge(NamedTuple):
     """Larger in size than any ball that we meet; or, if endless, growing with x past all bounds."""
 
     sign: int
-    is_endless: bool
+    is_unbounded: bool
 
 
-Value = Finite | Vast | float | None
+Value = Finite | Huge | float | None
 
 
 def of_ball(ball: Any) -> Value:
@@ -54,7 +54,7 @@ def sign(a: Value) -> int | None:
     if isinstance(a, Finite):
         size = a.rational if a.rest is None else a.ball
         return 1 if size > 0 else -1 if size < 0 else 0 if size == 0 else None
-    return a.sign if isinstance(a, Vast) else None if a is None else int(math.copysign(1, a))
+    return a.sign if isinstance(a, Huge) else None if a is None else int(math.copysign(1, a))
 
 
 def is_nan(a: Value) -> bool:
@@ -64,7 +64,7 @@ def is_nan(a: Value) -> bool:
 def negative(a: Value) -> Value:
     if isinstance(a, Finite):
         return Finite(-a.rational, None if a.rest is None else -a.rest)
-    return a._replace(sign=-a.sign) if isinstance(a, Vast) else None if a is None else -a
+    return a._replace(sign=-a.sign) if isinstance(a, Huge) else None if a is None else -a
 
 
 def add(a: Value, b: Value) -> Value:
@@ -75,10 +75,10 @@ def add(a: Value, b: Value) -> Value:
         return math.nan if is_nan(a) or is_nan(b) else None
     if isinstance(a, float) or isinstance(b, float):
         return sum(each for each in (a, b) if isinstance(each, float))
-    if isinstance(a, Vast) and isinstance(b, Vast):
-        return Vast(a.sign, a.is_endless or b.is_endless) if a.sign == b.sign else None
-    vast, finite = (a, b) if isinstance(b, Finite) else (b, a)
-    return vast if isinstance(finite, Finite) and abs(finite.ball) < _VAST else None
+    if isinstance(a, Huge) and isinstance(b, Huge):
+        return Huge(a.sign, a.is_unbounded or b.is_unbounded) if a.sign == b.sign else None
+    huge, finite = (a, b) if isinstance(b, Finite) else (b, a)
+    return huge if isinstance(finite, Finite) and abs(finite.ball) < _HUGE else None
 
 
 def multiply(a: Value, b: Value) -> Value:
@@ -97,9 +97,9 @@ def multiply(a: Value, b: Value) -> Value:
         return first * second * math.inf
     if not first * second:
         return Finite(_ZERO)
-    if any(isinstance(each, Finite) and not abs(each.ball) > 1 / _VAST for each in (a, b)):
+    if any(isinstance(each, Finite) and not abs(each.ball) > 1 / _HUGE for each in (a, b)):
         return None
-    return Vast(first * second, any(isinstance(each, Vast) and each.is_endless for each in (a, b)))
+    return Huge(first * second, any(isinstance(each, Huge) and each.is_unbounded for each in (a, b)))
 
 
 def reciprocal(a: Value) -> Value:
@@ -107,7 +107,7 @@ def reciprocal(a: Value) -> Value:
         if sign(a) == 0:
             return math.inf
         return Finite(1 / a.rational) if a.rest is None else of_ball(1 / a.ball)
-    if isinstance(a, Vast):
+    if isinstance(a, Huge):
         return of_ball(_NEGLIGIBLE)
     return a if a is None or is_nan(a) else Finite(_ZERO)
 
@@ -140,7 +140,7 @@ def _positive_power(a: Value, b: Value) -> Value:
         root = _rational_root(a.rational, int(bottom)) if bottom < 64 else None
         if root is not None and abs(top) * root.height_bits() < _MOST_BITS:
             return Finite(root ** int(top))
-    return applied("exp", multiply(applied("log", a), b))
+    return apply_basic("exp", multiply(apply_basic("log", a), b))
 
 
 def _rational_root(rational: Any, degree: int) -> Any:
@@ -148,7 +148,7 @@ def _rational_root(rational: Any, degree: int) -> Any:
     return root if root**degree == rational else None
 
 
-def applied(name: str, a: Value) -> Value:
+def apply_basic(name: str, a: Value) -> Value:
     function = BASIS[name]
     if a is None or is_nan(a):
         return a
@@ -163,9 +163,9 @@ def applied(name: str, a: Value) -> Value:
     u = a.ball
     if abs(u) > 1 and not math.isnan(limit := function.limits[u > 0]) and function.least == -math.inf:
         if abs(u) > _FAR and name != "softplus":
-            return _at_infinity(name, Vast(1 if u > 0 else -1, is_endless=False))
-        if function.short_of_limit and math.isfinite(limit):
-            rest = function.short_of_limit(abs(u))
+            return _at_infinity(name, Huge(1 if u > 0 else -1, is_unbounded=False))
+        if function.distance_to_limit and math.isfinite(limit):
+            rest = function.distance_to_limit(abs(u))
             return add(_of_limit(limit), of_ball(rest if limit < function.limits[u < 0] else -rest))
     result = function.exact(u)
     return Finite(result.fmpq()) if u == 0 and result.is_exact() else of_ball(result)
@@ -175,12 +175,12 @@ def _of_limit(limit: float) -> Value:
     return Finite(fmpq(int(limit))) if math.isfinite(limit) else limit
 
 
-def _at_infinity(name: str, a: Vast | float) -> Value:
+def _at_infinity(name: str, a: Huge | float) -> Value:
     function, rises = BASIS[name], sign(a) == 1
     if not rises and function.least > -math.inf:
         return math.nan
     if name in PERIODIC:
-        return of_ball(arb(0, 1)) if isinstance(a, Vast) else math.nan
+        return of_ball(arb(0, 1)) if isinstance(a, Huge) else math.nan
     if name == "atan":
         return of_ball(arb.pi() / (2 if rises else -2) + _NEGLIGIBLE)
     limit = function.limits[rises]
@@ -188,8 +188,8 @@ def _at_infinity(name: str, a: Vast | float) -> Value:
         return _of_limit(limit)
     if math.isfinite(limit):
         return add(_of_limit(limit), of_ball(_NEGLIGIBLE))
-    stays_vast = a.is_endless or name not in ("log", "log1p")
-    return a._replace(sign=1 if limit > 0 else -1) if stays_vast else None
+    stays_huge = a.is_unbounded or name not in ("log", "log1p")
+    return a._replace(sign=1 if limit > 0 else -1) if stays_huge else None
 
 
 def difference(left: Value, right: Value) -> Value:

@@ -8,7 +8,7 @@ import numpy as np
 
 from actcli.core.arithmetic import normal, primitives
 from actcli.core.arithmetic.wide import Array, Real
-from actcli.core.formula.algebra import minus, negated, over, plus, times
+from actcli.core.formula.algebra import minus, negate, over, plus, times
 from actcli.core.formula.tree import ONE, PI, TWO, Node, apply, node, number
 
 Ball = Any  # one of Arb's
@@ -19,11 +19,11 @@ INF, NAN = math.inf, math.nan
 class Basic(NamedTuple):
     slope: Callable[[Node], Node]  # in a form that does not cancel
     approximate: Callable[[Real], Real]  # on plain and on wide arrays
-    steepness: Callable[[Array, Array], Array | float]  # at least |f′(u)|, given u and f(u)
+    derivative_bound: Callable[[Array, Array], Array | float]  # at least |f′(u)|, given u and f(u)
     exact: Callable[[Ball], Ball]
     limits: tuple[float, float]  # at the low end of its domain, and at +∞; NaN where it is no simple number
     least: float = -INF  # the low end of its domain
-    short_of_limit: Callable[[Ball], Ball] | None = None  # its distance from its limit, given a large |u|
+    distance_to_limit: Callable[[Ball], Ball] | None = None  # its distance from its limit, given a large |u|
     textbook_slope: Callable[[Node], Node] | None = None
     wide_bits: int = 61  # that are right in wide arithmetic: at least 2 fewer than the worst measured
     absolute_error: bool = False  # its error is relative to 1, not to its value
@@ -31,12 +31,12 @@ class Basic(NamedTuple):
     is_typed: bool = True  # users may write it
 
 
-def _squared(u: Node) -> Node:
+def _square(u: Node) -> Node:
     return node("mul", u, u)
 
 
 def _erf_slope(u: Node) -> Node:
-    return times(over(TWO, apply("sqrt", PI)), apply("exp", negated(_squared(u))))
+    return times(over(TWO, apply("sqrt", PI)), apply("exp", negate(_square(u))))
 
 
 def _sigmoid(u: Ball) -> Ball:
@@ -62,7 +62,7 @@ BASIS = {
         lambda _, y: y + 1,
         lambda u: u.expm1(),
         (-1, INF),
-        short_of_limit=lambda size: (-size).exp(),
+        distance_to_limit=lambda size: (-size).exp(),
     ),
     "log": Basic(lambda u: over(ONE, u), np.log, lambda u, _: 1 / u, lambda u: u.log(), (-INF, INF), least=0),
     "log1p": Basic(
@@ -92,7 +92,7 @@ BASIS = {
         wide_bits=70,
     ),
     "cos": Basic(
-        lambda u: negated(apply("sin", u)),
+        lambda u: negate(apply("sin", u)),
         np.cos,
         lambda *_: 1,
         lambda u: u.cos(),
@@ -101,7 +101,7 @@ BASIS = {
         wide_bits=70,
     ),
     "atan": Basic(
-        lambda u: over(ONE, plus(ONE, _squared(u))),
+        lambda u: over(ONE, plus(ONE, _square(u))),
         np.arctan,
         lambda u, _: 1 / (1 + u * u),
         lambda u: u.atan(),
@@ -126,8 +126,8 @@ BASIS = {
         lambda _, y: 1 - y * y,
         lambda u: u.tanh(),
         (-1, 1),
-        short_of_limit=lambda size: 2 * _sigmoid(-2 * size),
-        textbook_slope=lambda u: minus(ONE, _squared(apply("tanh", u))),
+        distance_to_limit=lambda size: 2 * _sigmoid(-2 * size),
+        textbook_slope=lambda u: minus(ONE, _square(apply("tanh", u))),
     ),
     "sech2": Basic(
         lambda u: times(times(number(-2), apply("tanh", u)), apply("sech2", u)),
@@ -144,7 +144,7 @@ BASIS = {
         lambda _, y: y * (1 - y),
         _sigmoid,
         (0, 1),
-        short_of_limit=lambda size: _sigmoid(-size),
+        distance_to_limit=lambda size: _sigmoid(-size),
         textbook_slope=lambda u: times(apply("sigmoid", u), minus(ONE, apply("sigmoid", u))),
         wide_bits=70,
     ),
@@ -161,17 +161,17 @@ BASIS = {
         lambda u, _: 1.2 * _bell(u) ** 2,
         lambda u: u.erf(),
         (-1, 1),
-        short_of_limit=lambda size: size.erfc(),
+        distance_to_limit=lambda size: size.erfc(),
         absolute_error=True,
         squares_its_argument=True,
     ),
     "erfc": Basic(
-        lambda u: negated(_erf_slope(u)),
+        lambda u: negate(_erf_slope(u)),
         normal.erfc,
         lambda u, _: 1.2 * _bell(u) ** 2,
         lambda u: u.erfc(),
         (2, 0),
-        short_of_limit=lambda size: size.erfc(),
+        distance_to_limit=lambda size: size.erfc(),
         squares_its_argument=True,
     ),
     "Phi": Basic(
@@ -180,11 +180,11 @@ BASIS = {
         lambda u, _: _bell(u),
         _normal_cdf,
         (0, 1),
-        short_of_limit=lambda size: _normal_cdf(-size),
+        distance_to_limit=lambda size: _normal_cdf(-size),
         squares_its_argument=True,
     ),
     "phi": Basic(
-        lambda u: times(negated(u), apply("phi", u)),
+        lambda u: times(negate(u), apply("phi", u)),
         lambda u: normal.bell(u) * normal.PEAK_DENSITY,
         lambda u, y: abs(u) * y,
         lambda u: (-u * u / 2).exp() / (2 * u.pi()).sqrt(),

@@ -96,8 +96,8 @@ def _step(each: Node, args: list[Bounded], x: Array, errors: Errors) -> Bounded:
         case "pow", [a, b]:
             return _power(a, b, errors)
         case "apply", [a]:
-            return _applied(BASIS[each.value], a, errors)
-        case "seamless", [a, _]:
+            return _apply_basic(BASIS[each.value], a, errors)
+        case "two_sided", [a, _]:
             return Bounded(a.y, a.bound, a.undefined)
         case "within", [function, a]:
             doubt = np.where(np.isfinite(_total(function.bound, function.size)), 0.0, np.inf)
@@ -114,7 +114,7 @@ def _either(*masks: Real) -> Real:
     return _total(*masks)  # adding booleans is "or"
 
 
-def _scaled(bound: Real, factor: Real) -> Real:
+def _scale(bound: Real, factor: Real) -> Real:
     return None if bound is None else bound * factor
 
 
@@ -131,16 +131,16 @@ def _sum(a: Bounded, b: Bounded, y: Real, errors: Errors) -> Bounded:
     else:
         own = (a.size + b.size if errors.is_wide else np.abs(y)) * errors.arithmetic
     result = Bounded(y, _total(a.bound, b.bound, own), _either(a.undefined, b.undefined))
-    result.is_huge = _either(_huge_beside(a, b), _huge_beside(b, a))
-    return _finite(result)
+    result.is_huge = _either(_dominates(a, b), _dominates(b, a))
+    return _distrust_overflow(result)
 
 
-def _huge_beside(a: Bounded, b: Bounded) -> Real:
+def _dominates(a: Bounded, b: Bounded) -> Real:
     """Where a is huge and b is nothing beside it."""
     return None if a.is_huge is None else a.is_huge & (_total(b.size, b.bound) < 2.0**200)
 
 
-def _in_the_limit(result: Bounded, places: Real, limit: Real) -> Bounded:
+def _use_limit(result: Bounded, places: Real, limit: Real) -> Bounded:
     if places is None:
         return result
     return Bounded(
@@ -148,21 +148,21 @@ def _in_the_limit(result: Bounded, places: Real, limit: Real) -> Bounded:
     )
 
 
-def _finite(result: Bounded) -> Bounded:
+def _distrust_overflow(result: Bounded) -> Bounded:
     """Even an exact operation may overflow."""
     if not np.isfinite(result.size.max()):
         result.bound = _total(result.bound, result.size * 0.0)
     return result
 
 
-def _with_underflow(result: Bounded, *operands: Bounded) -> Bounded:
+def _allow_for_underflow(result: Bounded, *operands: Bounded) -> Bounded:
     """Allow for digits lost near 0, except where an operand of exactly 0 is the cause."""
     if not result.size.min() > _SMALL:
         lost = result.size <= _SMALL
         for operand in operands:
             lost = lost & (_total(operand.size, operand.bound) != 0)
         result.bound = _total(result.bound, lost * _UNDERFLOW)
-    return _finite(result)
+    return _distrust_overflow(result)
 
 
 def _is_power_of_two(a: Bounded) -> bool:
@@ -173,25 +173,25 @@ def _product(a: Bounded, b: Bounded, errors: Errors) -> Bounded:
     result = Bounded(a.y * b.y, undefined=_either(a.undefined, b.undefined))
     is_exact = _is_power_of_two(a) or _is_power_of_two(b) or (errors.is_wide and a.is_float and b.is_float)
     own = None if is_exact else result.size * errors.arithmetic
-    result.bound = _total(_scaled(a.bound, _total(b.size, b.bound)), _scaled(b.bound, a.size), own)
-    return _with_underflow(result, a, b)
+    result.bound = _total(_scale(a.bound, _total(b.size, b.bound)), _scale(b.bound, a.size), own)
+    return _allow_for_underflow(result, a, b)
 
 
 def _quotient(a: Bounded, b: Bounded, errors: Errors) -> Bounded:
     result = Bounded(a.y / b.y, undefined=_either(a.undefined, b.undefined))
-    carried = _total(a.bound, _scaled(b.bound, result.size))
+    carried = _total(a.bound, _scale(b.bound, result.size))
     if not a.size.min() > _SMALL:  # the remainder of such a division underflows
         carried = _total(carried, ((a.size <= _SMALL) & (a.size > 0)) * _UNDERFLOW)
     least = b.size if b.bound is None else np.maximum(b.size - b.bound, 0)
     own = None if _is_power_of_two(b) else result.size * errors.arithmetic
     result.bound = _total(None if carried is None else carried / least, own)
-    return _in_the_limit(
-        _with_underflow(result, a), _huge_beside(b, a), leading_part(a.y) / leading_part(b.y)
+    return _use_limit(
+        _allow_for_underflow(result, a), _dominates(b, a), leading_part(a.y) / leading_part(b.y)
     )
 
 
 def _power(a: Bounded, b: Bounded, errors: Errors) -> Bounded:
-    result = _applied(BASIS["exp"], _product(_applied(BASIS["log"], a, errors), b, errors), errors)
+    result = _apply_basic(BASIS["exp"], _product(_apply_basic(BASIS["log"], a, errors), b, errors), errors)
     if result.undefined is not None:  # a negative number has powers only where the exponent is whole
         exponent = leading_part(b.y)
         fractional = np.abs(exponent - np.rint(exponent)) > _total(b.bound, b.size * 2.0**-50)
@@ -205,7 +205,7 @@ def _power(a: Bounded, b: Bounded, errors: Errors) -> Bounded:
     return result
 
 
-def _applied(function: Basic, a: Bounded, errors: Errors) -> Bounded:
+def _apply_basic(function: Basic, a: Bounded, errors: Errors) -> Bounded:
     u, result = leading_part(a.y), Bounded(function.approximate(a.y), undefined=a.undefined)
     own = (np.maximum(result.size, 1) if function.absolute_error else result.size) * errors.of(function)
     result.bound = own
@@ -215,7 +215,7 @@ def _applied(function: Basic, a: Bounded, errors: Errors) -> Bounded:
     room = u - function.least if function.least > -np.inf else None
     if carried is not None:
         scale = np.maximum(a.size, 1) if room is None else room
-        result.bound = own + function.steepness(u, leading_part(result.y)) * (carried * _SLACK)
+        result.bound = own + function.derivative_bound(u, leading_part(result.y)) * (carried * _SLACK)
         if not (is_linear := carried <= scale * _NEARLY_LINEAR).all():
             result.bound = np.where(is_linear, result.bound, np.inf)
     if room is not None and not room.min() > _SMALL:
@@ -224,10 +224,10 @@ def _applied(function: Basic, a: Bounded, errors: Errors) -> Bounded:
         is_edge = (_total(a.size, a.bound) == 0) & (function.least == 0 == function.limits[0])
         result.bound = np.where(is_edge, 0.0, np.where(room > _SMALL, result.bound, np.inf))
     is_zero_at_zero = function.approximate(np.float64(0)) == 0 if not result.size.min() > _SMALL else False
-    result = _with_underflow(result, *([a] if is_zero_at_zero else []))
+    result = _allow_for_underflow(result, *([a] if is_zero_at_zero else []))
     if a.is_huge is not None and function.least == -np.inf:
         limit = np.where(u > 0, function.limits[1], function.limits[0])
-        result = _in_the_limit(result, a.is_huge & np.isfinite(limit), limit)
+        result = _use_limit(result, a.is_huge & np.isfinite(limit), limit)
     if function.limits[1] == np.inf and function.least == -np.inf and not result.size.max() < np.inf:
         result.is_huge = (result.size == np.inf) & (_total(a.bound, 0.0) < a.size * _NEARLY_LINEAR)
     return result

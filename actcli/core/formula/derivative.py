@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from actcli.core.formula.algebra import branch, minus, negated, over, plus, times
+from actcli.core.formula.algebra import branch, minus, negate, over, plus, times
 from actcli.core.formula.basis import BASIS
-from actcli.core.formula.tree import ONE, ZERO, Node, X, apply, body_of, fold, in_order, node
+from actcli.core.formula.tree import ONE, ZERO, Node, X, apply, body_of, fold, node, topological_order
 
 _SHORT = 6  # nodes in a definition whose derivative is written out, where others get a prime
 
@@ -12,9 +12,9 @@ _SHORT = 6  # nodes in a definition whose derivative is written out, where other
 def derivative(root: Node) -> Node:
     """The derivative of a lowered tree. It is undefined wherever the function is."""
     slope = fold(root, _slope)
-    nodes = in_order(root)
+    nodes = topological_order(root)
     if any(each.op == "branch" for each in nodes):
-        slope = node("seamless", slope, X)
+        slope = node("two_sided", slope, X)
     return node("within", root, slope) if any(map(_may_be_undefined, nodes)) else slope
 
 
@@ -38,7 +38,7 @@ def _slope(each: Node, slopes: Sequence[Node]) -> Node:
         case "sub" | "div", [a, b], _ if a is b:
             return ZERO
         case "neg", _, [da]:
-            return negated(da)
+            return negate(da)
         case "add", _, [da, db]:
             return plus(da, db)
         case "sub", _, [da, db]:
@@ -54,7 +54,7 @@ def _slope(each: Node, slopes: Sequence[Node]) -> Node:
             return times(BASIS[each.value].slope(a), da)
         case "branch", [left, right, *_], [_, _, below, at, above]:
             return branch(left, right, below, _nearest_zero(below, above) if each.value else at, above)
-        case ("within", _, [_, da]) | ("seamless", _, [da, _]):
+        case ("within", _, [_, da]) | ("two_sided", _, [da, _]):
             return da
     raise NotImplementedError(each.op)
 
@@ -103,7 +103,7 @@ def _call_slope(call: Node, slopes: Sequence[Node]) -> Node:
         for _ in range(callee.order):
             body = textbook_derivative(body)
         return textbook_derivative(body_of(call, body, call.args))
-    nodes = in_order(body)
+    nodes = topological_order(body)
     if callee.order == 0 and len(nodes) <= _SHORT and all(each.op not in ("if", "clip") for each in nodes):
         return times(body_of(call, textbook_derivative(body), call.args), slopes[0])
     return times(node("call", *call.args, value=callee._replace(order=callee.order + 1)), slopes[0])

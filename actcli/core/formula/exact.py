@@ -14,9 +14,9 @@ from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.precision import blocks
 from actcli.core.arithmetic.wide import Array
 from actcli.core.formula import balls
-from actcli.core.formula.balls import Finite, Value, Vast
+from actcli.core.formula.balls import Finite, Huge, Value
 from actcli.core.formula.basis import PERIODIC
-from actcli.core.formula.tree import Node, X, in_order
+from actcli.core.formula.tree import Node, X, topological_order
 from actcli.errors import UnsettledWarning
 
 Agree = Callable[[Pair, Pair], Array]  # whether the low and high ends of some balls are close enough
@@ -40,7 +40,7 @@ def evaluate_exactly(steps: Sequence[Node], x: Array, agree: Agree) -> Pair:
     for batch in blocks(len(finite), _BATCH):
         values = [Finite(fmpq(*point.as_integer_ratio())) for point in points[finite[batch]].tolist()]
         ladder = _BITS if failures < _MOST_FAILURES else _BITS[:3]
-        result[:, finite[batch]], unsettled = _settled(program, values, agree, ladder)
+        result[:, finite[batch]], unsettled = _settle(program, values, agree, ladder)
         failures += unsettled
     for at in np.flatnonzero(np.isinf(points)):
         result[:, at] = _limit(program, int(np.sign(points[at])), agree)
@@ -74,13 +74,13 @@ class _Program:
                 constant = Finite(fmpq(*each.value.as_integer_ratio()))
                 return lambda: constant
             case "apply" if each.value in PERIODIC and self._in_the_limit:
-                return lambda a: balls.applied(each.value, _endless_if_far(a))
+                return lambda a: balls.apply_basic(each.value, _unbounded_if_far(a))
             case "apply":
-                return lambda a: balls.applied(each.value, a)
+                return lambda a: balls.apply_basic(each.value, a)
             case "branch":
                 return self._branch
-            case "seamless":
-                return lambda slope, x: self._seamless(each, slope, x)
+            case "two_sided":
+                return lambda slope, x: self._two_sided(each, slope, x)
         return _OPERATIONS[each.op]
 
     def _branch(self, left: Value, right: Value, *pieces: Value) -> Value:
@@ -88,11 +88,11 @@ class _Program:
         self._met_a_tie |= not balls.sign(gap)
         return balls.branch(gap, pieces)
 
-    def _seamless(self, each: Node, slope: Value, argument: Value) -> Value:
+    def _two_sided(self, each: Node, slope: Value, argument: Value) -> Value:
         """Where pieces meet and both sides have one slope, there is no corner, and that is the slope."""
         if not (self._met_a_tie and each.args[1] is X and isinstance(argument, Finite)):
             return slope
-        sides = _Program(in_order(each.args[0]))
+        sides = _Program(topological_order(each.args[0]))
         left, right = (sides._run(balls.add(argument, Finite(side * _BESIDE))) for side in (-1, 1))
         return balls.common(left, right, otherwise=slope)
 
@@ -111,12 +111,12 @@ _OPERATIONS: dict[str, Callable[..., Value] | None] = {
 }
 
 
-def _endless_if_far(a: Value) -> Value:
+def _unbounded_if_far(a: Value) -> Value:
     """A wave far out may take any value between its crests, whatever it happens to be at one point."""
-    return Vast(1, is_endless=True) if isinstance(a, Finite) and abs(a.ball) > 100 else a
+    return Huge(1, is_unbounded=True) if isinstance(a, Finite) and abs(a.ball) > 100 else a
 
 
-def _settled(
+def _settle(
     program: _Program, values: Sequence[Value], agree: Agree, ladder: Sequence[int]
 ) -> tuple[Array, int]:
     result, pending = np.full((2, len(values)), np.nan), np.arange(len(values))
@@ -133,11 +133,11 @@ def _settled(
 
 def _limit(program: _Program, sign: int, agree: Agree) -> Array:
     """By the rules for limits where they tell, or else the one value that points far past float64 give."""
-    result, unsettled = _settled(program, [Vast(sign, is_endless=True)], agree, _BITS[:2])
+    result, unsettled = _settle(program, [Huge(sign, is_unbounded=True)], agree, _BITS[:2])
     if not unsettled:
         return result[:, 0]
     far = [Finite(fmpq(sign * mantissa << exponent) + fmpq(1, 3)) for mantissa, exponent in _FAR_POINTS]
-    result, _ = _settled(_Program(program.nodes, in_the_limit=True), far, agree, _BITS[-2:])
+    result, _ = _settle(_Program(program.nodes, in_the_limit=True), far, agree, _BITS[-2:])
     values = result[0]
     if (values == values[0]).all():
         return result[:, -1]
@@ -154,7 +154,7 @@ def _ends(value: Value) -> tuple[float, float, float, float]:
     if value is None:
         return _UNKNOWN
     if not isinstance(value, Finite):
-        return (value.sign * math.inf if isinstance(value, Vast) else value, 0.0) * 2
+        return (value.sign * math.inf if isinstance(value, Huge) else value, 0.0) * 2
     rational = Fraction(int(value.rational.p), int(value.rational.q))
     if value.rest is None:
         return _as_pair(rational) * 2

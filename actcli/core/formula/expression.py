@@ -10,33 +10,33 @@ from actcli.core.arithmetic.wide import Array, Real, leading_part, where
 from actcli.core.formula.basis import BASIS, PERIODIC
 from actcli.core.formula.bounded import evaluate_bounded
 from actcli.core.formula.derivative import derivative
-from actcli.core.formula.lowering import lowered
-from actcli.core.formula.tree import ZERO, Node, in_order, node, number, substituted
+from actcli.core.formula.lowering import lower
+from actcli.core.formula.tree import ZERO, Node, node, number, substitute, topological_order
 
 
 class Expression:
     def __init__(self, root: Node) -> None:
         self.root = root  # lowered
-        self.steps = in_order(root)
+        self.steps = topological_order(root)
 
     @classmethod
     def of(cls, tree: Node, settings: Mapping[str, float]) -> "Expression":
-        return cls(lowered(substituted(tree, {name: number(value) for name, value in settings.items()})))
+        return cls(lower(substitute(tree, {name: number(value) for name, value in settings.items()})))
 
     @cached_property
     def _slope(self) -> "Expression":
         return Expression(derivative(self.root))
 
-    def derived(self, order: int) -> "Expression":
-        return self._slope.derived(order - 1) if order else self
+    def differentiate(self, order: int) -> "Expression":
+        return self._slope.differentiate(order - 1) if order else self
 
-    def bounded(self, x: Array, wide: bool) -> tuple[Real, Array]:
+    def estimate(self, x: Array, wide: bool) -> tuple[Real, Array]:
         """Values, and bounds on their errors. NaN with a bound of 0 is outside the domain for certain."""
         result = evaluate_bounded(self.steps, x, wide)
         y, bound = result.y, np.broadcast_to(0.0 if result.bound is None else result.bound, x.shape)
         if np.shape(leading_part(y)) != x.shape:
             y = where(np.ones(x.shape, bool), y, 0.0)
-        if result.ties is not None and any(each.op == "seamless" for each in self.steps):
+        if result.ties is not None and any(each.op == "two_sided" for each in self.steps):
             beside = evaluate_bounded(self.steps, x * (1 + 2.0**-30) + 2.0**-200, wide).ties
             bound = np.where(result.ties > (0 if beside is None else beside), np.inf, bound)  # a lone tie
         undefined = result.undefined
@@ -48,13 +48,13 @@ class Expression:
             y, bound = where(undefined, np.nan, y), np.where(undefined, 0.0, bound)
         return y, bound
 
-    def exactly(self, x: Array, agree: Callable[[Pair, Pair], Array]) -> Pair:
+    def evaluate_exactly(self, x: Array, agree: Callable[[Pair, Pair], Array]) -> Pair:
         from actcli.core.formula.exact import evaluate_exactly  # loads Arb
 
         return evaluate_exactly(self.steps, x, agree)
 
     @property
-    def is_periodic(self) -> bool:
+    def has_periodic_term(self) -> bool:
         """Whether some part of it waves, so that no finite look at it can be the whole story."""
         return any(each.op == "apply" and each.value in PERIODIC and each.has_x for each in self.steps)
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from actcli.core.formula.derivative import derivative
-from actcli.core.formula.identities import stabilised
-from actcli.core.formula.tree import ONE, ZERO, Node, body_of, fold, node, number, rebuilt
+from actcli.core.formula.identities import stabilise
+from actcli.core.formula.tree import ONE, ZERO, Node, body_of, fold, node, number, rebuild
 
 _ARITHMETIC: dict[str, Callable[..., Fraction]] = {
     "neg": operator.neg,
@@ -29,15 +29,15 @@ _HOLDS = {
 }
 
 
-def lowered(root: Node) -> Node:
-    return fold(root, _lowered)
+def lower(root: Node) -> Node:
+    return fold(root, _lower_node)
 
 
-def _lowered(each: Node, args: Sequence[Node]) -> Node:
+def _lower_node(each: Node, args: Sequence[Node]) -> Node:
     if each.op in _ARITHMETIC and all(arg.op == "number" and _size(arg.value) < _MOST_BITS for arg in args):
         is_defined = not (each.op == "div" and args[1] is ZERO)
         return (
-            number(_ARITHMETIC[each.op](*(arg.value for arg in args))) if is_defined else rebuilt(each, args)
+            number(_ARITHMETIC[each.op](*(arg.value for arg in args))) if is_defined else rebuild(each, args)
         )
     match each.op, args:
         case "abs", [a]:
@@ -55,14 +55,14 @@ def _lowered(each: Node, args: Sequence[Node]) -> Node:
         case "pow", [a, b] if (
             b.op == "number" and b.value.denominator == 1 and 0 < abs(b.value) <= _MOST_MULTIPLIED
         ):
-            power = _multiplied(a, abs(int(b.value)))
-            return power if b.value > 0 else _lowered(node("div", ONE, power), [ONE, power])
+            power = _power_by_squaring(a, abs(int(b.value)))
+            return power if b.value > 0 else _lower_node(node("div", ONE, power), [ONE, power])
         case "call", _:
-            body = lowered(each.value.body)
+            body = lower(each.value.body)
             for _ in range(each.value.order):
                 body = derivative(body)
             return body_of(each, body, args)
-    return stabilised(each, args)
+    return stabilise(each, args)
 
 
 def _size(value: Fraction) -> int:
@@ -77,12 +77,12 @@ def _lesser(a: Node, b: Node) -> Node:
     return node("branch", a, b, a, b, b, value=True)
 
 
-def _multiplied(a: Node, count: int) -> Node:
+def _power_by_squaring(a: Node, count: int) -> Node:
     if count == 1:
         return a
-    half = _multiplied(a, count // 2)
-    square = _lowered(node("mul", half, half), [half, half])
-    return _lowered(node("mul", square, a), [square, a]) if count % 2 else square
+    half = _power_by_squaring(a, count // 2)
+    square = _lower_node(node("mul", half, half), [half, half])
+    return _lower_node(node("mul", square, a), [square, a]) if count % 2 else square
 
 
 def _choice(condition: Node, then: Node, otherwise: Node) -> Node:

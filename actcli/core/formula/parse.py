@@ -12,7 +12,7 @@ from typing import NamedTuple
 from actcli import limits
 from actcli.core.formula.basis import BASIS
 from actcli.core.formula.tree import ONE, ZERO, Callee, Node, X, apply, node, number
-from actcli.errors import FunctionError, counted, nearest, quoted
+from actcli.errors import FunctionError, format_count, nearest, quote
 
 _PRIME = "ʹ"  # a letter, so that Python takes it for part of a name
 _RESPELLED = {"^": "**", "'": _PRIME, "′": _PRIME, "’": _PRIME, "″": _PRIME * 2, "−": "-", "·": "*", "×": "*"}
@@ -63,7 +63,7 @@ def parse(text: str, names: Names = Names(), exact_decimals: bool = False, offse
     `offset` is where the text starts in what the user typed.
     """
     limits.FORMULA_LENGTH.check(len(text))
-    return _Parser(text, names, exact_decimals, offset).parsed()
+    return _Parser(text, names, exact_decimals, offset).parse()
 
 
 class _Parser:
@@ -75,7 +75,7 @@ class _Parser:
         # ast counts bytes of what it was given; messages count characters of what was typed.
         self._places = [at for at, piece in pieces for _ in piece.encode("utf-8", "replace")] + [len(text)]
 
-    def parsed(self) -> Node:
+    def parse(self) -> Node:
         if odd := re.search(r"[^\w\s.,()+\-*/<>=!%&|~]|[²³¹⁰-⁹]", self._source):
             hint = (
                 "Write a power as x^2."
@@ -83,7 +83,7 @@ class _Parser:
                 else "A formula holds numbers, names, + - * / ^ and ( )."
             )
             raise self._fault(
-                self._place_of_character(odd.start()), f"{quoted(odd[0])} has no meaning here.", hint
+                self._place_of_character(odd.start()), f"{quote(odd[0])} has no meaning here.", hint
             )
         self._check_parentheses()
         try:
@@ -102,7 +102,7 @@ class _Parser:
         place = where if isinstance(where, int) else self._places[where.col_offset]
         return FunctionError(cause, hint, column=self._offset + place + 1)
 
-    def _typed(self, each: ast.expr) -> str:
+    def _text_of(self, each: ast.expr) -> str:
         return self._text[self._places[each.col_offset] : self._places[each.end_col_offset or -1]]
 
     def _check_parentheses(self) -> None:
@@ -152,7 +152,7 @@ class _Parser:
             case ast.Constant():
                 return self._number(each)
             case ast.Name() | ast.Attribute():
-                return self._named(each)
+                return self._name(each)
             case ast.UnaryOp(op=ast.UAdd()):
                 return self._value(each.operand, depth)
             case ast.UnaryOp(op=ast.USub()):
@@ -169,7 +169,7 @@ class _Parser:
             case ast.Call():
                 return self._call(each, depth)
         raise self._fault(
-            each, f"{quoted(self._typed(each))} is no value in a formula.", "The operators are + - * / ^."
+            each, f"{quote(self._text_of(each))} is no value in a formula.", "The operators are + - * / ^."
         )
 
     def _condition(self, each: ast.expr, depth: int) -> Node:
@@ -193,28 +193,28 @@ class _Parser:
             case ast.UnaryOp(op=ast.Not() | ast.Invert()):
                 return node("not", self._condition(each.operand, depth))
         raise self._fault(
-            each, f"{quoted(self._typed(each))} is no condition.", "Compare two values, as in x > 0."
+            each, f"{quote(self._text_of(each))} is no condition.", "Compare two values, as in x > 0."
         )
 
     def _number(self, each: ast.Constant) -> Node:
-        text = self._typed(each).replace("−", "-")
+        text = self._text_of(each).replace("−", "-")
         if not re.fullmatch(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?", text):
-            raise self._fault(each, f"{quoted(text)} is not a decimal number.")
+            raise self._fault(each, f"{quote(text)} is not a decimal number.")
         if math.isinf(float(text)):
-            raise self._fault(each, f"{quoted(text)} is too large for float64.")
+            raise self._fault(each, f"{quote(text)} is too large for float64.")
         return number(Fraction(text) if self._exact_decimals else float(text))
 
     def _name_of(self, each: ast.expr) -> tuple[str, int]:
         """A name less any prefix such as np., and how many primes it has."""
-        if isinstance(each, ast.Attribute) and re.search(r"\bx\b", self._typed(each.value)):
+        if isinstance(each, ast.Attribute) and re.search(r"\bx\b", self._text_of(each.value)):
             raise self._fault(each, "act does not know methods.", f"Write {each.attr}(x).")
         if isinstance(each, ast.Attribute) and ast.unparse(each.value) not in _PREFIXES:
             raise self._fault(
-                each, f"act does not know {quoted(self._typed(each.value))}.", "Leave the prefix out."
+                each, f"act does not know {quote(self._text_of(each.value))}.", "Leave the prefix out."
             )
         if not isinstance(each, ast.Name | ast.Attribute):
             raise self._fault(
-                each, f"{quoted(self._typed(each))} is not a function.", "Write products with *."
+                each, f"{quote(self._text_of(each))} is not a function.", "Write products with *."
             )
         spelled = each.id if isinstance(each, ast.Name) else each.attr
         name = spelled.rstrip(_PRIME)
@@ -222,7 +222,7 @@ class _Parser:
             raise self._fault(each, f"a name may have up to {_MOST_PRIMES} primes.")
         return name, len(spelled) - len(name)
 
-    def _named(self, each: ast.expr) -> Node:
+    def _name(self, each: ast.expr) -> Node:
         name, primes = self._name_of(each)
         if name in ("x", "pi", "e") and not primes:
             return node(name)
@@ -230,7 +230,7 @@ class _Parser:
             raise self._fault(each, "a formula's numbers are finite.")
         is_function = name in BUILT_IN and name not in ("min", "max")  # alone, those are parameters
         if primes or is_function or isinstance(each, ast.Attribute) or self._names.find(name):
-            return self._applied(each, [X], {})
+            return self._apply(each, [X], {})
         return node("parameter", value=name)
 
     def _call(self, call: ast.Call, depth: int) -> Node:
@@ -238,15 +238,15 @@ class _Parser:
         if name == "where" and len(call.args) == 3 and not call.keywords:
             condition = self._condition(call.args[0], depth)
             return node("if", condition, *(self._value(arg, depth) for arg in call.args[1:]))
-        if _SYNONYMS.get(name, name) == "clip" and any(self._typed(arg) == "None" for arg in call.args):
+        if _SYNONYMS.get(name, name) == "clip" and any(self._text_of(arg) == "None" for arg in call.args):
             raise self._fault(call, "None is no number.", "Write max(x, 0) or min(x, 6) for one end.")
         operands = [self._value(arg, depth) for arg in call.args]
         keywords = {each.arg or "**": self._value(each.value, depth) for each in call.keywords}
         if len(keywords) < len(call.keywords):
             raise self._fault(call, "a parameter is given twice.")
-        return self._applied(call.func, operands or [X], keywords)
+        return self._apply(call.func, operands or [X], keywords)
 
-    def _applied(self, where: ast.expr, operands: list[Node], keywords: dict[str, Node]) -> Node:
+    def _apply(self, where: ast.expr, operands: list[Node], keywords: dict[str, Node]) -> Node:
         name, primes = self._name_of(where)
         name = _SYNONYMS.get(name, name)
         is_plain = len(operands) == _OPERAND_COUNTS.get(name) and not keywords
@@ -261,7 +261,7 @@ class _Parser:
                 f"Did you mean {match}?" if is_typo else "Write it out with exp, log and those in act list."
             )
             hint = "Write products with *." if len(name) == 1 or name == "pi" else hint
-            raise self._fault(where, f"unknown function {quoted(name)}.", hint)
+            raise self._fault(where, f"unknown function {quote(name)}.", hint)
         if primes:
             body = self._built_in(name, where, [X], keywords)
             return self._call_of(Known(Callee(name, body), {}, lambda _: None), where, primes, operands, {})
@@ -283,7 +283,7 @@ class _Parser:
             return reduce(lambda a, b: node(name, a, b), operands)
         if keywords or len(operands) != _OPERAND_COUNTS.get(name):
             count = _OPERAND_COUNTS.get(name, 3 if name == "where" else 2)
-            raise self._fault(where, f"{name} takes {counted(count, 'argument')}, with no keywords.")
+            raise self._fault(where, f"{name} takes {format_count(count, 'argument')}, with no keywords.")
         if name in _DERIVED:
             return node("call", operands[0], value=Callee(name, parse(_DERIVED[name])))
         return apply(name, operands[0]) if name in BASIS else node(name, *operands)
@@ -298,7 +298,7 @@ class _Parser:
         given = dict(zip(defaults, operands[1:], strict=False))
         for keyword, value in keywords.items():
             if keyword not in known.keywords:
-                raise self._fault(where, f"{callee.name} has no parameter {quoted(keyword)}.", has)
+                raise self._fault(where, f"{callee.name} has no parameter {quote(keyword)}.", has)
             if known.keywords[keyword] in given:
                 raise self._fault(where, f"{keyword} is given twice.")
             given[known.keywords[keyword]] = value

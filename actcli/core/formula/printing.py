@@ -75,7 +75,7 @@ class _Text:
             _POWER,
         )
 
-    def printed(self, each: Node, args: Sequence[Printed]) -> Printed:
+    def render(self, each: Node, args: Sequence[Printed]) -> Printed:
         if sum(len(arg.text) for arg in args) > _LONGEST:
             raise OverflowError
         match each.op, args:
@@ -92,7 +92,7 @@ class _Text:
             case "sub", [a, b]:
                 return Printed(f"{a.at_least(_SUM)} {self.minus} {b.at_least(_QUOTIENT)}", _SUM)
             case "mul" | "div", [a, b]:
-                return self._signed(each.op, a, b)
+                return self._join_signed(each.op, a, b)
             case "pow", [a, b]:
                 name = each.args[0].value if each.args[0].op == "apply" else None
                 if name in ("sin", "cos", "tanh", "sinh", "cosh") and b.text == "2":  # tanh²(x)
@@ -102,7 +102,7 @@ class _Text:
             case "abs", [a]:
                 return Printed(f"|{a.text}|")
             case "apply", [a]:
-                return self._applied(each.value, a)
+                return self._apply(each.value, a)
             case "call", [a, *parameters]:
                 named = zip(each.value.defaults, each.args[1:], parameters, strict=True)
                 given = [
@@ -130,18 +130,18 @@ class _Text:
         size = self.decimal(re.sub(r"e\+?(-?)0*", r"e\1", f"{float(abs(value)):.15g}"))
         return size if value >= 0 else Printed(self.minus + size.text, _NEGATIVE)
 
-    def _signed(self, op: str, a: Printed, b: Printed) -> Printed:
+    def _join_signed(self, op: str, a: Printed, b: Printed) -> Printed:
         """−a·b needs no brackets round −a."""
         join = self.product if op == "mul" else self.quotient
         if a.binding == _NEGATIVE and not re.search(r"[ /]", a.text):
             return Printed(self.minus + join(Printed(a.text[1:], _PRODUCT), b).text, _NEGATIVE)
         return join(a, b)
 
-    def _applied(self, name: str, a: Printed) -> Printed:
+    def _apply(self, name: str, a: Printed) -> Printed:
         if name == "exp":
             return self.power(Printed("e"), a)
         if name == "expm1":
-            return Printed(f"{self._applied('exp', a).text} {self.minus} 1", _SUM)
+            return Printed(f"{self._apply('exp', a).text} {self.minus} 1", _SUM)
         if name == "log1p":
             return self._call("log", [f"1 + {a.at_least(_QUOTIENT)}"])
         return self.root(a) if name == "sqrt" else self._call(name, [a.text])
@@ -156,7 +156,7 @@ class _Text:
         if (
             each.op == "and" and left.op == right.op == "compare" and left.args[1] is right.args[0]
         ):  # 0 < x < 6
-            shared = fold(right.args[0], self.printed).at_least(_SUM)
+            shared = fold(right.args[0], self.render).at_least(_SUM)
             return Printed(args[0].text + args[1].text.removeprefix(shared), _SUM)
         return Printed(self.word(each.op).join(arg.at_least(_SUM) for arg in args), _LOGIC)
 
@@ -222,17 +222,17 @@ def parameter_in_latex(name: str) -> str:
     return upright(name)
 
 
-def _printed(root: Node, style: _Text) -> str:
+def _render(root: Node, style: _Text) -> str:
     try:
-        return fold(root, style.printed).text
+        return fold(root, style.render).text
     except OverflowError:
         return ""
 
 
 def as_text(root: Node) -> str:
     """Empty if it is too long to read."""
-    return _printed(root, _Text())
+    return _render(root, _Text())
 
 
 def as_latex(root: Node) -> str:
-    return _printed(root, _Latex())
+    return _render(root, _Latex())

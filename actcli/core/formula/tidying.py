@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 
-from actcli.core.formula.tree import ONE, ZERO, Node, X, fold, node, number, rebuilt
+from actcli.core.formula.tree import ONE, ZERO, Node, X, fold, node, number, rebuild
 
 Powers = dict[Node, int]  # each factor, and how often it is multiplied; divided, if negative
 
 _MOST_POWER = 12
 
 
-def tidied(root: Node) -> Node:
+def tidy(root: Node) -> Node:
     """For reading only: cancelling x/x changes the function at 0."""
-    return fold(root, _tidied)
+    return fold(root, _tidy_node)
 
 
-def _tidied(each: Node, args: Sequence[Node]) -> Node:
-    each = rebuilt(each, args)
+def _tidy_node(each: Node, args: Sequence[Node]) -> Node:
+    each = rebuild(each, args)
     if each.op == "if" and args[1] is args[2]:
         return args[1]
     if each.op in ("add", "sub"):
@@ -52,7 +52,7 @@ def _factors(each: Node) -> tuple[Fraction, Powers]:
     return coefficient, {factor: power for factor, power in powers.items() if power}
 
 
-def _multiplied(factors: list[Node]) -> Node:
+def _multiply(factors: list[Node]) -> Node:
     return reduce(lambda a, b: node("mul", a, b), factors) if factors else ONE
 
 
@@ -73,7 +73,7 @@ def _product(coefficient: Fraction, powers: Powers) -> Node:
         above.insert(0, number(top))
     if bottom != 1:
         below.insert(0, number(bottom))
-    product = node("div", _multiplied(above), _multiplied(below)) if below else _multiplied(above)
+    product = node("div", _multiply(above), _multiply(below)) if below else _multiply(above)
     return product if coefficient > 0 else node("neg", product)
 
 

@@ -14,9 +14,9 @@
 
 | branch | left, right, then the results for left < right, = and > | true for max and min |
 | within | a function, and what to give wherever that is defined | |
-| seamless | a derivative, and x | |
+| two_sided | a derivative, and x | |
 
-Pieces may meet with no corner, as in max(x, 0) + min(x, 0). `seamless` gives the slope of both sides there.
+Pieces may meet with no corner, as in max(x, 0) + min(x, 0). `two_sided` gives the slope of both sides there.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -73,7 +73,7 @@ def apply(name: str, argument: Node) -> Node:
 X, PI, ZERO, ONE, TWO = node("x"), node("pi"), number(0), number(1), number(2)
 
 
-def in_order(root: Node) -> list[Node]:
+def topological_order(root: Node) -> list[Node]:
     """Every node once, each after its operands. There is no recursion, so depth is no concern."""
     done: dict[Node, None] = {}
     pending: list[tuple[Node, Iterator[Node]]] = [(root, iter(root.args))]
@@ -91,24 +91,24 @@ def in_order(root: Node) -> list[Node]:
 def fold(root: Node, rule: Callable[[Node, Sequence[Result]], Result]) -> Result:
     """Work up the tree: `rule` gets each node, and the results for its operands."""
     results: dict[Node, Result] = {}
-    for each in in_order(root):
+    for each in topological_order(root):
         results[each] = rule(each, [results[arg] for arg in each.args])
     return results[root]
 
 
-def rebuilt(each: Node, args: Sequence[Node]) -> Node:
+def rebuild(each: Node, args: Sequence[Node]) -> Node:
     return node(each.op, *args, value=each.value)
 
 
-def substituted(root: Node, parameters: Mapping[str, Node], x: Node = X) -> Node:
+def substitute(root: Node, parameters: Mapping[str, Node], x: Node = X) -> Node:
     def replace(each: Node, args: Sequence[Node]) -> Node:
         if each.op == "parameter":
             return parameters.get(each.value, each)
-        return x if each is X else rebuilt(each, args)
+        return x if each is X else rebuild(each, args)
 
     return fold(root, replace)
 
 
 def body_of(call: Node, body: Node, args: Sequence[Node]) -> Node:
     """A callee's body, or a derivative of it, at a call's arguments."""
-    return substituted(body, dict(zip(dict(call.value.defaults), args[1:], strict=True)), args[0])
+    return substitute(body, dict(zip(dict(call.value.defaults), args[1:], strict=True)), args[0])

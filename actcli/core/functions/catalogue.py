@@ -67,18 +67,18 @@ CATALOGUE: tuple[AnyFunction, ...] = (
 ACTIVATIONS = tuple(record for record in CATALOGUE if isinstance(record, Activation))
 
 
-def _folded(name: str) -> str:
+def _fold_name(name: str) -> str:
     return name.strip().lower().removesuffix("函数").translate(str.maketrans("", "", "_- "))
 
 
-_BY_NAME = {_folded(name): record for record in CATALOGUE for name in (record.name, *record.aliases)}
+_BY_NAME = {_fold_name(name): record for record in CATALOGUE for name in (record.name, *record.aliases)}
 
 
 def find(name: str) -> AnyFunction | None:
     """A leading - is a minus sign, not a hyphen."""
-    return None if name.strip().startswith("-") else _BY_NAME.get(_folded(name))
+    return None if name.strip().startswith("-") else _BY_NAME.get(_fold_name(name))
 
 
 def closest_name(name: str) -> str | None:
-    match = nearest(_folded(name), _BY_NAME)
+    match = nearest(_fold_name(name), _BY_NAME)
     return _BY_NAME[match].name if match else None

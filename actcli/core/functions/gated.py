@@ -7,7 +7,7 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic import normal
 from actcli.core.arithmetic.normal import PEAK_DENSITY
-from actcli.core.arithmetic.primitives import clipped_to_1000, sigmoid, sigmoid_slope, softplus
+from actcli.core.arithmetic.primitives import clip_to_1000, sigmoid, sigmoid_slope, softplus
 from actcli.core.arithmetic.wide import Array, Constant, Real, leading_part, where
 from actcli.core.fast_formulas import Fast
 from actcli.core.function import Notes, Parameter
@@ -41,7 +41,7 @@ gelu = Activation(
     fast=Fast(
         value=lambda x: x * normal.cdf(x),
         slope=_gelu_slope,
-        curvature=lambda x: (2 - np.square(clipped_to_1000(x))) * PEAK_DENSITY * normal.bell(x),
+        curvature=lambda x: (2 - np.square(clip_to_1000(x))) * PEAK_DENSITY * normal.bell(x),
         limits=lambda: (0, inf),
         cancels=_near_a_root,
     ),
@@ -67,7 +67,7 @@ def _gated_curvature(x: Real, u: Real, du: Real, d2u: Real) -> Real:
 
 def _cubic(x: Real, order: int) -> Real:
     """u = 2·√(2/π)·(x + 0.044715x³) or a derivative of it; (1 + tanh(u/2))/2 is σ(u)."""
-    x = clipped_to_1000(x)
+    x = clip_to_1000(x)
     if order == 2:
         return 24 * (x * _CUBIC) * PEAK_DENSITY
     bend = np.square(x) * _CUBIC
@@ -81,8 +81,8 @@ gelu_tanh = Activation(
     definition="x/2*(1 + tanh(sqrt(2/pi)*(x + 0.044715*x^3)))",
     fast=Fast(
         value=lambda x: x * sigmoid(_cubic(x, 0)),
-        slope=lambda x: _gated_slope(clipped_to_1000(x), _cubic(x, 0), _cubic(x, 1)),
-        curvature=lambda x: _gated_curvature(clipped_to_1000(x), _cubic(x, 0), _cubic(x, 1), _cubic(x, 2)),
+        slope=lambda x: _gated_slope(clip_to_1000(x), _cubic(x, 0), _cubic(x, 1)),
+        curvature=lambda x: _gated_curvature(clip_to_1000(x), _cubic(x, 0), _cubic(x, 1), _cubic(x, 2)),
         limits=lambda: (0, inf),
         cancels=_near_a_root,
     ),
@@ -97,8 +97,8 @@ gelu_tanh = Activation(
 
 _SILU = Fast(
     value=lambda x, beta: x * sigmoid(beta * x),
-    slope=lambda x, beta: _gated_slope(z := clipped_to_1000(beta * x), z, 1.0),
-    curvature=lambda x, beta: beta * _gated_curvature(z := clipped_to_1000(beta * x), z, 1.0, 0.0),
+    slope=lambda x, beta: _gated_slope(z := clip_to_1000(beta * x), z, 1.0),
+    curvature=lambda x, beta: beta * _gated_curvature(z := clip_to_1000(beta * x), z, 1.0, 0.0),
     limits=lambda _: (0, inf),
     cancels=_near_a_root,
 )
@@ -143,14 +143,14 @@ def _mish_slope(x: Real) -> Real:
     """With p = σ(−x) = e^−softplus(x), the gate tanh(softplus x) is σ(x)·(1 + p)/(1 + p²)."""
     p = sigmoid(-x)
     spread = 1 + np.square(p)
-    return sigmoid(x) * ((1 + p) / spread + clipped_to_1000(x) * np.square(2 * p / spread))
+    return sigmoid(x) * ((1 + p) / spread + clip_to_1000(x) * np.square(2 * p / spread))
 
 
 def _mish_curvature(x: Real) -> Real:
     p, q = sigmoid(-x), sigmoid(x)
     spread = 1 + np.square(p)
     gate = q * (1 + p) / spread
-    return q * np.square(2 * p / spread) * (2 + clipped_to_1000(x) * (p - 2 * q * gate))
+    return q * np.square(2 * p / spread) * (2 + clip_to_1000(x) * (p - 2 * q * gate))
 
 
 mish = Activation(

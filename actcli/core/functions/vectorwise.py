@@ -138,7 +138,7 @@ def _halves(x: Array) -> list[Array]:
     return np.split(x.astype(np.float64), 2, axis=1)
 
 
-def _damped(a: Array, exponent: Real, factor: Real, precision: Precision) -> Array:
+def _times_exp(a: Array, exponent: Real, factor: Real, precision: Precision) -> Array:
     """a·e^exponent·factor. A huge a can lift a result that e^exponent alone would lose, so go by halves."""
     half = np.exp(exponent / 2)
     return precision.round(where(np.isinf(a) & (exponent > -np.inf), a, a * half * half * factor))
@@ -150,7 +150,7 @@ def _glu(x: Array, precision: Precision) -> Array:
     for part in blocks(values.shape[1]):
         gate = precision.lift(gates[:, part])
         exponent = where(gate > 0, 0.0, gate)
-        result[:, part] = _damped(values[:, part], exponent, sigmoid(abs(gate)), precision)
+        result[:, part] = _times_exp(values[:, part], exponent, sigmoid(abs(gate)), precision)
     return result
 
 
@@ -159,7 +159,7 @@ def _glu_jacobian(x: Array, precision: Precision) -> Array:
     gate, k = precision.lift(gates), np.arange(values.shape[1])
     result = np.zeros((*values.shape, x.shape[1]))
     result[:, k, k] = where(np.isnan(values), np.nan, precision.round(sigmoid(gate)))
-    result[:, k, k + k.size] = _damped(values, -abs(gate), np.square(sigmoid(abs(gate))), precision)
+    result[:, k, k + k.size] = _times_exp(values, -abs(gate), np.square(sigmoid(abs(gate))), precision)
     return result
 
 

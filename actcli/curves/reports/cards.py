@@ -11,7 +11,7 @@ from actcli.core.functions.catalogue import AnyFunction
 from actcli.core.vector_function import VectorFunction
 from actcli.curves.crossings import Run
 from actcli.curves.properties import Properties, tails_of
-from actcli.curves.recognition import equal_in_catalogue
+from actcli.curves.recognition import find_in_catalogue
 from actcli.curves.reports.catalogue import settings_text
 from actcli.curves.reports.formula_text import derivative_of, formula_of
 from actcli.curves.reports.plots import View, function_chart
@@ -26,7 +26,7 @@ _MOST_LISTED = 6
 def figures_of(found: Properties) -> dict[str, Any]:
     values, moments = found.range, found.moments
     slope, slope_at = found.steepest or (None, None)
-    turn = found.turns[0].x if found.turns and not found.waves else None
+    turn = found.turns[0].x if found.turns and not found.has_periodic_term else None
     tails = tails_of(found.saturation or [])
     return {
         "function": found.function.label,
@@ -56,7 +56,7 @@ def flat_middle(found: Properties) -> dict[str, float | None]:
     }
 
 
-def _some(texts: list[str], are_all: bool = True) -> str:
+def _join_first(texts: list[str], are_all: bool = True) -> str:
     more = [] if are_all and len(texts) <= _MOST_LISTED else ["…"]
     return "; ".join(texts[:_MOST_LISTED] + more) if texts else ""
 
@@ -68,7 +68,7 @@ def _corners(found: Properties) -> str:
         f"{'jump at ' if x in jumps else ''}{number(x)}: slope {number(float(found.function.deriv(x)))}"
         for x in places
     ]
-    return _some(texts, are_all=not found.waves)
+    return _join_first(texts, are_all=not found.has_periodic_term)
 
 
 def _stretches(stretches: list[Run]) -> str:
@@ -99,7 +99,7 @@ def in_words(found: Properties, digits: int) -> dict[str, str]:
         steepest = say(slope) + ("" if slope_at is None else f" at {say(slope_at)}")
     extrema = [
         f"{'min' if rises else 'max'} {say(value_at(found.function, x))} at {say(x)}"
-        for x, rises in ([] if found.waves else found.turns[: _MOST_LISTED + 1])
+        for x, rises in ([] if found.has_periodic_term else found.turns[: _MOST_LISTED + 1])
     ]
     return {
         "range": _UNKNOWN if found.range is None else intervals(found.range, digits),
@@ -107,7 +107,7 @@ def in_words(found: Properties, digits: int) -> dict[str, str]:
             "none found" if math.isnan(limit) else say(limit) for limit in found.limits
         ),
         "corners": _corners(found) or "none",
-        "extrema": _UNKNOWN if found.waves else _some(extrema) or "none",
+        "extrema": _UNKNOWN if found.has_periodic_term else _join_first(extrema) or "none",
         "greatest slope": steepest,
         "monotone": _yes_or_no(found.monotone),
         "zero-centred": _yes_or_no(moments.zero_centred if moments else None),
@@ -154,7 +154,7 @@ def _vector_example(function: VectorFunction) -> dict[str, str]:
 def _identity(found: Properties, digits: int) -> dict[str, str]:
     """What only a formula, or a function of part of the line, needs to have said."""
     function = found.function
-    equal = equal_in_catalogue(function) if function.source else None
+    equal = find_in_catalogue(function) if function.source else None
     domain = _UNKNOWN if found.domain is None else intervals(found.domain, digits)
     return {"equals": equal.label if equal else "", "domain": domain}
 
@@ -184,11 +184,17 @@ def card(function: AnyFunction, number_format: NumberFormat | None, digits: int,
         footnotes.append("Strengths and weaknesses are for the default parameters.")
     columns, picture = columns_of([figures | definition | notes | later]), Chart([panel._replace(small=True)])
     if is_cramped:
-        view = [_listed(notes, footnotes), picture, _listed(definition | words, title=function.label)]
+        view = [
+            _property_table(notes, footnotes),
+            picture,
+            _property_table(definition | words, title=function.label),
+        ]
         return Report(columns, view=view)
-    return Report(columns, function.label, view=[_listed(definition | words | notes, footnotes), picture])
+    return Report(
+        columns, function.label, view=[_property_table(definition | words | notes, footnotes), picture]
+    )
 
 
-def _listed(properties: dict[str, str], footnotes: Sequence[str] = (), title: str = "") -> Report:
+def _property_table(properties: dict[str, str], footnotes: Sequence[str] = (), title: str = "") -> Report:
     lines = {name: text for name, text in properties.items() if text}
     return Report({"property": list(lines), "value": list(lines.values())}, title, footnotes, headings=False)

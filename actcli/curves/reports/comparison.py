@@ -9,8 +9,8 @@ from actcli.curves.comparison import Gap, difference, largest_gap, nanoseconds_p
 from actcli.curves.properties import Properties
 from actcli.curves.reports.cards import FOOTNOTES, figures_of, flat_middle, in_words
 from actcli.curves.reports.plots import drawable
-from actcli.curves.samples import breaks, sample_points
-from actcli.phrases import in_print, number
+from actcli.curves.samples import find_breaks, sample_points
+from actcli.phrases import number, printed_name
 from actcli.report import Chart, Panel, Report, Series, Span, columns_of
 
 
@@ -40,7 +40,7 @@ def comparison(functions: Sequence[Activation], span: Span, timed: bool, digits:
 
 def _as_term(function: Activation) -> str:
     is_plain = not function.given and (not function.source or function.title.isidentifier())
-    return in_print(function) if is_plain else f"({in_print(function)})"
+    return printed_name(function) if is_plain else f"({printed_name(function)})"
 
 
 def difference_chart(functions: Sequence[Activation], span: Span) -> Chart:
@@ -49,7 +49,7 @@ def difference_chart(functions: Sequence[Activation], span: Span) -> Chart:
     for colour, function in enumerate(others):
         x = sample_points([first, function], *span)
         y = drawable(difference(function, first, x)(x))
-        y[np.isin(x, [jump.x for each in (first, function) for jump in breaks(each, 0)])] = np.nan
+        y[np.isin(x, [jump.x for each in (first, function) for jump in find_breaks(each, 0)])] = np.nan
         series.append(Series(f"{_as_term(function)} − {_as_term(first)}", x, y, colour))
-    title = series[0].label if len(series) == 1 else f"Difference from {in_print(first)}"
+    title = series[0].label if len(series) == 1 else f"Difference from {printed_name(first)}"
     return Chart([Panel(series, title, x_label="x", x_span=span, origin=True)])

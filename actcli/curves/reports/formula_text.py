@@ -2,9 +2,9 @@
 
 from actcli.core.activation import Activation
 from actcli.core.formula.derivative import textbook_derivative
-from actcli.core.formula.identities import with_sigmoids
+from actcli.core.formula.identities import recognise_sigmoids
 from actcli.core.formula.printing import as_latex, as_text
-from actcli.core.formula.tidying import tidied
+from actcli.core.formula.tidying import tidy
 from actcli.core.formula.tree import fold
 from actcli.core.functions.catalogue import AnyFunction
 
@@ -16,7 +16,7 @@ def formula_of(function: AnyFunction) -> str:
 def derivative_of(function: AnyFunction) -> str:
     if not isinstance(function, Activation):
         return function.derivative
-    return as_text(tidied(textbook_derivative(fold(function.tree, with_sigmoids)))) or "too long to show"
+    return as_text(tidy(textbook_derivative(fold(function.tree, recognise_sigmoids)))) or "too long to show"
 
 
 def latex_of(function: Activation) -> str:

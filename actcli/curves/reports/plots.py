@@ -12,12 +12,12 @@ from actcli.core.activation import Activation
 from actcli.core.formula.printing import parameter_in_latex, upright
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.core.vector_function import VectorFunction
-from actcli.curves.corners import faults_at
+from actcli.curves.corners import find_discontinuities
 from actcli.curves.reports.formula_text import latex_of
-from actcli.curves.samples import breaks, curve, joins_of, waves
+from actcli.curves.samples import find_breaks, has_periodic_term, joins_of, sample_curve
 from actcli.errors import ActError
-from actcli.phrases import PRIMES, in_print, number, with_values
-from actcli.report import Chart, Dot, Panel, Series, Span, distinct
+from actcli.phrases import PRIMES, number, parameter_texts, printed_name
+from actcli.report import Chart, Dot, Panel, Series, Span, make_distinct
 from actcli.rows import Array
 
 LARGEST_DRAWN = 1e300  # matplotlib's margins overflow not far above this
@@ -31,7 +31,7 @@ class View(NamedTuple):
     marks: Sequence[float] = ()
 
     def around(self, functions: Sequence[AnyFunction]) -> "View":
-        settled = [each for each in functions if isinstance(each, Activation) and not waves(each)]
+        settled = [each for each in functions if isinstance(each, Activation) and not has_periodic_term(each)]
         joins = [x * 1.25 for each in settled for x in joins_of(each)]
         joins += [x * 1.25 for x in self.marks]
         ends = [*self.x_span, *(x for x in joins if self.stretches and abs(x) < LARGEST_DRAWN)]
@@ -65,7 +65,7 @@ def _panel(
 
 
 def _shared_panel(functions: Sequence[Activation], order: int, view: View, is_alone: bool) -> Panel:
-    names = distinct(in_print(each) for each in functions)
+    names = make_distinct(printed_name(each) for each in functions)
     series = [_series(each, order, view, names[colour], colour) for colour, each in enumerate(functions)]
     if order == 0:
         series += [
@@ -80,13 +80,13 @@ def _own_panel(function: AnyFunction, orders: Sequence[int], view: View, small: 
         if view.marks:
             raise ActError(f"--mark needs an elementwise function, and {function.name} takes a whole vector.")
         return _vector_panel(function, orders, view)
-    labels = {order: f"f{PRIMES[order]}" if small else in_print(function, order) for order in orders}
+    labels = {order: f"f{PRIMES[order]}" if small else printed_name(function, order) for order in orders}
     series = [
         _series(function, order, view, label, order)._replace(dash=order) for order, label in labels.items()
     ]
     series += [_tangent(function, x, view, None) for x in view.marks]
     view = _clear_of_poles(view, series, [(function, order) for order in orders])
-    title = ", ".join([function.title, *with_values(function, function.settings)])
+    title = ", ".join([function.title, *parameter_texts(function, function.settings)])
     if small:
         return _panel(series, view, title, latex_of(function), x_label="")
     return _panel(series, view, title, _equation(function))
@@ -114,7 +114,7 @@ def _tangent(function: Activation, x: float, view: View, colour: int | None) -> 
     if not low <= x <= high:
         raise ActError(f"--mark {x:g} is outside the range, {low:g} to {high:g}.")
     y, slope = float(function(x)), float(function.deriv(x))
-    fault = faults_at(function, np.array([x]), 1).get(x)
+    fault = find_discontinuities(function, np.array([x]), 1).get(x)
     has_tangent = math.isfinite(y) and math.isfinite(slope) and not fault
     words = (
         f"slope {number(slope, 3)}" if has_tangent else f"no tangent at {fault}" if fault else "no tangent"
@@ -124,12 +124,12 @@ def _tangent(function: Activation, x: float, view: View, colour: int | None) -> 
     with np.errstate(all="ignore"):
         line = drawable(y + (slope if has_tangent else 0) * (along - x), view.log_y)
     dots = [Dot(x, y, closed=True)] if np.isfinite(drawable(np.array(y), view.log_y)) else []
-    label = f"{in_print(function)} at {number(x, 6)}: value {number(y, 3)}, {words}"
+    label = f"{printed_name(function)} at {number(x, 6)}: value {number(y, 3)}, {words}"
     return Series(label, along, line, colour, dots=dots, kind="tangent")
 
 
 def _series(function: Activation, order: int, view: View, label: str, colour: int) -> Series:
-    x, y, jumps = curve(function, order, *view.x_span)
+    x, y, jumps = sample_curve(function, order, *view.x_span)
     if view.log_y:  # a point just beside a corner at height 0 would stretch the scale over 100 decades
         for join in joins_of(function):
             y[abs(x - join) < (x[-1] - x[0]) * 1e-9] = np.nan
@@ -146,7 +146,9 @@ def _series(function: Activation, order: int, view: View, label: str, colour: in
 def _clear_of_poles(view: View, series: Sequence[Series], curves: Sequence[tuple[Activation, int]]) -> View:
     """A pole would flatten all else, so the y axis ends where the rest does, and the pole runs off it."""
     low, high = view.x_span
-    has_pole = [any(each.is_pole and low <= each.x <= high for each in breaks(*drawn)) for drawn in curves]
+    has_pole = [
+        any(each.is_pole and low <= each.x <= high for each in find_breaks(*drawn)) for drawn in curves
+    ]
     if view.y_span or view.log_y or not any(has_pole):
         return view
     kept = [_without_spikes(each.x, each.y) if cut else each.y for each, cut in zip_longest(series, has_pole)]
@@ -190,4 +192,4 @@ def _vector_panel(function: VectorFunction, orders: Sequence[int], view: View) -
                     y[at] = np.nan
             series.append(Series(f"{'slope' if order else 'output'} {colour + 1}", x, y, colour, order, dots))
     entries = ", ".join("x" if at == moving else f"{entry:g}" for at, entry in enumerate(fixed))
-    return _panel(series, view, f"{in_print(function)} of ({entries})")
+    return _panel(series, view, f"{printed_name(function)} of ({entries})")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actcli.applying.roundings import short_of_limit
+from actcli.applying.roundings import only_rounds_to_limit
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.phrases import primed
-from actcli.report import Report, distinct
+from actcli.phrases import derivative_name
+from actcli.report import Report, make_distinct
 from actcli.rows import Array, Numbers, array_numbers
 
 _GOLDEN_NAMES = ("y", "dy", "d2y")
@@ -24,10 +24,10 @@ class Tabulation:
         }
 
     def report(self, marks_roundings: bool) -> Report:
-        names = distinct(["x", *(primed(*key) for key in self._results)])
+        names = make_distinct(["x", *(derivative_name(*key) for key in self._results)])
         columns = dict(zip(names, [self._x, *self._results.values()], strict=True))
         keys = zip(names[1:], self._results, strict=True)
-        inexact = {name: short_of_limit(*key, self._x) for name, key in keys} if marks_roundings else {}
+        inexact = {name: only_rounds_to_limit(*key, self._x) for name, key in keys} if marks_roundings else {}
         return Report(columns, in_full=["x"], inexact=inexact)
 
     def numbers(self) -> Numbers:

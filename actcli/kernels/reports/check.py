@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from actcli.core.arithmetic.number_formats import BFLOAT16
-from actcli.errors import counted
+from actcli.errors import format_count
 from actcli.kernels.judge import Errors, Judge
 from actcli.kernels.tally import Region, Tally
 from actcli.phrases import number
@@ -53,7 +53,7 @@ def _verdict(tally: Tally, judge: Judge, was_rounded: bool) -> Iterator[str]:
     if not tally.over:
         yield f"PASS: no value of {tally.count:,} is off by more than {bound}."
         return
-    yield f"FAIL: {tally.over:,} of {counted(tally.count, 'value')} off by more than {bound}."
+    yield f"FAIL: {tally.over:,} of {format_count(tally.count, 'value')} off by more than {bound}."
     if tally.mismatches:
         yield f"NaN or infinity where the truth differs, or the reverse: {tally.mismatches:,}."
     if was_rounded:

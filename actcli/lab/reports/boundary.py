@@ -7,7 +7,7 @@ from actcli.core.activation import Activation
 from actcli.lab.boundary import REACH, Boundary
 from actcli.lab.digits import Examples
 from actcli.lab.training import GOOD_ACCURACY
-from actcli.phrases import in_print
+from actcli.phrases import printed_name
 from actcli.report import Chart, Panel, Report, Series
 
 _TITLES = {"xor": "XOR", "circles": "two circles", "spiral": "a spiral"}
@@ -38,7 +38,7 @@ def _regions_panel(function: Activation, boundary: Boundary, test: Examples) -> 
     points = [test.inputs[test.answers[:, 0] == answer] for answer in (0, 1)]
     return Panel(
         [Series(f"class {i}", each[:, 0], each[:, 1], i, kind="points") for i, each in enumerate(points)],
-        f"{in_print(function)}: {_score(boundary)}",
+        f"{printed_name(function)}: {_score(boundary)}",
         x_label="input 1",
         y_label="input 2",
         x_span=(-REACH, REACH),

@@ -6,11 +6,11 @@ import numpy as np
 
 from actcli.core.activation import Activation
 from actcli.curves.reports.plots import drawable
-from actcli.errors import counted
+from actcli.errors import format_count
 from actcli.lab.chain import Chain
 from actcli.lab.gradients import Speeds
 from actcli.lab.reports.depth_verdict import depth_verdict, first_against_last
-from actcli.phrases import in_print
+from actcli.phrases import printed_name
 from actcli.report import Chart, Column, Panel, Report, Series
 from actcli.rows import Array
 
@@ -39,7 +39,7 @@ def _bars_panel(heights: Mapping[str, Array], title: str, y_label: str) -> Panel
 
 
 def chain_result(function: Activation, chain: Chain, settings: str) -> tuple[Report, Chart]:
-    layers, name = np.arange(1, len(chain.z) + 1), in_print(function)
+    layers, name = np.arange(1, len(chain.z) + 1), printed_name(function)
     verdict = depth_verdict(chain.gradient, blocked=not chain.factor.all()).capitalize()
     report = Report(
         {"layer": layers} | chain._asdict(),
@@ -78,7 +78,7 @@ def _speed_verdict(label: str, speeds: Array) -> str:
         return f"With {label}, {start}; training diverged at epoch {epochs}."
     if epochs == 0 or depth == 1:
         return f"With {label}, {start}."
-    return f"With {label}, {start}; after {counted(epochs, 'epoch')}, {first_against_last(speeds[-1])}."
+    return f"With {label}, {start}; after {format_count(epochs, 'epoch')}, {first_against_last(speeds[-1])}."
 
 
 def gradients_result(runs: Mapping[Activation, Speeds], neurons: bool, settings: str) -> tuple[Report, Chart]:
@@ -105,14 +105,14 @@ def gradients_result(runs: Mapping[Activation, Speeds], neurons: bool, settings:
     )
     if neurons:
         return report, Chart(
-            [_neurons_panel(in_print(function), run.by_neuron) for function, run in runs.items()]
+            [_neurons_panel(printed_name(function), run.by_neuron) for function, run in runs.items()]
         )
     if not last.any():
-        heights = {in_print(function): run.by_layer[0] for function, run in runs.items()}
+        heights = {printed_name(function): run.by_layer[0] for function, run in runs.items()}
         return report, Chart(
             [_bars_panel(heights, f"Learning speed at the start: {'; '.join(heights)}", "speed")]
         )
-    chart = Chart([_curves_panel(in_print(function), run.by_layer) for function, run in runs.items()])
+    chart = Chart([_curves_panel(printed_name(function), run.by_layer) for function, run in runs.items()])
     return report._replace(view=[*report.view, chart]), chart
 
 

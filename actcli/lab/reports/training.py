@@ -9,13 +9,13 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.curves.reports.plots import drawable
 from actcli.lab.training import GOOD_ACCURACY, Run
-from actcli.phrases import in_print, percent
+from actcli.phrases import percent, printed_name
 from actcli.report import Chart, Panel, Report, Series, columns_of
 
 Runs = Mapping[tuple[Activation, float], Run]  # by function and learning rate
 
 
-def _known(value: float) -> float | None:
+def _finite_or_none(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
@@ -48,7 +48,7 @@ def training_result(runs: Runs, settings: str) -> tuple[Report, Chart]:
             "lr": rate,
             "accuracy": run.accuracy,
             "dead": run.dead,
-            "alpha": _known(run.alpha),
+            "alpha": _finite_or_none(run.alpha),
         }
         for (function, rate), run in runs.items()
     ]
@@ -56,12 +56,12 @@ def training_result(runs: Runs, settings: str) -> tuple[Report, Chart]:
         {
             "function": function.label,
             "lr": rate,
-            "dead": f"{run.dead:.0%}" if _known(run.dead) is not None else None,
-            **({"alpha": round(run.alpha, 2)} if _known(run.alpha) is not None else {}),
+            "dead": f"{run.dead:.0%}" if _finite_or_none(run.dead) is not None else None,
+            **({"alpha": round(run.alpha, 2)} if _finite_or_none(run.alpha) is not None else {}),
             f"{GOOD_ACCURACY:.0%} at epoch": f"{run.epochs_to_good:g}"
-            if _known(run.epochs_to_good)
+            if _finite_or_none(run.epochs_to_good)
             else "never",
-            "accuracy": f"{run.accuracy:.0%}" if _known(run.accuracy) is not None else "diverged",
+            "accuracy": f"{run.accuracy:.0%}" if _finite_or_none(run.accuracy) is not None else "diverged",
         }
         for (function, rate), run in runs.items()
     ]
@@ -78,7 +78,7 @@ def _training_chart(runs: Runs) -> Chart:
     functions, rates = (list(dict.fromkeys(each)) for each in zip(*runs, strict=True))
     losses, deaths = [], []
     for (function, rate), run in runs.items():
-        label, epochs = f"{in_print(function)}, rate {rate:g}", np.arange(len(run.deaths))
+        label, epochs = f"{printed_name(function)}, rate {rate:g}", np.arange(len(run.deaths))
         dash = rates.index(rate)
         colour = functions.index(function) if len(functions) > 1 else dash
         kind = "line" if len(run.losses) > 1 else "points"

@@ -5,7 +5,7 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.curves.reports.plots import drawable
 from actcli.lab.zigzag import GOAL, START, Descent, Descents
-from actcli.phrases import in_print, percent, times
+from actcli.phrases import percent, printed_name, times
 from actcli.report import Chart, Dot, Panel, Remark, Report, Series, columns_of
 
 _MARKED = 1.5  # smaller ratios between the two descents come and go with the seed
@@ -21,7 +21,7 @@ def _ending(descent: Descent, steps: float) -> str:
     }[descent.outcome]
 
 
-def _described(descents: Descents) -> str:
+def _describe(descents: Descents) -> str:
     ending = _ending(descents.typical, descents.steps)
     if descents.alike < descents.seeds:
         return f"{ending} ({descents.alike} of {descents.seeds} seeds)"
@@ -51,7 +51,7 @@ def _verdict(label: str, raw: Descents, centred: Descents) -> list[str]:
     outcomes = {raw.typical.outcome, centred.typical.outcome}
     if outcomes == {"constant"}:
         return [f"{label} is constant on the samples, so the weights get no gradient, centred or not."]
-    endings = f"With {label} inputs, descent {_described(raw)}; centred, it {_described(centred)}."
+    endings = f"With {label} inputs, descent {_describe(raw)}; centred, it {_describe(centred)}."
     if outcomes == {"arrived"}:
         return [endings, _lesson(raw, centred)]
     return [endings, "Try a lower --lr."] if "diverged" in outcomes else [endings]
@@ -98,7 +98,7 @@ def zigzag_result(
         digits=3,
     )
     panels = [
-        _path_panel(f"{in_print(function)} inputs", raw.typical, 0),
+        _path_panel(f"{printed_name(function)} inputs", raw.typical, 0),
         _path_panel("centred inputs", centred.typical, 1),
     ]
     return report, Chart(panels)

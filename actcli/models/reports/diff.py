@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from actcli.curves.reports.plots import drawable
-from actcli.errors import counted
+from actcli.errors import format_count
 from actcli.models.batches import Figures
-from actcli.models.divergence import KlSummary, summarised
+from actcli.models.divergence import KlSummary, summarise
 from actcli.models.scoring import MeanLoss
 from actcli.phrases import number
 from actcli.report import Chart, Column, Panel, Report, Series, columns_of
@@ -29,7 +29,7 @@ class Diff:
 
     @cached_property
     def _summary(self) -> KlSummary:
-        return summarised(self._rows["kl"], self._rows["same_top"])
+        return summarise(self._rows["kl"], self._rows["same_top"])
 
     @property
     def passes(self) -> bool:
@@ -38,7 +38,7 @@ class Diff:
     def _verdict(self) -> list[str]:
         if (undefined := self._rows["row"][np.isnan(self._rows["kl"])]).size:
             return [
-                f"FAIL: {counted(undefined.size, 'row')} with no softmax in A or B, first row {undefined[0]}."
+                f"FAIL: {format_count(undefined.size, 'row')} with no softmax in A or B, first row {undefined[0]}."
             ]
         if self._most_kl is None:
             return []

@@ -12,7 +12,7 @@ from actcli.models.sampling import Sampler
 from actcli.phrases import number
 from actcli.report import Cells, Chart, Column, Panel, Report, Series
 from actcli.rows import Array
-from actcli.write.escaping import visible_label
+from actcli.write.escaping import escape_label
 
 SHORT = 20  # a vector up to this long is shown whole, in the order typed
 RANKED = 10
@@ -23,7 +23,7 @@ def _at(temperature: float) -> str:
     return f" at temperature {temperature:g}" if temperature != 1 else ""
 
 
-def naming_columns(ids: Array, names: Sequence[str] | None, with_ids: bool) -> dict[str, Column]:
+def entry_columns(ids: Array, names: Sequence[str] | None, with_ids: bool) -> dict[str, Column]:
     labels = {"label": [names[i] for i in ids.tolist()]} if names else {}
     return ({"id": ids.tolist()} if with_ids or not names else {}) | labels
 
@@ -36,7 +36,7 @@ def distribution_view(
     kept = stages[-1][1] if stages else row
     short = len(x) <= SHORT
     ids = np.arange(len(x)) if short else row_figures.ranked_ids(row, kept, RANKED)[0]
-    columns = naming_columns(ids, names, with_ids=not short) | {"logit": list(x[ids])}
+    columns = entry_columns(ids, names, with_ids=not short) | {"logit": list(x[ids])}
     inexact: dict[str, Column] = {}
     rest: dict[str, object] = {"label" if names else "logit": f"{len(x) - len(ids):,} more"}
     for heading, rows in {"before": row, "after": kept}.items() if stages else [("prob", row)]:
@@ -72,7 +72,7 @@ def distribution_view(
 
 def distribution_chart(x: Array, names: Sequence[str] | None, sampler: Sampler, count: int | None) -> Chart:
     row, temperature = x[None], sampler.temperature
-    kept = sampler.filtered(row)
+    kept = sampler.filter(row)
     whole = count is None and len(x) <= SHORT
     ids = (
         np.arange(len(x))
@@ -80,7 +80,7 @@ def distribution_chart(x: Array, names: Sequence[str] | None, sampler: Sampler, 
         else row_figures.ranked_ids(row, kept, min(count or RANKED, _MOST_DRAWN))[0]
     )
     stages = {"before filtering": row, "after filtering": kept} if sampler.filters else {"probability": row}
-    title = f"{_described(sampler)}: entropy {number(row_figures.entropy(kept, temperature), 4)} nats"
+    title = f"{_describe(sampler)}: entropy {number(row_figures.entropy(kept, temperature), 4)} nats"
     return bar_chart({label: (rows, temperature) for label, rows in stages.items()}, ids, names, title)
 
 
@@ -94,7 +94,7 @@ def bar_chart(
         series.append(Series(label, np.arange(len(ids)), p[ids], colour, kind="bars"))
     x_label = f"the {len(ids)} likeliest of {len(p):,}" if len(ids) < len(p) else "" if names else "entry"
     return Chart(
-        [Panel(series, title, x_label=x_label, y_label="probability", categories=_named(ids, names))]
+        [Panel(series, title, x_label=x_label, y_label="probability", categories=_entry_names(ids, names))]
     )
 
 
@@ -102,18 +102,18 @@ def heat_map(
     x: Array, rows: Sequence[str], names: Sequence[str] | None, sampler: Sampler, count: int | None
 ) -> Chart:
     """Several vectors' probabilities. Of long ones, the entries that are likeliest anywhere."""
-    p = softmax(sampler.filtered(x), temperature=sampler.temperature)
-    ids, whole = drawn_entries(np.nan_to_num(p).max(axis=0), count, SHORT)
+    p = softmax(sampler.filter(x), temperature=sampler.temperature)
+    ids, whole = choose_entries(np.nan_to_num(p).max(axis=0), count, SHORT)
     x_label = "entry" if whole else f"the {len(ids)} likeliest entries of {x.shape[1]:,}"
     cells = Cells(p[:, ids], rows, "probability")
     return Chart(
         [
             Panel(
                 [],
-                _described(sampler),
+                _describe(sampler),
                 x_label=x_label,
                 y_label="row",
-                categories=_named(ids, names),
+                categories=_entry_names(ids, names),
                 cells=cells,
             )
         ]
@@ -123,12 +123,12 @@ def heat_map(
 def jacobian_chart(
     x: Array, names: Sequence[str] | None, sampler: Sampler, count: int | None, log: bool
 ) -> Chart:
-    ids, whole = drawn_entries(x, count, RANKED)
-    block = row_figures.jacobian_block(
-        sampler.filtered(x[None]), sampler.temperature, ids[None], log, FLOAT64
-    )[0]
-    cells = Cells(block, _named(ids, names), "slope", is_signed=True)
-    title = f"Jacobian of {'log ' if log else ''}{_described(sampler)}" + (
+    ids, whole = choose_entries(x, count, RANKED)
+    block = row_figures.jacobian_block(sampler.filter(x[None]), sampler.temperature, ids[None], log, FLOAT64)[
+        0
+    ]
+    cells = Cells(block, _entry_names(ids, names), "slope", is_signed=True)
+    title = f"Jacobian of {'log ' if log else ''}{_describe(sampler)}" + (
         "" if whole else f", for the {len(ids)} likeliest"
     )
     return Chart(
@@ -136,18 +136,18 @@ def jacobian_chart(
     )
 
 
-def drawn_entries(x: Array, count: int | None, usual: int) -> tuple[Array, bool]:
+def choose_entries(x: Array, count: int | None, usual: int) -> tuple[Array, bool]:
     """Their positions, and whether that is all of them in their own order."""
     if count is None and len(x) <= SHORT:
         return np.arange(len(x)), True
     return row_figures.likeliest(x[None], min(count or usual, _MOST_DRAWN))[0], False
 
 
-def _named(ids: Array, names: Sequence[str] | None) -> list[str]:
-    return [visible_label(names[at]) if names else str(at) for at in ids.tolist()]
+def _entry_names(ids: Array, names: Sequence[str] | None) -> list[str]:
+    return [escape_label(names[at]) if names else str(at) for at in ids.tolist()]
 
 
-def _described(sampler: Sampler) -> str:
+def _describe(sampler: Sampler) -> str:
     return f"softmax{_at(sampler.temperature)}" + (
         f", after {' and '.join(sampler.names)}" if sampler.filters else ""
     )

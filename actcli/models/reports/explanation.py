@@ -10,7 +10,7 @@ from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import ActError
 from actcli.models import row_figures
 from actcli.models.loss_gradient import loss_gradient
-from actcli.models.reports.distributions import RANKED, SHORT, naming_columns
+from actcli.models.reports.distributions import RANKED, SHORT, entry_columns
 from actcli.phrases import number
 from actcli.report import Report
 from actcli.rows import Array
@@ -42,7 +42,7 @@ def explanation(
     }
     if target is not None:
         stages["gradient"] = loss_gradient(x[None], np.array([target]), temperature, number_format)[0]
-    columns = naming_columns(np.arange(len(x)), names, with_ids=False) | stages
+    columns = entry_columns(np.arange(len(x)), names, with_ids=False) | stages
     limit = math.log(2 - 2.0**-number_format.precision) + number_format.max_exponent * math.log(2)
     if np.isnan(prob).any():
         naively = "this vector has no softmax, by either route"
@@ -75,5 +75,5 @@ def explanation(
     if len(x) <= SHORT:
         return report
     top = row_figures.likeliest(x[None], RANKED)[0]
-    view = naming_columns(top, names, with_ids=True) | {name: column[top] for name, column in stages.items()}
+    view = entry_columns(top, names, with_ids=True) | {name: column[top] for name, column in stages.items()}
     return report._replace(view=[Report(view, f"The {RANKED} likeliest of {len(x):,}", in_full=["logit"])])

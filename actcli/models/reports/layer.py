@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from actcli.curves.reports.plots import View, function_chart
-from actcli.models.layer_statistics import Outputs
+from actcli.models.layer_statistics import OutputStatistics
 from actcli.report import Chart, Report, Series, Span, columns_of
 from actcli.rows import Array
 
 
-def layer_report(every: Sequence[Outputs]) -> Report:
+def layer_report(every: Sequence[OutputStatistics]) -> Report:
     notes = [
         "saturated: the share of values where the slope stays under 1% of its greatest.",
         "dead: the share of units whose slope is under 1e-8 in every row.",
@@ -20,7 +20,7 @@ def layer_report(every: Sequence[Outputs]) -> Report:
     return Report(columns, view=[Report(columns, summary=notes, digits=4)])
 
 
-def layer_chart(every: Sequence[Outputs], sample: Array, span: Span | None) -> Chart:
+def layer_chart(every: Sequence[OutputStatistics], sample: Array, span: Span | None) -> Chart:
     if span is None:
         low, high = np.percentile(sample, [0.05, 99.95]).tolist()
         span = min(low, -1.0), max(high, 1.0)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.errors import counted
+from actcli.errors import format_count
 from actcli.models.batches import Figures
 from actcli.models.scoring import MeanLoss
 from actcli.phrases import number
@@ -15,7 +15,7 @@ from actcli.report import Column, Report, columns_of
 from actcli.rows import Array
 
 
-class Presenter(NamedTuple):
+class RowReports(NamedTuple):
     names: Sequence[str] | None  # of the entries
     number_format: NumberFormat  # that the figures are rounded to
 
@@ -28,7 +28,7 @@ class Presenter(NamedTuple):
     def _labels(self, ids: Array) -> dict[str, Column]:
         return {"label": [self.names[at] for at in ids.tolist()]} if self.names else {}
 
-    def _shown(self, names: str) -> list[str]:
+    def _shown_columns(self, names: str) -> list[str]:
         return [name for name in names.split() if name != "label" or self.names]
 
     def rankings(self, measured: Iterator[tuple[Figures, int]]) -> Iterator[Report]:
@@ -41,7 +41,7 @@ class Presenter(NamedTuple):
             )
             yield Report(
                 {name: columns[name] for name in order.split()},
-                shown=self._shown(
+                shown=self._shown_columns(
                     order.replace("logprob cumulative", "") if row else order
                 ),  # for 80 columns
                 bars=figures["prob"],
@@ -54,7 +54,7 @@ class Presenter(NamedTuple):
         for figures in measured:
             yield Report(
                 self._columns(figures) | self._labels(figures["argmax"]),
-                shown=self._shown("row argmax label max_prob entropy logsumexp kept"),
+                shown=self._shown_columns("row argmax label max_prob entropy logsumexp kept"),
                 inexact={"max_prob": figures["entropy"] > 0},
             )
 
@@ -62,7 +62,7 @@ class Presenter(NamedTuple):
         """Long vectors cannot be shown side by side, so each gets a line."""
         for position, page in enumerate(self.statistics(measured)):
             yield page._replace(
-                shown=self._shown("row argmax label max_prob entropy"),
+                shown=self._shown_columns("row argmax label max_prob entropy"),
                 bars=page.columns["max_prob"],
                 bars_beside="max_prob",
                 summary=[]
@@ -76,7 +76,7 @@ class Presenter(NamedTuple):
             loss.add(figures["loss"])
             page = Report(
                 self._columns(figures) | self._labels(figures["target"]),
-                shown=self._shown("row target label rank prob loss"),
+                shown=self._shown_columns("row target label rank prob loss"),
                 bars=figures["prob"],
                 bars_beside="prob",
                 inexact={"prob": is_between(figures["loss"])},
@@ -100,7 +100,7 @@ class Presenter(NamedTuple):
 
 def loss_sentence(loss: MeanLoss, noun: str = "target") -> str:
     return (
-        f"Mean loss {number(loss.mean, 7)} nats over {counted(loss.count, noun)}; "
+        f"Mean loss {number(loss.mean, 7)} nats over {format_count(loss.count, noun)}; "
         f"perplexity {number(loss.perplexity, 6)}."
     )
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from actcli.applying.roundings import strictly_inside
 from actcli.models import row_figures
-from actcli.models.reports.distributions import RANKED, SHORT, bar_chart, drawn_entries, naming_columns
+from actcli.models.reports.distributions import RANKED, SHORT, bar_chart, choose_entries, entry_columns
 from actcli.models.sampling import Sampler
 from actcli.phrases import number
 from actcli.report import Chart, Report
@@ -20,19 +20,19 @@ class Sweep(NamedTuple):
 
     @property
     def _ids(self) -> Array:
-        return drawn_entries(self.x, None, RANKED)[0]
+        return choose_entries(self.x, None, RANKED)[0]
 
     @property
     def _kept(self) -> dict[str, tuple[Array, float]]:
         """By heading, the logits that pass the filters, and their temperature."""
         return {
-            f"T = {in_full(each.temperature)}": (each.filtered(self.x[None]), each.temperature)
+            f"T = {in_full(each.temperature)}": (each.filter(self.x[None]), each.temperature)
             for each in self.samplers
         }
 
     def view(self, results: Array, log: bool) -> Report:
         ids, kept, is_whole = self._ids, self._kept, len(self.x) <= SHORT
-        columns = naming_columns(ids, self.names, with_ids=not is_whole) | {"logit": self.x[ids]}
+        columns = entry_columns(ids, self.names, with_ids=not is_whole) | {"logit": self.x[ids]}
         entropies = ", ".join(number(row_figures.entropy(*each), 4) for each in kept.values())
         extent = "" if is_whole else f" of the {RANKED} likeliest of {len(self.x):,}"
         return Report(

@@ -8,7 +8,7 @@ import numpy as np
 from actcli.errors import InputError
 from actcli.models.reports.rows import is_between, loss_sentence
 from actcli.models.scoring import MeanLoss
-from actcli.models.token_probabilities import checked, probabilities, unlisted
+from actcli.models.token_probabilities import check_logprobs, probabilities, unlisted_probability
 from actcli.read.json.responses import PLACEHOLDER, Position
 from actcli.report import Column, Report, columns_of
 from actcli.rows import Array
@@ -29,11 +29,13 @@ def _where_listed(values: list[float], listed: list[list[float]]) -> Column:
 class Tokens:
     def __init__(self, logprobs: Sequence[float | None] | Array, positions: Sequence[Position] = ()) -> None:
         start = 1 if len(logprobs) and logprobs[0] is None else 0
-        self._logprobs = checked([0.0, *logprobs[1:]] if start else logprobs, "position {}")[start:]  # type: ignore[arg-type]
+        self._logprobs = check_logprobs([0.0, *logprobs[1:]] if start else logprobs, "position {}")[start:]  # type: ignore[arg-type]
         self._numbers, self._positions = np.arange(start, len(logprobs)), positions[start:]
         for number, position in enumerate(self._positions, start):
             if not all(logprob <= 0 for _, logprob in position.alternatives):
-                checked([each for _, each in position.alternatives], f"an alternative at position {number}")
+                check_logprobs(
+                    [each for _, each in position.alternatives], f"an alternative at position {number}"
+                )
         self._is_known = self._logprobs != PLACEHOLDER
         if not self._is_known.any():
             raise InputError("no token has a log-probability.")
@@ -73,7 +75,7 @@ class Tokens:
             "prob": _unless_placeholder(prob, self._logprobs),
             "best": [token for token, _ in best] or blank,
             "best_prob": _where_listed(best_probs, listed) if listed else blank,
-            "unlisted": _where_listed([unlisted(some) if some else 1 for some in listed], listed)
+            "unlisted": _where_listed([unlisted_probability(some) if some else 1 for some in listed], listed)
             if listed
             else blank,
         }

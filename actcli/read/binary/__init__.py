@@ -10,27 +10,27 @@ from actcli.errors import ActError, InputError
 from actcli.read.binary.npy import read_npy, read_npz
 from actcli.read.binary.raw import read_raw, read_raw_stream
 from actcli.read.binary.safetensors import read_safetensors
-from actcli.read.binary.views import Buffer, Request
+from actcli.read.binary.views import Buffer, WantedArray
 from actcli.rows import Array, Numbers
 
 
 class FileFormat(NamedTuple):
     suffix: str
-    read: Callable[[Buffer, Request], Array]
+    read: Callable[[Buffer, WantedArray], Array]
     is_marked: Callable[[bytes], bool] = lambda _: False  # by its first bytes
     has_keys: bool = False
-    stream: Callable[[Iterable[bytes], Request, int | None], Numbers] | None = (
+    stream: Callable[[Iterable[bytes], WantedArray, int | None], Numbers] | None = (
         None  # from a pipe, given a width
     )
 
 
-def _read_torch(data: Buffer, request: Request) -> Array:
+def _read_torch(data: Buffer, request: WantedArray) -> Array:
     from actcli.read.binary.torch_files import read_torch  # loads zipfile and pickletools
 
     return read_torch(data, request)
 
 
-def _refusal(cause: str, hint: str) -> Callable[[Buffer, Request], Array]:
+def _refusal(cause: str, hint: str) -> Callable[[Buffer, WantedArray], Array]:
     def refuse(*_: object) -> Array:
         raise InputError(cause, hint)
 
@@ -67,7 +67,7 @@ def file_format_of(start: bytes, suffix: str) -> FileFormat | None:
     return next(marked, None) or next(named, None)
 
 
-def read_array(file_format: FileFormat, data: Buffer, request: Request) -> Array:
+def read_array(file_format: FileFormat, data: Buffer, request: WantedArray) -> Array:
     if request.key is not None and not file_format.has_keys:
         raise InputError(f"a {file_format.suffix} file holds one array.", f"Leave out :{request.key}.")
     try:

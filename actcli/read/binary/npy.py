@@ -6,11 +6,11 @@ import warnings
 import numpy as np
 
 from actcli.errors import InputError
-from actcli.read.binary.views import Buffer, Request, choose, view
+from actcli.read.binary.views import Buffer, WantedArray, choose, view
 from actcli.rows import Array
 
 
-def read_npy(data: Buffer, _: Request) -> Array:
+def read_npy(data: Buffer, _: WantedArray) -> Array:
     return _array_at(data, 0)
 
 
@@ -25,7 +25,7 @@ def _array_at(data: Buffer, offset: int) -> Array:
     return view(data, offset + header.tell(), dtype, shape, fortran)
 
 
-def read_npz(data: Buffer, request: Request) -> Array:
+def read_npz(data: Buffer, request: WantedArray) -> Array:
     from actcli.read.binary.archives import Archive
 
     archive = Archive(data)

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from actcli.core.arithmetic.number_formats import NumberFormat, unpacked
-from actcli.errors import InputError, NoNumbersError, counted
-from actcli.read.binary.views import Buffer, Request, view
+from actcli.core.arithmetic.number_formats import NumberFormat, unpack
+from actcli.errors import InputError, NoNumbersError, format_count
+from actcli.read.binary.views import Buffer, WantedArray, view
 from actcli.rows import Array, Numbers, Rows
 
 
-def read_raw(data: Buffer, request: Request) -> Array:
-    number_format = _stated(request)
+def read_raw(data: Buffer, request: WantedArray) -> Array:
+    number_format = _require_format(request)
     count, spare = divmod(len(data), number_format.file_type.itemsize)
     if spare:
         raise _not_whole(len(data), number_format)
@@ -26,14 +26,14 @@ def raw_values(pieces: Iterable[bytes], number_format: NumberFormat) -> Iterator
         count = len(data) // size
         spare = data[count * size :]
         if count:
-            yield unpacked(np.frombuffer(data, number_format.file_type, count))
+            yield unpack(np.frombuffer(data, number_format.file_type, count))
     if spare:
         raise _not_whole(total, number_format)
 
 
-def read_raw_stream(pieces: Iterable[bytes], request: Request, width: int | None) -> Numbers:
+def read_raw_stream(pieces: Iterable[bytes], request: WantedArray, width: int | None) -> Numbers:
     """A pipe's values as rows of a width, or else as one column."""
-    number_format, length = _stated(request), width or 1
+    number_format, length = _require_format(request), width or 1
 
     def blocks() -> Iterator[Rows]:
         held, count = list[Array](), 0
@@ -44,14 +44,16 @@ def read_raw_stream(pieces: Iterable[bytes], request: Request, width: int | None
                 held, count = [values[count // length * length :]], count % length
                 yield Rows(values[: len(values) - count].reshape(-1, length))
         if count:
-            raise InputError(f"the last row has {counted(count, 'value')}, not the {length:,} of --width.")
+            raise InputError(
+                f"the last row has {format_count(count, 'value')}, not the {length:,} of --width."
+            )
         if not held:
             raise NoNumbersError
 
     return Numbers(blocks())
 
 
-def _stated(request: Request) -> NumberFormat:
+def _require_format(request: WantedArray) -> NumberFormat:
     if request.number_format is None:
         raise InputError("raw values do not say what they are.", "Name their format with --dtype.")
     return request.number_format

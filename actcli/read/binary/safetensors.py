@@ -7,12 +7,12 @@ import numpy as np
 import orjson
 
 from actcli.core.arithmetic.number_formats import find_format
-from actcli.errors import InputError, quoted
-from actcli.read.binary.views import Buffer, Request, choose, view
+from actcli.errors import InputError, quote
+from actcli.read.binary.views import Buffer, WantedArray, choose, view
 from actcli.rows import Array
 
 
-def read_safetensors(data: Buffer, request: Request) -> Array:
+def read_safetensors(data: Buffer, request: WantedArray) -> Array:
     (length,) = struct.unpack_from("<Q", data)
     header = orjson.loads(data[8 : 8 + min(length, 100_000_000)])
     header.pop("__metadata__", None)
@@ -23,7 +23,7 @@ def read_safetensors(data: Buffer, request: Request) -> Array:
     elif name == "BOOL" or (name[0] in "IU" and name[1:] in ("8", "16", "32", "64")):
         dtype = np.dtype("?" if name == "BOOL" else f"<{name[0].lower()}{int(name[1:]) // 8}")
     else:
-        raise InputError(f"act does not read tensors of type {quoted(name)}.", "Save it as float32.")
+        raise InputError(f"act does not read tensors of type {quote(name)}.", "Save it as float32.")
     if start < 0 or stop - start != math.prod(tensor["shape"]) * dtype.itemsize:
         raise ValueError("the offsets contradict the shape")
     return view(data, 8 + length + start, dtype, tuple(tensor["shape"]))

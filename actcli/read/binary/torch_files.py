@@ -11,8 +11,8 @@ from actcli import limits
 from actcli.core.arithmetic.number_formats import FORMATS
 from actcli.errors import InputError
 from actcli.read.binary.archives import Archive
-from actcli.read.binary.unpickling import Name, unpickled
-from actcli.read.binary.views import Buffer, Request, choose
+from actcli.read.binary.unpickling import Name, unpickle
+from actcli.read.binary.views import Buffer, WantedArray, choose
 from actcli.rows import Array
 
 _MOST_ITEMS = 1_000_000  # looked through for tensors
@@ -74,7 +74,7 @@ def _storage(reference: Any) -> _Storage:
     return _Storage(key, kind.meaning)
 
 
-def read_torch(data: Buffer, request: Request) -> Array:
+def read_torch(data: Buffer, request: WantedArray) -> Array:
     if data[:2] != b"PK":
         raise InputError(
             "this is a bare pickle, or a file of PyTorch before 1.6.", "Save it again with torch.save."
@@ -85,8 +85,8 @@ def read_torch(data: Buffer, request: Request) -> Array:
     )
     if f"{folder}byteorder" in archive.names and archive.contents(f"{folder}byteorder") != b"little":
         raise InputError("this file is from a big-endian machine.", "Save it as .safetensors.")
-    saved = unpickled(archive.contents(f"{folder}data.pkl"), _KNOWN, _storage)
-    every = islice(_items(saved, "", 0), _MOST_ITEMS)
+    saved = unpickle(archive.contents(f"{folder}data.pkl"), _KNOWN, _storage)
+    every = islice(_walk(saved, "", 0), _MOST_ITEMS)
     tensors = [(path, item) for path, item in every if isinstance(item, _Tensor)]
     name = choose([path for path, _ in tensors], request.key)
     (tensor, *others) = (item for path, item in tensors if path == name)
@@ -94,18 +94,18 @@ def read_torch(data: Buffer, request: Request) -> Array:
         raise InputError("several tensors have that path.")
     if not isinstance(tensor.storage.key, str):
         raise ValueError("no name of a storage")
-    return _viewed(tensor, *archive.member(f"{folder}data/{tensor.storage.key}"))
+    return _view_tensor(tensor, *archive.member(f"{folder}data/{tensor.storage.key}"))
 
 
-def _items(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
+def _walk(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
     limits.NESTING.check(depth)
     yield path, value
     if type(value) in (dict, list, tuple):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _items(item, f"{path}.{key}"[:1000] if depth else str(key), depth + 1)
+            yield from _walk(item, f"{path}.{key}"[:1000] if depth else str(key), depth + 1)
 
 
-def _viewed(tensor: _Tensor, data: Buffer, start: int, size: int) -> Array:
+def _view_tensor(tensor: _Tensor, data: Buffer, start: int, size: int) -> Array:
     (_, dtype), offset, shape, strides = tensor
     limits.NESTING.check(len(shape))
     if not all(type(each) is int and each >= 0 for each in (offset, *shape, *strides)):

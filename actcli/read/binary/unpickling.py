@@ -7,7 +7,7 @@ import pickletools
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from actcli.errors import InputError, quoted
+from actcli.errors import InputError, quote
 
 _LITERALS = (
     "INT",
@@ -31,13 +31,13 @@ class Name(NamedTuple):
     meaning: Any
 
 
-def unpickled(data: bytes, known: Mapping[str, Any], stored: Callable[[Any], Any]) -> Any:
+def unpickle(data: bytes, known: Mapping[str, Any], stored: Callable[[Any], Any]) -> Any:
     """`known` gives the meaning of each allowed name, and `stored` that of each reference to outside data."""
     stack: list[Any] = []
     marks: list[int] = []
     memo: dict[int, Any] = {}
 
-    def taken(start: int) -> list[Any]:
+    def take_from(start: int) -> list[Any]:
         items, stack[start:] = stack[start:], []
         return items
 
@@ -54,18 +54,20 @@ def unpickled(data: bytes, known: Mapping[str, Any], stored: Callable[[Any], Any
             case "EMPTY_DICT" | "EMPTY_LIST":
                 stack.append({} if op == "EMPTY_DICT" else [])
             case "TUPLE" | "TUPLE1" | "TUPLE2" | "TUPLE3":
-                stack.append(tuple(taken(marks.pop() if op == "TUPLE" else -int(op[-1]))))
+                stack.append(tuple(take_from(marks.pop() if op == "TUPLE" else -int(op[-1]))))
             case "APPEND" | "APPENDS":
-                items = taken(marks.pop() if op == "APPENDS" else -1)
+                items = take_from(marks.pop() if op == "APPENDS" else -1)
                 list.extend(stack[-1], items)
             case "SETITEM" | "SETITEMS":
-                items = taken(marks.pop() if op == "SETITEMS" else -2)
+                items = take_from(marks.pop() if op == "SETITEMS" else -2)
                 pairs = zip(items[::2], items[1::2], strict=True)
                 dict.update(stack[-1], [(key, value) for key, value in pairs if type(key) in _KEYS])
             case "GLOBAL" | "STACK_GLOBAL":
-                stack.append(_named(".".join(taken(-2) if argument is None else argument.split(" ")), known))
+                stack.append(
+                    _look_up(".".join(take_from(-2) if argument is None else argument.split(" ")), known)
+                )
             case "REDUCE":
-                name, arguments = taken(-2)
+                name, arguments = take_from(-2)
                 stack.append(name.meaning(*arguments))
             case "BUILD":  # a state dict's notes on versions
                 stack.pop()
@@ -81,7 +83,7 @@ def unpickled(data: bytes, known: Mapping[str, Any], stored: Callable[[Any], Any
 _HINT = "Save only tensors, in dicts and lists."
 
 
-def _named(text: str, known: Mapping[str, Any]) -> Name:
+def _look_up(text: str, known: Mapping[str, Any]) -> Name:
     if text not in known:
-        raise InputError(f"the file names {quoted(text[-40:])}, which act neither loads nor runs.", _HINT)
+        raise InputError(f"the file names {quote(text[-40:])}, which act neither loads nor runs.", _HINT)
     return Name(known[text])

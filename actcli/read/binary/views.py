@@ -9,13 +9,13 @@ import numpy as np
 
 from actcli import limits
 from actcli.core.arithmetic.number_formats import FORMATS, NumberFormat
-from actcli.errors import InputError, listed, nearest, quoted
+from actcli.errors import InputError, format_list, nearest, quote
 from actcli.rows import Array, Shape
 
 Buffer = mmap.mmap | bytes
 
 
-class Request(NamedTuple):
+class WantedArray(NamedTuple):
     key: str | None
     number_format: NumberFormat | None
 
@@ -46,8 +46,8 @@ def choose(names: Collection[str], key: str | None) -> str:
         return next(iter(names))
     if not names:
         raise InputError("the file holds no arrays.")
-    there = f"There are {listed(names)}."
+    there = f"There are {format_list(names)}."
     if key is None:
         raise InputError("choose an array with FILE:KEY.", there)
     match = nearest(key, names)
-    raise InputError(f"no array {quoted(key)}.", f"Did you mean {quoted(match)}? {there}" if match else there)
+    raise InputError(f"no array {quote(key)}.", f"Did you mean {quote(match)}? {there}" if match else there)

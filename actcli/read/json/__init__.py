@@ -5,7 +5,7 @@ from copy import copy
 from itertools import tee
 from typing import Any
 
-from actcli.errors import InputError, located
+from actcli.errors import InputError, locate_errors
 from actcli.read.axes import with_columns
 from actcli.read.chunks import Chunk
 from actcli.read.json import lists, paths, records, responses
@@ -27,7 +27,7 @@ def read_json(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) ->
         items = [item for batch in batches for item in batch.items]
         raise responses.ResponseError(contents=responses.pieces_of_choice(items, key))
     if options.as_logprobs or (key is None and responses.is_response(first)):
-        with located(line=opening.lines()[0]):
+        with locate_errors(line=opening.lines()[0]):
             found = paths.follow([first], key)[0]
         if responses.is_response(found) or responses.is_part_of_response(found):
             raise responses.ResponseError(
@@ -36,7 +36,7 @@ def read_json(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) ->
     if paths.is_list_of_objects(first) and not paths.starts_with_position(key, first) and is_alone():
         opening = opening._replace(items=first)  # one list of objects is like a line for each
         batches, first = iter([opening]), first[0]
-    with located(line=opening.lines()[0]):
+    with locate_errors(line=opening.lines()[0]):
         key = paths.through_only_fields(first, key)
         found = paths.follow([first], key)[0]
         if isinstance(paths.innermost(found), dict):
@@ -57,7 +57,7 @@ def _blocks(
             rows = to_rows(paths.follow(batch.items, key))
         except InputError:
             for line, document in zip(batch.lines(), batch.items, strict=True):  # to find the place
-                with located(line=line):
+                with locate_errors(line=line):
                     to_rows(paths.follow([document], key))
             raise
         yield rows

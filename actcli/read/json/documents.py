@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from actcli import limits
-from actcli.errors import InputError, quoted
-from actcli.read.chunks import Chunk, as_one, codes
+from actcli.errors import InputError, quote
+from actcli.read.chunks import Chunk, codes, join_chunks
 from actcli.read.numerals import parse_number
 from actcli.read.pasted.python import without_prefixes
 
@@ -38,15 +38,15 @@ def documents(chunks: Iterator[Chunk]) -> Iterator[Documents]:
     first = _from_first_bracket(first)
     top = first.text.lstrip().partition("\n")[0]
     try:
-        items = _parsed(Chunk(first.line, top + "\n"), by_line=True)
+        items = _parse(Chunk(first.line, top + "\n"), by_line=True)
     except InputError:  # the first line is no whole document, so these are not JSON Lines
-        whole = as_one(chain([first], chunks))
-        yield Documents(_parsed(whole, by_line=False), whole)
+        whole = join_chunks(chain([first], chunks))
+        yield Documents(_parse(whole, by_line=False), whole)
         return
-    yield Documents(items if len(top) + 1 == len(first.text) else _parsed(first, by_line=True), first)
+    yield Documents(items if len(top) + 1 == len(first.text) else _parse(first, by_line=True), first)
     for chunk in chunks:
         if not chunk.text.isspace():
-            yield Documents(_parsed(chunk, by_line=True), chunk)
+            yield Documents(_parse(chunk, by_line=True), chunk)
 
 
 def _from_first_bracket(chunk: Chunk) -> Chunk:
@@ -56,16 +56,16 @@ def _from_first_bracket(chunk: Chunk) -> Chunk:
     return Chunk(line, without_prefixes(text[:1000]) + text[1000:])
 
 
-def _parsed(chunk: Chunk, by_line: bool) -> list[Any]:
+def _parse(chunk: Chunk, by_line: bool) -> list[Any]:
     if _has_whole_negative_zero(chunk.text):  # orjson reads -0 as an integer, which has no sign
-        return _parsed_leniently(chunk)
+        return _parse_leniently(chunk)
     try:
         items = list(map(orjson.loads, filter(None, chunk.text.split("\n")) if by_line else [chunk.text]))
         if not _may_repeat_a_key(items, chunk.text):
             return items
     except orjson.JSONDecodeError:
         pass
-    return _parsed_leniently(chunk)
+    return _parse_leniently(chunk)
 
 
 def _has_whole_negative_zero(text: str) -> bool:
@@ -93,7 +93,7 @@ def _may_repeat_a_key(items: list[Any], text: str) -> bool:
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(unique := dict(pairs)) < len(pairs):
         raise InputError(
-            f"the key {quoted(Counter(key for key, _ in pairs).most_common(1)[0][0])} is there twice."
+            f"the key {quote(Counter(key for key, _ in pairs).most_common(1)[0][0])} is there twice."
         )
     return unique
 
@@ -118,7 +118,7 @@ def _as_json(python: str) -> str:
     return re.sub(tokens, respell, python)
 
 
-def _parsed_leniently(chunk: Chunk) -> list[Any]:
+def _parse_leniently(chunk: Chunk) -> list[Any]:
     """The standard library also reads NaN and Infinity, which Python's own json.dump writes."""
     is_python = re.match(r"[\s\[]*(?:\{\s*(?:['\d-]|np\.)|None)", chunk.text)
     text = _as_json(chunk.text) if is_python else chunk.text

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from actcli import limits
-from actcli.errors import InputError, counted, listed, quoted
+from actcli.errors import InputError, format_count, format_list, quote
 from actcli.read.json.lists import is_json_number
 
 
@@ -49,12 +49,12 @@ def follow(items: list[Any], key: str | None, depth: int = 0) -> list[Any]:
     if not isinstance(items[0], list):
         return follow(fields(items, name), rest, depth + 1)
     if not all(isinstance(item, list) for item in items):
-        raise InputError(f"the path to {quoted(key)} meets a list in one place, and none in another.")
+        raise InputError(f"the path to {quote(key)} meets a list in one place, and none in another.")
     if (position := _position(name)) is None:
         return [follow(item, key, depth + 1) for item in items]
     for item in items:
         if not -len(item) <= position < len(item):
-            raise InputError(f"no item {position}: the list has {counted(len(item), 'item')}, from 0.")
+            raise InputError(f"no item {position}: the list has {format_count(len(item), 'item')}, from 0.")
     return follow([item[position] for item in items], rest, depth + 1)
 
 
@@ -64,7 +64,7 @@ def fields(items: list[Any], name: str) -> list[Any]:
     except (KeyError, TypeError):
         lacking = next(item for item in items if not isinstance(item, dict) or name not in item)
         hint = where_numbers_are(lacking) if isinstance(lacking, dict) else "This is not an object."
-        raise InputError(f"the field {quoted(name)} is missing.", hint) from None
+        raise InputError(f"the field {quote(name)} is missing.", hint) from None
 
 
 def crosses_a_list(value: Any, key: str | None) -> bool:
@@ -80,11 +80,11 @@ def through_only_fields(document: Any, key: str | None) -> str | None:
     """Go on into an object that has just one field, with a list or an object in it."""
     found = follow([document], key)[0]
     if isinstance(found, dict) and len(found) == 1 and isinstance(next(iter(found.values())), list | dict):
-        return through_only_fields(document, joined(key, *found))
+        return through_only_fields(document, join_key(key, *found))
     return key
 
 
-def joined(key: str | None, name: str) -> str:
+def join_key(key: str | None, name: str) -> str:
     return name if key is None else f"{key}.{name}"
 
 
@@ -93,11 +93,11 @@ def _numeric_paths(value: Any, key: str | None, depth: int = 0) -> Iterator[str]
         value = next((item for item in value if item is not None), None)
     if isinstance(value, dict) and depth < limits.NESTING.most:
         for name, inner in value.items():
-            yield from _numeric_paths(inner, joined(key, name), depth + 1)
+            yield from _numeric_paths(inner, join_key(key, name), depth + 1)
     elif key is not None and is_json_number(value):
         yield key
 
 
 def where_numbers_are(value: Any, key: str | None = None) -> str:
     found = list(islice(_numeric_paths(value, key), 1000))
-    return f"Numbers are in {listed(found, whole=True)}." if found else "No field here holds numbers."
+    return f"Numbers are in {format_list(found, whole=True)}." if found else "No field here holds numbers."

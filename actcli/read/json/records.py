@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from actcli.errors import InputError, quoted
+from actcli.errors import InputError, quote
 from actcli.read import columns
 from actcli.read.json import paths
 from actcli.read.json.lists import floats
@@ -34,19 +34,17 @@ def fields_of(found: Any, key: str | None, options: ReadOptions, is_alone: Calla
     if not options.columns and any(isinstance(value, list | dict) for value in first.values()):
         raise InputError(_CHOOSE, paths.where_numbers_are(first, key))
     numeric = [position for position, name in enumerate(keys) if not _is_label(first[name])]
-    names = [keys[position] for position in columns.chosen(numeric, keys, len(keys), options)]
+    names = [keys[position] for position in columns.choose(numeric, keys, len(keys), options)]
     if not names:
         raise InputError("this object holds no numbers.")
     taken = set(names)
     label_names = tuple(name for name in keys if name not in taken and _is_label(first[name]))
     if label_names and not options.columns and found is first and is_alone():
-        raise InputError(
-            f"{quoted(label_names[0])} holds text.", "Name the fields of numbers with --columns."
-        )
+        raise InputError(f"{quote(label_names[0])} holds text.", "Name the fields of numbers with --columns.")
     if len(names) == 1 and found is not first and not (_list_count(found) == 1 and is_alone()):
         raise InputError(
             "there are several lists of records, which would run together into one column.",
-            f"For a row from each list, use the key :{paths.joined(key, names[0])}.",
+            f"For a row from each list, use the key :{paths.join_key(key, names[0])}.",
         )
     return Fields(names, label_names, None if options.columns else first.keys())
 
@@ -66,12 +64,12 @@ def rows_of(items: list[Any], fields: Fields) -> Rows:
         if max(map(len, items)) > len(fields.every):
             extra = next(name for item in items for name in item if name not in fields.every)
             raise InputError(
-                f"the first object has no field {quoted(extra)}.", "Name the fields with --columns."
+                f"the first object has no field {quote(extra)}.", "Name the fields with --columns."
             )
         for name, column in zip(fields.label_names, labels, strict=True):
             if {int, float} & set(map(type, column)):
                 raise InputError(
-                    f"{quoted(name)} holds both text and numbers.", "Name the fields with --columns."
+                    f"{quote(name)} holds both text and numbers.", "Name the fields with --columns."
                 )
     values = floats(list(chain.from_iterable(numbers))).reshape(len(numbers), -1).T
     return Rows(np.ascontiguousarray(values), None, tuple(list(map(str, column)) for column in labels))

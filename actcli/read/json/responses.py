@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from actcli.errors import InputError, quoted
+from actcli.errors import InputError, quote
 from actcli.read.json.lists import floats
 
 
@@ -114,7 +114,7 @@ def _logprob(entry: dict[str, Any]) -> float | None:
 
 def _alternative(token: Any, logprob: float | None) -> tuple[str, float]:
     if logprob is None:
-        raise InputError(f"the alternative {quoted(str(token))} has no log-probability.")
+        raise InputError(f"the alternative {quote(str(token))} has no log-probability.")
     return str(token), logprob
 
 

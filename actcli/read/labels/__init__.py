@@ -10,8 +10,8 @@ from typing import Any
 
 import orjson
 
-from actcli.errors import InputError, counted, located, quoted
-from actcli.read.chunks import decoded
+from actcli.errors import InputError, format_count, locate_errors, quote
+from actcli.read.chunks import decode
 from actcli.read.columns import is_identifier
 from actcli.read.labels.csv_column import column_of_text
 from actcli.read.labels.vocabulary import Vocabulary, looks_like_tokens
@@ -26,15 +26,15 @@ def read_labels(argument: str, width: int, encoding: str | None) -> Sequence[str
     name, column = split_key(argument)
     labels: Sequence[str]
     if not (os.path.lexists(name) or re.fullmatch(r"[^,]*\.(json|txt|csv|tsv|model)(:[^,]*)?", argument)):
-        labels = _typed(argument)
+        labels = _parse_typed(argument)
     elif Path(name).is_dir():
         labels = _in_folder(Path(name), width, encoding)
     else:
         labels = _in_file(Path(name), column, encoding)
     if isinstance(labels, Vocabulary) and labels.can_fill(width):
-        return labels.padded(width)
+        return labels.pad_to(width)
     if len(labels) != width:
-        raise InputError(f"--labels gives {counted(len(labels), 'label')}, for a vector of {width:,}.")
+        raise InputError(f"--labels gives {format_count(len(labels), 'label')}, for a vector of {width:,}.")
     return labels
 
 
@@ -42,7 +42,7 @@ def read_column(path: Path, column: str | None, encoding: str | None) -> Sequenc
     """Texts in the order of their file: a CSV column, a list, or lines."""
     if column is None:
         return _in_file(path, None, encoding)
-    with located(str(path)):
+    with locate_errors(str(path)):
         return column_of_text(read_whole_text(path, encoding), column)
 
 
@@ -59,12 +59,12 @@ def for_entries(labels: Sequence[str], names: Sequence[str] | None) -> Sequence[
 
 def read_whole_text(path: Path, encoding: str | None) -> str:
     try:
-        return "".join(decoded(iter([path.read_bytes()]), encoding))
+        return "".join(decode(iter([path.read_bytes()]), encoding))
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}.") from None
 
 
-def _typed(argument: str) -> Sequence[str]:
+def _parse_typed(argument: str) -> Sequence[str]:
     if (document := _literal(argument)) is not None:
         return _from_document(document, is_vocabulary=False)
     text = argument if "," in argument else re.sub("[，、]", ",", argument)
@@ -74,18 +74,18 @@ def _typed(argument: str) -> Sequence[str]:
 def _in_folder(folder: Path, width: int, encoding: str | None) -> Sequence[str]:
     """A classifier's folder has both classes and a tokenizer; the width shows which the logits are for."""
     if (config := folder / "config.json").is_file():
-        with located(str(config)):
+        with locate_errors(str(config)):
             settings = _literal(read_whole_text(config, encoding))
         if isinstance(settings, dict) and len(settings.get("id2label") or ()) == width:
             return _in_file(config, None, encoding)
     for name in _IN_A_FOLDER:
         if (folder / name).is_file():
             return _in_file(folder / name, None, encoding)
-    raise InputError(f"the folder {quoted(str(folder))} holds none of {', '.join(_IN_A_FOLDER)}.")
+    raise InputError(f"the folder {quote(str(folder))} holds none of {', '.join(_IN_A_FOLDER)}.")
 
 
 def _in_file(path: Path, column: str | None, encoding: str | None) -> Sequence[str]:
-    with located(str(path)):
+    with locate_errors(str(path)):
         text = read_whole_text(path, encoding)
         if column is not None:
             return column_of_text(text, column, in_index_order=True)

@@ -1,6 +1,6 @@
 """One column of a CSV file, as text."""
 
-from actcli.errors import NoNumbersError, counted
+from actcli.errors import NoNumbersError, format_count
 from actcli.read import columns
 from actcli.read.chunks import Chunk
 from actcli.read.table.cells import DELIMITERS, SPACE, delimiter_of, is_blank, records, split_exactly
@@ -21,8 +21,8 @@ def column_of_text(text: str, column: str, in_index_order: bool = False) -> list
     names = rows[0]
     for record, cells in zip(filled, rows, strict=True):
         if len(cells) != len(names):
-            raise record.fault(f"this row has {counted(len(cells), 'cell')}, not {len(names)}.")
-    position = columns.asked_for([column], names, len(names))[0]
+            raise record.fault(f"this row has {format_count(len(cells), 'cell')}, not {len(names)}.")
+    position = columns.find_positions([column], names, len(names))[0]
     if column in names or (names[position].lower() != "token" and columns.names_labels(names[position])):
         rows = _by_index(rows[1:], names) if in_index_order else rows[1:]
     return [cells[position] for cells in rows]

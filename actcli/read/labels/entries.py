@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from actcli.errors import InputError, quoted
+from actcli.errors import InputError, quote
 from actcli.read.labels.vocabulary import Vocabulary
 from actcli.read.numerals import is_number, parse_number
 from actcli.rows import IGNORED_TARGET, Array
@@ -31,7 +31,7 @@ class Entries:
     def has_label(self, text: str) -> bool:
         return text in self._positions
 
-    def typed(self, argument: str) -> list[float]:
+    def parse_typed(self, argument: str) -> list[float]:
         """One label, which may hold commas, or several targets between commas."""
         words = re.sub("[,，、]", " ", argument).split()
         is_token = bool(self._names) and argument != argument.strip()
@@ -81,7 +81,7 @@ class Entries:
             return value
         labelled = self._label(word)
         if value in range(len(self._names)) and value != labelled:
-            other = quoted(self._names[int(value)])
+            other = quote(self._names[int(value)])
             raise InputError(
                 f"{word} is the label of entry {labelled}, and the position of the one labelled {other}.",
                 f"Say {shlex.quote(f'label:{word}')} or position:{int(value)}.",
@@ -92,10 +92,10 @@ class Entries:
         positions = self._positions.get(text, [])
         if len(positions) > 1:
             spellings = " or ".join(f"position:{position}" for position in positions[:4])
-            raise InputError(f"several entries have the label {quoted(text)}.", f"Say {spellings}.")
+            raise InputError(f"several entries have the label {quote(text)}.", f"Say {spellings}.")
         if positions:
             return positions[0]
         hint = "" if self._names else "There are no labels: give --labels."
         if isinstance(self._names, Vocabulary):
             hint = "A token's leading space counts."
-        raise InputError(f"{quoted(text)} is neither a label, a position nor a file.", hint)
+        raise InputError(f"{quote(text)} is neither a label, a position nor a file.", hint)

@@ -46,7 +46,7 @@ class Vocabulary(Sequence[str]):
         """Models pad their logits to a round size."""
         return self._length <= width <= self._length + max(1024, self._length // 10)
 
-    def padded(self, width: int) -> "Vocabulary":
+    def pad_to(self, width: int) -> "Vocabulary":
         self._length = width
         return self
 

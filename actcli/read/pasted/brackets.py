@@ -9,7 +9,7 @@ import numpy as np
 from actcli import limits
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import InputError, NoNumbersError
-from actcli.read.chunks import Chunk, as_one
+from actcli.read.chunks import Chunk, join_chunks
 from actcli.read.numerals import parse_many, parse_number, to_ascii
 from actcli.read.pasted.python import bare
 from actcli.read.table.marks import pads_with_zero
@@ -31,7 +31,7 @@ def _arrays(chunks: Iterator[Chunk], number_format: NumberFormat | None) -> Iter
     first_shape = None
     only_tuples: set[bool] = set()
     for start in chunks:
-        chunk = as_one(_until_balanced(chain([start], chunks)))
+        chunk = join_chunks(_until_balanced(chain([start], chunks)))
         text = chunk.text if chunk.text.isascii() else re.sub(r"[^\S\n]", " ", to_ascii(chunk.text))
         chunk = Chunk(chunk.line, bare(Chunk(chunk.line, text)))
         if chunk.text.isspace():

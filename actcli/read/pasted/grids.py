@@ -8,8 +8,8 @@ from decimal import Decimal
 import numpy as np
 
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.errors import InputError, NoNumbersError, counted, located, quoted
-from actcli.read.chunks import Chunk, as_one
+from actcli.errors import InputError, NoNumbersError, format_count, locate_errors, quote
+from actcli.read.chunks import Chunk, join_chunks
 from actcli.read.numerals import parse_many, parse_number
 from actcli.read.pasted.python import without_prefixes
 from actcli.read.table import marks
@@ -24,7 +24,7 @@ Grid = list[list[float]]
 
 
 def _lines(chunks: Iterator[Chunk]) -> list[Line]:
-    lines = ((number, text.strip()) for number, text in as_one(chunks).lines())
+    lines = ((number, text.strip()) for number, text in join_chunks(chunks).lines())
     return [(number, text) for number, text in lines if text and not text.startswith("# ")]
 
 
@@ -36,7 +36,7 @@ def _row(line: Line, number_format: NumberFormat | None, exponent: int = 0) -> l
         return list(values.tolist())
     row = []
     for column, token in enumerate(tokens, 1):
-        with located(line=line[0], column=column):
+        with locate_errors(line=line[0], column=column):
             value = parse_number(token, number_format)
             row.append(parse_number(f"{Decimal(repr(value)).scaleb(exponent)}") if exponent else value)
     return row
@@ -45,7 +45,7 @@ def _row(line: Line, number_format: NumberFormat | None, exponent: int = 0) -> l
 def _append(grid: Grid, block: Grid, line: int) -> Grid:
     """Put a further block of columns to the right of those so far."""
     if grid and len(block) != len(grid):
-        raise InputError(f"these columns have {counted(len(block), 'row')}, not {len(grid)}.", line=line)
+        raise InputError(f"these columns have {format_count(len(block), 'row')}, not {len(grid)}.", line=line)
     for row, more in zip(grid, block, strict=False):
         row += more
     return grid or block
@@ -77,10 +77,10 @@ def _scaled_blocks(lines: Iterable[Line], number_format: NumberFormat | None) ->
     for line in lines:
         number, text = line
         if re.fullmatch(SCALE, text):
-            with located(line=number):
+            with locate_errors(line=number):
                 factor = Decimal(repr(parse_number(text[:-1].strip()))).normalize()
             if factor.as_tuple().digits != (1,) or exponent or blocks[0][1] or len(blocks) > 1:
-                raise InputError(f"act cannot tell what {quoted(text)} scales.", line=number)
+                raise InputError(f"act cannot tell what {quote(text)} scales.", line=number)
             exponent = factor.adjusted()
         elif re.fullmatch(COLUMNS, text):
             blocks.append((line, []))
@@ -92,7 +92,7 @@ def _scaled_blocks(lines: Iterable[Line], number_format: NumberFormat | None) ->
         so_far = len(grid[0]) if grid else 0
         if ends[0] != so_far + 1 or {len(row) for row in block} != {ends[-1] - so_far}:
             raise InputError(
-                f"the numbers do not match {quoted(text)}.", "Was the printout cut off?", line=number
+                f"the numbers do not match {quote(text)}.", "Was the printout cut off?", line=number
             )
         grid = _append(grid, block, number)
     return grid
@@ -123,7 +123,7 @@ def read_julia(chunks: Iterator[Chunk], number_format: NumberFormat | None) -> N
 
 def read_literal(chunks: Iterator[Chunk], number_format: NumberFormat | None) -> Numbers:
     """[1 2; 3 4], [1, 2; 3, 4] or Float32[1, 2]."""
-    whole = as_one(chunks)
+    whole = join_chunks(chunks)
     literal = re.fullmatch(r"\s*(?:Float\d\d)?\[([^\[\]]*)\];?\s*", without_prefixes(whole.text))
     if literal is None:
         raise InputError("act reads one matrix of this kind, in one pair of brackets.", line=whole.line)
@@ -133,7 +133,7 @@ def read_literal(chunks: Iterator[Chunk], number_format: NumberFormat | None) ->
             decimal = marks.pads_with_zero(row) or ("," in row and marks.has_likely_decimal_comma(row))
             if decimal or re.search(r"^,|,\s*,|\d,\d+ +[-\d]", row):
                 raise InputError(
-                    f"the commas in {quoted(row)} read two ways.", "Write decimal points.", line=number
+                    f"the commas in {quote(row)} read two ways.", "Write decimal points.", line=number
                 )
             grid.append(_row((number, row.replace(",", " ")), number_format))
     return _numbers(grid)
@@ -185,5 +185,5 @@ def _r_matrix(lines: list[Line], number_format: NumberFormat | None) -> Numbers:
             or len(names) != len(grid[0])
             or re.match(rf"\[,(?!{len(names) - len(block[0]) + 1}\])", text)
         ):
-            raise InputError(f"the numbers do not match {quoted(text)}.", line=number)
+            raise InputError(f"the numbers do not match {quote(text)}.", line=number)
     return _numbers(grid)._replace(names=None if names[0] == "[,1]" else names)

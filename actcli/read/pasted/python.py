@@ -9,8 +9,8 @@ from heapq import merge
 from typing import NamedTuple
 
 from actcli import limits
-from actcli.errors import quoted
-from actcli.read.chunks import Chunk, as_one
+from actcli.errors import quote
+from actcli.read.chunks import Chunk, join_chunks
 
 
 class Library(NamedTuple):
@@ -70,13 +70,13 @@ def _refuse_printed_shape(chunk: Chunk) -> None:
         if before.count("[") + before.count("(") > before.count("]") + before.count(")"):
             return  # inside an array, so tuples are its rows
         raise chunk.fault(
-            shape.start(), f"{quoted(shape[0].strip())} looks like a shape.", "Paste the array alone."
+            shape.start(), f"{quote(shape[0].strip())} looks like a shape.", "Paste the array alone."
         )
 
 
 def only_logits(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
     """Blank all of each transformers output object but the value of its `logits=`."""
-    whole = as_one(chunks)
+    whole = join_chunks(chunks)
     text, pieces = without_prefixes(whole.text), []
     depth = done = 0
     start: int | None = None  # of the logits, while inside them
@@ -118,7 +118,7 @@ def _without_parentheses(chunk: Chunk) -> str:
         else:
             name = re.split(r"[^\w.]", text[max(at - 40, done) : at])[-1]
             if name and not re.fullmatch(_CALL, name):
-                raise chunk.fault(at - len(name), f"act does not read {quoted(name + '(')}.")
+                raise chunk.fault(at - len(name), f"act does not read {quote(name + '(')}.")
             pieces += [text[done : at - len(name)], " " * (len(name) + 1) if name else "["]
             closers.append(" " if name else "]")
             limits.NESTING.check(len(closers))

@@ -25,12 +25,12 @@ def read_table(chunks: Iterator[Chunk], options: ReadOptions) -> Numbers:
         first = first.from_line(first.line + declared[0].count("\n"))
     seen: list[Chunk] = []
 
-    def remembered() -> Iterator[Chunk]:
+    def remember() -> Iterator[Chunk]:
         for chunk in chain([first], chunks):
             seen.append(chunk)
             yield chunk
 
-    head = find_head(_every_record(remembered(), options.delimiter or DELIMITERS), options)
+    head = find_head(_every_record(remember(), options.delimiter or DELIMITERS), options)
     layout = layout_of(head, options)
     body = chain((chunk.from_line(head.body_line) for chunk in seen), chunks)
     return Numbers(_blocks(body, layout), layout.names, layout.label_names)

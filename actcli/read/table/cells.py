@@ -55,7 +55,7 @@ def records(chunk: Chunk, later: Iterator[Chunk], delimiters: str) -> Iterator[R
                 text = lines.popleft()[1]
                 held.add("\n" + text)
                 is_open = _leaves_a_quote_open('"' + text, delimiters)
-            text = held.taken()
+            text = held.take()
         yield Record(number, text)
 
 

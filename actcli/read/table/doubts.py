@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from copy import copy
 from itertools import islice, pairwise, takewhile, tee
 
-from actcli.errors import quoted
+from actcli.errors import quote
 from actcli.read.columns import names_labels
 from actcli.read.numerals import NUMBER, is_label
 from actcli.read.read_options import ReadOptions
@@ -33,19 +33,19 @@ def refuse_doubtful_first_row(
         following = next(copy(further), None)
         if following and following.cells[: len(labels)] == labels:
             raise first.record.fault(
-                f"the {numbers[0]} after {quoted(labels[-1])} may be part of the label.",
+                f"the {numbers[0]} after {quote(labels[-1])} may be part of the label.",
                 "Name the columns of numbers with --columns.",
             )
     if _may_be_header(first, labels, numbers, further, options):
         hint = "Start the titles with #, and say" if under_titles else "Say"
         raise first.record.fault(
-            f"{quoted(first.text.strip())} may be a header or data.", f"{hint} --header or --no-header."
+            f"{quote(first.text.strip())} may be a header or data.", f"{hint} --header or --no-header."
         )
     if not labels or options.columns:
         return
     if re.search(rf"(?i)[\s:=\[({{]{NUMBER}$", labels[-1]) and '"' not in first.text:
         raise first.record.fault(
-            f"{quoted(labels[-1])} may be a label, or may hold the first number.",
+            f"{quote(labels[-1])} may be a label, or may hold the first number.",
             "If it is a label, add a header. If not, remove the words.",
         )
     if first.is_mostly_numbers and first.delimiter != SPACE:
@@ -53,7 +53,7 @@ def refuse_doubtful_first_row(
     below = list(islice(ahead, 2))
     if [line.after_blank for line in below] == [True, False]:
         raise first.record.fault(
-            f"{quoted(first.text.strip())} may be a title or a row.",
+            f"{quote(first.text.strip())} may be a title or a row.",
             "Start a title with #, or remove the blank line under a row.",
         )
 
@@ -64,13 +64,13 @@ def refuse_doubtful_header(header: Line, first: Line, reports_failure: bool) -> 
     if is_label(first.cells[0]) and corner and not names_labels(corner) and header.width == first.width:
         if reports_failure:
             raise header.record.fault(
-                f"{quoted(header.text.strip())} may be a header, or a row with no value.",
+                f"{quote(header.text.strip())} may be a header, or a row with no value.",
                 "Write nan for a missing value. If it is a header, say --header.",
             )
         for cell in header.cells[1:]:
             if re.fullmatch(r"\w+ -?\d+[.,]\d+", cell):
                 raise header.record.fault(
-                    f"{quoted(cell)} may be a name, or a number with a word before it.",
+                    f"{quote(cell)} may be a name, or a number with a word before it.",
                     "Remove the word, or say --header.",
                 )
 
@@ -129,7 +129,7 @@ def has_unnamed_index(names: Line, first: Line, ahead: Iterator[Line], options: 
         return True
     if counts_on or delimited or not all(map(is_whole, first.cells[1:])):
         raise names.record.fault(
-            f"{quoted(names.text.strip())} may be a title, or a header with no name for an index.",
+            f"{quote(names.text.strip())} may be a title, or a header with no name for an index.",
             "Start each title with #. If the first column is an index, say --header.",
         )
     return False

@@ -44,7 +44,7 @@ def _from_numbers(text: str, layout: Layout) -> Rows | None:
         return None
     if layout.may_be_one_column and marks.has_likely_decimal_comma(text):
         return None
-    rows = _parsed(
+    rows = _parse(
         (text if delimiter == "," else layout.mark.known_as_points(text)).encode(), delimiter, layout
     )
     if rows is None or (layout.fixed and rows.width != layout.width):
@@ -56,7 +56,7 @@ def _from_numbers(text: str, layout: Layout) -> Rows | None:
     return rows
 
 
-def _parsed(data: bytes, delimiter: str, layout: Layout) -> Rows | None:
+def _parse(data: bytes, delimiter: str, layout: Layout) -> Rows | None:
     one_column = layout.width == 1 and delimiter == SPACE and b" " not in data
     if (
         one_column

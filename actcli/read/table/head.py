@@ -10,7 +10,7 @@ from copy import copy
 from itertools import chain, islice, takewhile, tee
 from typing import NamedTuple
 
-from actcli.errors import NoNumbersError, quoted
+from actcli.errors import NoNumbersError, quote
 from actcli.read.numerals import is_number, looks_numeric
 from actcli.read.read_options import ReadOptions
 from actcli.read.table import doubts
@@ -36,7 +36,7 @@ def find_head(records: Iterator[Record], options: ReadOptions) -> Head:
     """Read no further than is needed to tell, so that a first row is answered as soon as it arrives."""
     (lines,) = tee(opening_lines(records, options), 1)
     if options.header is not None:
-        return _as_told(lines, options)
+        return _head_from_options(lines, options)
     above, first = _up_to_first_row(lines)
     above = [_as_row_of(first, line) for line in above]
     top = _top_of_table(above, first, copy(lines), options)
@@ -51,26 +51,26 @@ def find_head(records: Iterator[Record], options: ReadOptions) -> Head:
     return Head(None, first, body_line, under_title=bool(above) and not first.after_blank)
 
 
-def _as_told(lines: Iterator[Line], options: ReadOptions) -> Head:
+def _head_from_options(lines: Iterator[Line], options: ReadOptions) -> Head:
     header = next(lines, None) if options.header else None
     first = next(lines, None)
     if first is None:
         raise _no_numbers_below(header)
-    first = _divided_like(header, first)
+    first = _split_like(header, first)
     return Head(header, first, header.record.next_line if header else 1, was_told=True)
 
 
 def _no_numbers_below(line: Line | None) -> Exception:
     if line is None:
         return NoNumbersError()
-    return line.record.fault(f"found {quoted(line.text.strip())}, and no numbers below it.")
+    return line.record.fault(f"found {quote(line.text.strip())}, and no numbers below it.")
 
 
 def _up_to_first_row(lines: Iterator[Line]) -> tuple[list[Line], Line]:
     above: list[Line] = []
     for line in islice(lines, _MOST_TITLE_LINES):
         previous = above[-1] if above else None
-        line = _divided_like(previous, line)
+        line = _split_like(previous, line)
         if line.kind is Kind.NUMBERS or (line.kind is Kind.MIXED and _is_row(line, previous, copy(lines))):
             return above, line
         above.append(line)
@@ -80,17 +80,17 @@ def _up_to_first_row(lines: Iterator[Line]) -> tuple[list[Line], Line]:
     raise _no_numbers_below(above[-1] if above else None)
 
 
-def _divided_like(header: Line | None, line: Line) -> Line:
+def _split_like(header: Line | None, line: Line) -> Line:
     """A label may hold a tab or a semicolon, so the header's delimiter wins wherever it fits."""
     if header is None or header.delimiter in (SPACE, line.delimiter):
         return line
-    again = line.divided_at(header.delimiter)
+    again = line.split_at(header.delimiter)
     fits = len(again.cells) == len(header.cells) and again.kind is not Kind.WORDS
     return again if fits or (is_number(line.text.strip().replace(",", ".", 1)) and "," in line.text) else line
 
 
 def _as_row_of(first: Line, line: Line) -> Line:
-    again = line.divided_at(first.delimiter)
+    again = line.split_at(first.delimiter)
     return again if again.width == first.width > 1 else line
 
 
@@ -129,7 +129,7 @@ def _has_width_of(first: Line, line: Line) -> bool:
         return False
     if first.delimiter == SPACE and first.after_blank and len(first.cells) > 1:
         return False
-    return line.divided_at(first.delimiter).width == first.width or is_printed_frame(line, first)
+    return line.split_at(first.delimiter).width == first.width or is_printed_frame(line, first)
 
 
 def _reports_failure(line: Line) -> bool:
@@ -197,6 +197,6 @@ def _heads_a_printed_frame(line: Line, ahead: Iterator[Line]) -> bool:
     if counts_from_zero(line.cells):
         return True
     raise line.record.fault(
-        f"{quoted(line.text.strip())} may be a header above an index, or a row that lacks its first cell.",
+        f"{quote(line.text.strip())} may be a header above an index, or a row that lacks its first cell.",
         "If it is the first line and a header, say --header.",
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.errors import counted
+from actcli.errors import format_count
 from actcli.read import columns
 from actcli.read.numerals import is_label, is_missing, is_number
 from actcli.read.read_options import ReadOptions
@@ -107,7 +107,7 @@ def _in_columns(head: Head, options: ReadOptions) -> Layout:
             at for at, cell in enumerate(cells) if is_missing(cell) and names[at].lower() in ("token", "word")
         ]
     labels = {*index, *words}
-    picked = columns.chosen(
+    picked = columns.choose(
         [column for column in range(width) if column not in labels], names, width, options
     )
     if not picked:
@@ -146,7 +146,7 @@ def _names(header: Line, first: Line, cells: list[str], options: ReadOptions) ->
     if len(first.cells) == 1 and first.delimiter == SPACE and '"' not in text:
         return [text.strip()]
     if first.delimiter != SPACE and (first.delimiter in text or header.width != len(cells)):
-        header = header.divided_at(first.delimiter)
+        header = header.split_at(first.delimiter)
     names = header.cells[: filled_width(header.cells, len(cells))]
     if is_printed_frame(header, first):
         indent = len(text) - len(text.lstrip())
@@ -160,8 +160,8 @@ def _names(header: Line, first: Line, cells: list[str], options: ReadOptions) ->
         names = ["", *names]
     if len(names) < len(cells):
         raise first.record.fault(
-            f"this row has {counted(len(cells), 'cell')}, but the header on line {header.record.line} has "
-            f"{counted(len(names), 'name')}.",
+            f"this row has {format_count(len(cells), 'cell')}, "
+            f"but the header on line {header.record.line} has {format_count(len(names), 'name')}.",
             "" if options.header else "If that line is a title, start it with #.",
         )
     return names

@@ -40,7 +40,7 @@ class Line(NamedTuple):
     def is_mostly_numbers(self) -> bool:
         return 2 * sum(map(_holds_a_value, self.cells)) > sum(map(bool, self.cells))
 
-    def divided_at(self, delimiter: str) -> "Line":
+    def split_at(self, delimiter: str) -> "Line":
         if delimiter == self.delimiter:
             return self
         cells = _cells(self.record, delimiter)
@@ -64,11 +64,11 @@ def opening_lines(records: Iterator[Record], options: ReadOptions) -> Iterator[L
         elif looks_like_a_comment(record.text):
             comment = record.text
         else:
-            yield _described(record, options)._replace(after_blank=after_blank, comment_above=comment)
+            yield _describe(record, options)._replace(after_blank=after_blank, comment_above=comment)
             after_blank, comment = False, ""
 
 
-def _described(record: Record, options: ReadOptions) -> Line:
+def _describe(record: Record, options: ReadOptions) -> Line:
     glance = record.text[:_GLANCE]
     if len(record.text) > _GLANCE and '"' in glance:  # a long label must not hide the delimiter
         glance = re.sub(r'"[^"]{100,}"', '"q"', record.text)[:_GLANCE]

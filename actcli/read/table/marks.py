@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from actcli.errors import InputError, quoted
+from actcli.errors import InputError, quote
 from actcli.read.table.cells import SPACE, Record
 
 _THOUSANDS = r"(?<![\d.,])[1-9]\d{0,2}(?:%s\d{3})+(?![\deE])"
@@ -47,17 +47,17 @@ class DecimalMark:
 
     def _accept_comma(self, text: str) -> None:
         if re.search(r",(?!\d)", text):
-            raise InputError(f"{quoted(text)} is not a number.")
+            raise InputError(f"{quote(text)} is not a number.")
         if self.is_comma:
             return
         if self._delimiter == SPACE:
             hint = "Use --decimal-comma if commas are decimal marks, or else one separator throughout."
-            raise InputError(f"{quoted(text)} has a comma, and the first row has none.", hint)
+            raise InputError(f"{quote(text)} has a comma, and the first row has none.", hint)
         if self._mark or "." in text:
             raise _both_marks(text)
         if self._delimiter != ";" and (grouped := re.search(_THOUSANDS % ",", text)):
             raise InputError(
-                f"the comma in {quoted(grouped[0])} may mark decimals or thousands.",
+                f"the comma in {quote(grouped[0])} may mark decimals or thousands.",
                 "Use --decimal-comma for decimals, or save the numbers without thousands marks.",
             )
         self._mark = ","
@@ -65,7 +65,7 @@ class DecimalMark:
 
 def _both_marks(text: str) -> InputError:
     return InputError(
-        f"with {quoted(text)}, the numbers hold both points and commas, so one may mark thousands.",
+        f"with {quote(text)}, the numbers hold both points and commas, so one may mark thousands.",
         "Save them with one decimal mark and no thousands marks.",
     )
 
@@ -104,12 +104,12 @@ def refuse_two_readings(row: Record, delimiter: str, may_be_one_column: bool) ->
     text = row.text.strip()
     if not text.isascii() and re.search(_NO_BREAK, text):
         raise row.fault(
-            f"a space in {quoted(text)} may mark thousands.",
+            f"a space in {quote(text)} may mark thousands.",
             "Use --decimal-comma if it does, or --delimiter space if it separates numbers.",
         )
     if delimiter in ";\t" and re.search(r"(?<![\d.,])\d{1,3} \d{3}(?!\d)", text):
         raise row.fault(
-            f"a space in {quoted(text)} may mark thousands.", "Remove thousands marks, and use one separator."
+            f"a space in {quote(text)} may mark thousands.", "Remove thousands marks, and use one separator."
         )
     if delimiter != ",":
         return
@@ -117,16 +117,16 @@ def refuse_two_readings(row: Record, delimiter: str, may_be_one_column: bool) ->
     one_number = rf"{_ONE_NUMBER},?|[+\-−]?\d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?,?"
     among_others = len(words) > 1 and any(re.fullmatch(one_number, word) for word in words)
     if pads_with_zero(text) or among_others or (may_be_one_column and has_likely_decimal_comma(text)):
-        raise row.fault(f"with {quoted(text)}, the commas read two ways.", _settling(text))
+        raise row.fault(f"with {quote(text)}, the commas read two ways.", _advice_for(text))
 
 
 def refuse_one_number(row: Record, under_one_name: bool) -> None:
     """Raise if a first row that commas divide could well be a single number."""
     single = _ONE_NUMBER if under_one_name else r"[+\-−]?[1-9]\d{0,2}(?:,\d{3})+\.\d+"
     if re.fullmatch(single, text := row.text.strip()):
-        raise row.fault(f"{quoted(text)} may be one number.", _settling(text))
+        raise row.fault(f"{quote(text)} may be one number.", _advice_for(text))
 
 
-def _settling(text: str) -> str:
+def _advice_for(text: str) -> str:
     """--decimal-comma would read 1,000 as 1, so a thousands mark gets its own advice."""
     return _SETTLE + " Remove any thousands marks." if re.search(_THOUSANDS % ",", text) else _SETTLE

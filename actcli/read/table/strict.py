@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from actcli.errors import InputError, counted, quoted
+from actcli.errors import InputError, format_count, quote
 from actcli.read.numerals import (
     is_missing,
     is_number,
@@ -94,7 +94,7 @@ def _is_row_with_hash(record: Record, layout: Layout) -> bool:
     in_an_index = is_number(first.cells[0]) and is_number(cells[0].lstrip("#"))
     if record.text.lstrip().startswith("# ") or in_an_index or not fits:
         raise record.fault(
-            f"{quoted(record.text.strip())} may be a row or a comment.",
+            f"{quote(record.text.strip())} may be a row or a comment.",
             "Put quotes round a label, or remove a comment.",
         )
     return True
@@ -118,12 +118,12 @@ def _cells(row: Record, layout: Layout) -> list[str]:
             "a cell is missing" if len(cells) < layout.width else "a cell is missing above, or is extra here"
         )
         raise row.fault(
-            f"{cause}: {quoted(row.text.strip())} has {counted(len(cells), 'cell')}, not {layout.width}.",
+            f"{cause}: {quote(row.text.strip())} has {format_count(len(cells), 'cell')}, not {layout.width}.",
             "Write nan for a missing value." if any(map(looks_numeric, cells)) else "",
         )
     if layout.loose and layout.delimiter in ";\t" and len(cells) == 1 < layout.width and "," in cells[0]:
         raise row.fault(
-            f"{quoted(cells[0])} lacks the first row's separator, so its comma reads two ways.",
+            f"{quote(cells[0])} lacks the first row's separator, so its comma reads two ways.",
             "Use one separator, or name it with --delimiter.",
         )
     return cells
@@ -173,7 +173,7 @@ def _hint(row: Record, cells: Sequence[str], column: int, layout: Layout) -> str
 def _label(row: Record, cell: str, column: int, layout: Layout) -> str:
     if column in layout.wordy and is_number(cell.strip().replace(",", ".")):
         raise row.fault(
-            f"{quoted(cell)} is a number, but this column starts with {quoted(layout.wordy[column])}.",
+            f"{quote(cell)} is a number, but this column starts with {quote(layout.wordy[column])}.",
             "Mend that row, or name the columns of numbers with --columns.",
             column,
         )
