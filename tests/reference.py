@@ -31,6 +31,13 @@ def gelu(x):
     return x * mp.ncdf(clip(x, -(10**6), 10**6))
 
 
+BASIS = {
+    name: getattr(mp, name)
+    for name in "exp expm1 log log1p sqrt sin cos atan sinh cosh tanh erf erfc".split()
+}  # noqa: SIM905
+BASIS |= {"Phi": mp.ncdf, "phi": mp.npdf, "sigmoid": sigma}
+BASIS |= {"sech2": lambda u: mp.sech(u) ** 2, "softplus": lambda u: log1p(exp(u))}
+
 DEFINITIONS = {
     "step": lambda x: mpf(x > 0),
     "identity": lambda x: x,

@@ -8,6 +8,7 @@ import numpy as np
 
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
 from actcli.core.arithmetic.pairs import Pair
+from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Array
 from actcli.core.evaluation import Estimate, Goal, PairWithin, Rounded, Route, Within, settle
 from actcli.core.fast_formulas import Fast
@@ -84,48 +85,50 @@ class Activation(Function):
     def evaluate(
         self, x: Array, order: int = 0, number_format: NumberFormat = FLOAT64, times: Array | None = None
     ) -> Array:
-        """The derivative of the given order at x as it stands, times any factors.
+        """The derivative of the given order, times any factors. x is not rounded to the format first.
 
         The result is within 1 ULP in float64, and correctly rounded in narrower formats.
         """
-        if number_format.is_narrow:
-            return self._settle(x, order, Rounded(number_format), True, times)
-        return self._settle(x, order, _LAST_DIGIT, False, times)
+        return self._settle(
+            x, order, Rounded(number_format) if number_format.is_narrow else _LAST_DIGIT, times
+        )
 
-    def true_values(self, x: Array, order: int, wide: bool, times: Array | None = None) -> Pair:
-        """True values to judge others by: to 58 bits, or else to 35."""
-        if not wide:
-            return self._settle(x, order, Within(2.0**-35), True, times), None
-        pair = self._settle(x, order, PairWithin(2.0**-58, np.complex128), False, times)
-        return pair.real.copy(), pair.imag.copy()
+    def true_values(self, x: Array, order: int, judged: NumberFormat, times: Array | None = None) -> Pair:
+        """Unrounded values by which to judge results in a format: to 58 bits for float64, or else to 35."""
+        if judged.is_narrow:
+            return self._settle(x, order, Within(2.0**-35), times), None
+        hi, lo = self._settle(x, order, PairWithin(2.0**-58), times)
+        return hi, lo
 
     def estimate(self, x: Array, order: int, settings: Sequence[float] | None = None) -> Array:
         """As a network would compute it, in plain float64. The caller silences NumPy's warnings."""
         if self._fast and (self.fast or settings):
             y: Array = self._fast.of_order(order)(x, *(settings or self.settings.values()))
             return y
-        return self._settle(x, order, _NINE_DIGITS, plain_first=True)
+        return self._settle(x, order, _NINE_DIGITS)
 
-    def _settle(
-        self, x: Array, order: int, goal: Goal, plain_first: bool, times: Array | None = None
-    ) -> Array:
-        routes = [self._route(order, wide) for wide in ([False, True] if plain_first else [True])]
-        if times is not None:
+    def _settle(self, x: Array, order: int, goal: Goal, times: Array | None = None) -> Array:
+        def expression() -> "Expression":
+            return self.expression.differentiate(order)
+
+        flat, routes = x.reshape(-1), [self._route(order, arithmetic) for arithmetic in goal.arithmetics]
+        if times is None:
+            results = settle(
+                [flat], routes, lambda rest: expression().evaluate_exactly(rest, goal.agree), goal
+            )
+        else:
             from actcli.core.products import settle_products
 
-            derived = lambda: self.expression.differentiate(order)  # noqa: E731
-            return settle_products(x.reshape(-1), times.reshape(-1), routes, derived, goal).reshape(x.shape)
+            results = settle_products(flat, times.reshape(-1), routes, expression, goal)
+        return results.reshape(results.shape[:-1] + x.shape)
 
-        def exactly(rest: Array, goal: Goal) -> Pair:
-            return self.expression.differentiate(order).evaluate_exactly(rest, goal.agree)
-
-        return settle(x.reshape(-1), routes, exactly, goal).reshape(x.shape)
-
-    def _route(self, order: int, wide: bool) -> Route:
+    def _route(self, order: int, arithmetic: Arithmetic) -> Route:
         if self.fast:
-            return partial(self.fast.estimate, order=order, settings=self.settings.values(), wide=wide)
+            return partial(
+                self.fast.estimate, order=order, settings=self.settings.values(), arithmetic=arithmetic
+            )
         expression = self.expression.differentiate(order)
-        return lambda x: Estimate(*expression.estimate(x, wide))
+        return lambda x: Estimate(*expression.estimate(x, arithmetic))
 
     def _in_own_type(self, x: "ArrayLike", order: int) -> Array:
         array = real_array(x)

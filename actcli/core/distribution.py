@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from actcli.core.arithmetic.precision import BLOCK, Precision, blocks
+from actcli.core.arithmetic.precision import BLOCK, Arithmetic, Precision, blocks
 from actcli.core.arithmetic.wide import Array, Real, leading_part, row_dot, row_sum, where
 from actcli.errors import FunctionError
 
@@ -51,7 +51,8 @@ def rank_one_jacobian(left: Real, right: Real, diagonal: Real, precision: Precis
 class Distribution:
     """softmax(x / temperature) for each row of x. The caller silences NumPy's warnings.
 
-    Long rows are worked through in parts, so that temporaries stay small.
+    Long rows are worked through in parts, so that temporaries stay small. Its cached arrays are shared by
+    all its figures, so callers must not write to them.
     """
 
     def __init__(
@@ -59,9 +60,9 @@ class Distribution:
     ) -> None:
         self._given = x
         self._x, self._peak = without_infinite_peaks(x)
-        self._precision = precision
+        self.precision = precision
         self._temperature = temperature
-        size = BLOCK if precision.wide else 16 * BLOCK
+        size = BLOCK if precision.arithmetic is Arithmetic.WIDE else 16 * BLOCK
         self._parts = list(blocks(x.shape[1], size if in_parts else x.shape[1]))
 
     def probabilities(self) -> Array:
@@ -73,10 +74,10 @@ class Distribution:
 
     def log_probabilities_at(self, columns: Array) -> Array:
         """The log-probabilities of some entries: `columns` has a row of positions for each vector."""
-        return self._precision.round(self.exponents_at(self._at(columns)) - self.log_total)
+        return self.precision.round(self.exponents_at(self._at(columns)) - self.log_total)
 
     def probabilities_at(self, columns: Array) -> Array:
-        return self._precision.round(np.exp(self.exponents_at(self._at(columns))) / self.total)
+        return self.precision.round(np.exp(self.exponents_at(self._at(columns))) / self.total)
 
     def entropy(self) -> Array:
         """In nats: ln(total) − Σ weight·shifted / total. Both terms are positive, and 0·∞ counts as 0."""
@@ -91,13 +92,13 @@ class Distribution:
                 else total
             )
 
-        return self._precision.round(self.log_total - self._sum_parts(terms) / self.total)[:, 0]
+        return self.precision.round(self.log_total - self._sum_parts(terms) / self.total)[:, 0]
 
     def logsumexp(self) -> Array:
         """ln Σ e^(x/temperature)."""
         peak = self._peak if self._x is self._given else self._given.max(axis=1, keepdims=True)
-        scaled = where(peak == 0, 0.0, self._precision.lift(peak) / self._temperature)
-        return self._precision.round(where(np.isinf(peak), peak, scaled + self.log_total))[:, 0]
+        scaled = where(peak == 0, 0.0, self.precision.lift(peak) / self._temperature)
+        return self.precision.round(where(np.isinf(peak), peak, scaled + self.log_total))[:, 0]
 
     def jacobian(self, columns: Array | None = None, *, log: bool = False) -> Array:
         """∂p_i/∂x_j, or ∂ln p_i/∂x_j, among the entries in `columns` or among all."""
@@ -105,8 +106,8 @@ class Distribution:
             raise FunctionError("the Jacobian needs a temperature above 0.")
         shifted = self.exponents_at(np.s_[:, :] if columns is None else self._at(columns))
         p = np.exp(shifted) / self.total
-        left = (self._precision.lift(np.ones(p.shape)) if log else p) / self._temperature
-        return rank_one_jacobian(left, p, left * self._complement(shifted), self._precision)
+        left = (self.precision.lift(np.ones(p.shape)) if log else p) / self._temperature
+        return rank_one_jacobian(left, p, left * self._complement(shifted), self.precision)
 
     def loss_gradient(self, targets: Array) -> Array:
         """(p − y)/temperature, where y is 1 at each row's target."""
@@ -115,7 +116,7 @@ class Distribution:
         scale = 1 / self.total
         gradient = self._join_parts(lambda index, _: self.weights[index] * scale / self._temperature)
         at = self._at(targets[:, None])
-        gradient[at] = self._precision.round(
+        gradient[at] = self.precision.round(
             (0.0 - self._complement(self.exponents_at(at))) / self._temperature
         )
         return gradient
@@ -127,11 +128,11 @@ class Distribution:
     def exponents_at(self, key: object) -> Real:
         """(x − max) / temperature. Subtracting first is exact, and keeps close logits apart."""
         x: Array = self._x[key]  # type: ignore[call-overload]
-        lift, temperature = self._precision.lift, self._temperature
+        lift, temperature = self.precision.lift, self._temperature
         if temperature == 0:
             return lift(where(x == self._peak, 0.0, where(x < self._peak, -np.inf, np.nan)))
-        if not self._precision.wide and x.dtype == np.float32:  # which cannot overflow, so can work in place
-            difference = x.astype(np.float64)
+        if self.precision.arithmetic is Arithmetic.PLAIN and x.dtype == np.float32:
+            difference = x.astype(np.float64)  # float32 values cannot overflow here, so we work in place
             difference -= self._peak
             return difference if temperature == 1 else np.divide(difference, temperature, out=difference)
         if temperature > 1:  # in halves, since the difference may overflow where the quotient does not
@@ -151,7 +152,7 @@ class Distribution:
 
     @_Cached
     def weights(self) -> list[Real]:
-        """For each part. Those of a long row are not kept beside their exponents, to save memory."""
+        """e^exponent for each part. A row of several parts keeps no exponents, to save memory."""
         if len(self._parts) == 1:
             return [np.exp(self.exponents[0])]
         return [np.exp(self.exponents_at(np.s_[:, part])) for part in self._parts]
@@ -165,7 +166,7 @@ class Distribution:
         """The total less one peak's weight of 1, summed apart so that it keeps its digits when tiny."""
         if not (leading_part(self.total) < 1 + 2.0**-6).any():
             return self.total - 1
-        if not self._precision.wide and len(self._parts) == 1:
+        if self.precision.arithmetic is Arithmetic.PLAIN and len(self._parts) == 1:
             (weights,), at = self.weights, self._at(self.top[:, None])
             peaks, weights[at] = weights[at], 0.0
             rest, weights[at] = row_sum(weights), peaks
@@ -184,5 +185,5 @@ class Distribution:
         return reduce(add, (row_sum(terms(*each)) for each in enumerate(self._parts)))
 
     def _join_parts(self, values: Callable[[int, slice], Real]) -> Array:
-        pieces = [self._precision.round(values(*each)) for each in enumerate(self._parts)]
+        pieces = [self.precision.round(values(*each)) for each in enumerate(self._parts)]
         return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=1)

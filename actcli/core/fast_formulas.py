@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Array, Real, Wide, where
 from actcli.core.evaluation import Estimate
 
@@ -29,11 +30,11 @@ class Fast(NamedTuple):
     def of_order(self, order: int) -> Formula:
         return (self.value, self.slope, self.curvature)[order]
 
-    def estimate(self, x: Array, order: int, settings: Collection[float], wide: bool) -> Estimate:
+    def estimate(self, x: Array, order: int, settings: Collection[float], arithmetic: Arithmetic) -> Estimate:
         is_finite = np.isfinite(x).all()
         # Every derivative has reached its limit by the largest float; a value may still be growing.
-        operands = [x if is_finite else np.clip(x, -_LARGEST, _LARGEST), *map(np.float64, settings)]
-        lifted = list(map(Wide, operands)) if wide else operands
+        finite_x = x if is_finite else np.clip(x, -_LARGEST, _LARGEST)
+        lifted = [arithmetic.lift(each) for each in (finite_x, *settings)]
         y = self.of_order(order)(*lifted)
         unsure = self.cancels(order, y, *lifted)
         if not is_finite:
@@ -41,9 +42,8 @@ class Fast(NamedTuple):
                 y = where(np.isinf(x), where(x < 0, *self.limits(*settings)), y)
             y = where(np.isnan(x), np.nan, y)
         has_limit = False if is_finite else ~np.isfinite(x)
-        return Estimate(
-            Wide(y) if wide and not isinstance(y, Wide) else y, None, unsure, self.is_rational(x) | has_limit
-        )
+        lifted_y = y if isinstance(y, Wide) else arithmetic.lift(y)
+        return Estimate(lifted_y, None, unsure, self.is_rational(x) | has_limit)
 
 
 def everywhere(_: Array) -> bool:

@@ -1,14 +1,10 @@
-"""f(x)·t, rounded once: a gated unit, or with f′ the backward pass.
-
-Each x and its t travel through the routes together, as the two parts of a complex number.
-"""
+"""f(x)·t, rounded once: a gated unit, or with f′ the backward pass."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from actcli.core.arithmetic.pairs import Pair
-from actcli.core.arithmetic.precision import BLOCK, blocks
 from actcli.core.arithmetic.wide import Array, as_pair
 from actcli.core.evaluation import Estimate, Goal, Route, settle
 from actcli.core.formula.expression import Expression
@@ -16,6 +12,10 @@ from actcli.core.formula.tree import node, number
 
 
 def _scale(estimate: Estimate, x: Array, t: Array) -> Estimate:
+    """Multiply an estimate ŷ ± β by an exact t: |yt − fl(ŷt)| ≤ β|t| + u|ŷt|, with u the unit error.
+
+    A product is in doubt where ŷ has underflowed or overflowed and t might bring it back into range.
+    """
     hi, lo = as_pair(estimate.y)
     y, size = estimate.y * t, abs(hi)
     is_exact = estimate.is_exact & (True if lo is None else lo == 0)
@@ -34,22 +34,19 @@ def _scale(estimate: Estimate, x: Array, t: Array) -> Estimate:
 def settle_products(
     x: Array, times: Array, routes: Sequence[Route], expression: Callable[[], Expression], goal: Goal
 ) -> Array:
-    def exactly(both: Array, goal: Goal) -> Pair:
-        result = np.empty((2, len(both)))
-        for t in np.unique(both.imag):
-            product, at = Expression(node("mul", expression().root, number(t))), both.imag == t
-            result[:, at] = product.evaluate_exactly(both.real[at], goal.agree)
+    def evaluate_exactly(x: Array, times: Array) -> Pair:
+        result = np.empty((2, len(x)))
+        for t in np.unique(times).astype(np.float64):
+            product, at = Expression(node("mul", expression().root, number(t))), times == t
+            result[:, at] = product.evaluate_exactly(x[at], goal.agree)
         return result[0], result[1]
 
     def with_factor(route: Route) -> Route:
-        return lambda both: _scale(route(both.real.copy()), both.real, both.imag.copy())
+        return lambda x, t: _scale(route(x), x, t)
 
-    def products(x: Array, times: Array) -> Array:
-        is_finite, both = np.isfinite(times), x.astype(np.complex128)
-        both.imag = np.where(is_finite, times, 1.0)
-        result = settle(both, list(map(with_factor, routes)), exactly, goal)
-        result[~is_finite] = goal.finish(result[~is_finite].real * times[~is_finite])
-        return result
-
-    parts = blocks(max(len(x), 1), 16 * BLOCK)  # all the pairs at once would take four times x's memory
-    return np.concatenate([products(x[part], times[part]) for part in parts])
+    # An infinite or NaN factor multiplies the rounded f(x) afterward, as IEEE 754 has it.
+    special = np.flatnonzero(~np.isfinite(times))
+    finite_times = np.nan_to_num(times, nan=1, posinf=1, neginf=1) if special.size else times
+    results = settle([x, finite_times], list(map(with_factor, routes)), evaluate_exactly, goal)
+    results[..., special] = goal.finish(goal.high_parts(results)[special] * times[special])
+    return results

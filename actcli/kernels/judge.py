@@ -57,13 +57,14 @@ class Judge:
     def elementwise(
         self, function: Activation, order: int, start: int, x: Array, got: Array, times: Array | None = None
     ) -> Errors:
-        is_wide = not self.out_format.is_narrow
-        errors = self._errors(start, x, got, function.true_values(x, order, is_wide, times))
+        errors = self._errors(start, x, got, function.true_values(x, order, self.out_format, times))
 
         def reconsider(chosen: Array, other: Activation, other_x: Array) -> None:
             """Judge some values against a second truth, and keep whichever is nearer."""
             if (at := np.flatnonzero(chosen)).size:
-                truth = other.true_values(other_x[at], order, is_wide, None if times is None else times[at])
+                truth = other.true_values(
+                    other_x[at], order, self.out_format, None if times is None else times[at]
+                )
                 second = self._errors(0, x[at], got[at], truth)
                 is_nearer = second.ulps < errors.ulps[at]
                 for column, better in zip(errors[2:-1], second[2:-1], strict=True):
@@ -71,9 +72,12 @@ class Judge:
 
         if self.tolerance.flushes:
             reconsider((abs(x) < self.in_format.smallest_normal) & (errors.ulps > 0.5), function, x * 0)
-        if not is_wide and (as_held := _with_float32_parameters(function)):
+        if self.out_format.is_narrow and (as_held := _with_float32_parameters(function)):
             reconsider(errors.ulps > 0.5, as_held, x)
-        if not is_wide and (at := np.flatnonzero((errors.ulps > 0.5) & (errors.ulps < 0.501))).size:
+        if (
+            self.out_format.is_narrow
+            and (at := np.flatnonzero((errors.ulps > 0.5) & (errors.ulps < 0.501))).size
+        ):
             # Beside a tie, only the exact route can tell a correct rounding from a wrong one.
             right = function.evaluate(x[at], order, self.out_format, None if times is None else times[at])
             at = at[got[at] == right]

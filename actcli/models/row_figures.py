@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.core.arithmetic.precision import WIDE, Precision
+from actcli.core.arithmetic.precision import WIDE, Arithmetic, Precision
 from actcli.core.arithmetic.wide import Array
 from actcli.core.distribution import Distribution
 from actcli.models.batches import Batch, Figures
@@ -81,4 +81,4 @@ def entropy(row: Array, temperature: float) -> float:
 
 @np.errstate(all="ignore")
 def jacobian_block(x: Array, temperature: float, ids: Array, log: bool, number_format: NumberFormat) -> Array:
-    return Distribution(x, Precision(number_format, wide=True), temperature).jacobian(ids, log=log)
+    return Distribution(x, Precision(number_format, Arithmetic.WIDE), temperature).jacobian(ids, log=log)

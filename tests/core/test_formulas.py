@@ -9,9 +9,6 @@ import numpy as np
 import pytest
 
 from actcli.core import ActError, get
-from actcli.core.formula.basis import BASIS
-from actcli.core.formula.bounded import evaluate_bounded
-from actcli.core.formula.tree import X, apply, node, number, topological_order
 from actcli.curves.reports.formula_text import derivative_of, formula_of
 from actcli.errors import UnsettledWarning
 from tests import reference
@@ -105,31 +102,6 @@ def test_random_formulas_are_within_one_ulp(share, thorough):
     assert compared > 120
 
 
-TRUE_BASIS = {name: getattr(mp, name, None) for name in BASIS} | {
-    "Phi": mp.ncdf,
-    "phi": mp.npdf,
-    "sigmoid": reference.sigma,
-}
-TRUE_BASIS |= {"sech2": lambda u: mp.sech(u) ** 2, "softplus": lambda u: mp.log1p(mp.exp(u))}
-
-
-@pytest.mark.parametrize("name", BASIS)
-@pytest.mark.parametrize("wide", [False, True])
-def test_each_bound_holds(name, wide, thorough):
-    rng, count = np.random.default_rng(0), 10_000 if thorough else 200
-    x = np.append(rng.choice([-1, 1], count) * 10 ** rng.uniform(-6, 3.4, count), rng.uniform(-3, 3, count))
-    with np.errstate(all="ignore"):
-        result = evaluate_bounded(topological_order(apply(name, node("div", X, number(3)))), x, wide)
-    hi, lo = result.y.pair if wide else (result.y, 0 * x)
-    trusted = np.flatnonzero(np.isfinite(result.bound))
-    assert len(trusted) > count / 2
-    with mp.workprec(300):
-        for at in trusted:
-            assert (
-                abs(mp.mpf(hi[at]) + mp.mpf(lo[at]) - TRUE_BASIS[name](mp.mpf(x[at]) / 3)) <= result.bound[at]
-            ), x[at]
-
-
 @pytest.mark.parametrize(
     ("text", "order", "x", "expected"),
     [
@@ -180,6 +152,18 @@ def test_each_bound_holds(name, wide, thorough):
 )
 def test_edges(text, order, x, expected):
     np.testing.assert_array_equal(get(text).evaluate(np.array(x, float), order), expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "x", "true"),
+    [
+        ("sqrt(relu(x)) + x/3 + 0.333", -1.0, lambda x: x / 3 + 0.333),
+        ("1e300/x - 5.56e-9", np.finfo(float).max, lambda x: 1e300 / x - 5.56e-9),
+    ],
+)
+def test_a_sum_keeps_its_digits_beside_a_term_with_no_low_part(text, x, true):
+    with mp.workprec(200):
+        assert reference.ulp_error(get(text)(x), true(mp.mpf(x))) <= 1
 
 
 def test_what_cannot_be_settled_is_nan_with_a_warning():

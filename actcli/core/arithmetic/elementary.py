@@ -39,8 +39,9 @@ def _powers_of_two() -> tuple[Part, Part]:
 def _exp_terms(x: Pair) -> tuple[Part, Part, Part, Part]:
     """Terms of falling size with e^x = 2^exponent · (first + second + third).
 
-    With x = k·ln 2/1024 + r, e^x = 2^(k/1024)·e^r and |r| < 0.00034. The table's head times r's head is
-    exact, and everything else is under 2^-20, so plain arithmetic on it errs by less than 2^-73.
+    This is Tang's table method, with Cody and Waite's reduction. With x = k·ln 2/1024 + r, we have
+    e^x = 2^(k/1024)·e^r and |r| < 0.00034. The table's head times r's head is exact, and everything else
+    is under 2^-20, so plain arithmetic on it errs by less than 2^-73.
     """
     hi = np.minimum(np.maximum(x[0], -_SATURATED), _SATURATED)
     steps = np.rint(hi * (_TABLE_SIZE / math.log(2)))

@@ -26,7 +26,7 @@ def from_ratio(numerator: int, denominator: int) -> tuple[float, float]:
 
 
 def head(a: Part) -> Part:
-    """The leading 26 bits. Masking, unlike the usual multiply by 2^27 + 1, cannot overflow."""
+    """The leading 26 bits. Masking cannot overflow, as Veltkamp's splitting by 2^27 + 1 can."""
     return (a.view(np.int64) & _TOP_26_BITS).view(np.float64)
 
 
@@ -35,8 +35,17 @@ def finite_or_zero(lo: Part) -> Part:
     return lo if finite.all() else np.where(finite, lo, 0.0)
 
 
+def two_sum(a: Part, b: Part) -> tuple[Part, Part]:
+    """Knuth's TwoSum: the rounded sum and its exact error, whichever operand is larger."""
+    total = a + b
+    b_share = total - a
+    error = a - (total - b_share)
+    error += b - b_share
+    return total, error
+
+
 def fast_two_sum(large: Part, small: Part) -> tuple[Part, Part]:
-    """The rounded sum and its exact error, given |large| ≥ |small|."""
+    """Dekker's Fast2Sum: the rounded sum and its exact error, given |large| ≥ |small|."""
     total = large + small
     error = large - total
     error += small
@@ -44,7 +53,10 @@ def fast_two_sum(large: Part, small: Part) -> tuple[Part, Part]:
 
 
 def two_product(a: Part, b: Part) -> tuple[Part, Part]:
-    """Dekker's product. Rounding b's head leaves it a 26-bit tail, so each partial product is exact."""
+    """Dekker's TwoProduct: the rounded product and its exact error.
+
+    Rounding b's head leaves it a 26-bit tail, so each partial product is exact.
+    """
     a_head = head(a)
     b_head = head(b.view(np.int64) + _HALF_OF_BIT_26)
     a_tail, b_tail = a - a_head, b - b_head
@@ -75,10 +87,7 @@ def absolute(a: Pair) -> Pair:
 
 
 def add(a: Pair, b: Pair) -> Pair:
-    total = a[0] + b[0]
-    b_share = total - a[0]
-    error = a[0] - (total - b_share)
-    error += b[0] - b_share
+    total, error = two_sum(a[0], b[0])
     for lo in (a[1], b[1]):
         if lo is not None:
             error += lo
@@ -117,7 +126,7 @@ def divide(a: Pair, b: Pair) -> Pair:
 
 def sqrt(a: Pair) -> Pair:
     root = np.sqrt(a[0])
-    return root, subtract(a, two_product(root, root))[0] / (2 * root)
+    return root, finite_or_zero(subtract(a, two_product(root, root))[0] / (2 * root))  # which is 0/0 at 0
 
 
 def greater(a: Pair, b: Pair) -> Part:
@@ -142,7 +151,7 @@ def index(a: Pair, key: Any) -> Pair:
 
 
 def total(a: Pair) -> Pair:
-    """The sum along the last axis, kept as an axis of length 1, by adding halves."""
+    """Pairwise summation along the last axis, which is kept with length 1."""
     odd_ones = []
     while (length := a[0].shape[-1]) > 1:
         half = length // 2

@@ -19,11 +19,12 @@ INF, NAN = math.inf, math.nan
 class Basic(NamedTuple):
     slope: Callable[[Node], Node]  # in a form that does not cancel
     approximate: Callable[[Real], Real]  # on plain and on wide arrays
-    derivative_bound: Callable[[Array, Array], Array | float]  # at least |f′(u)|, given u and f(u)
+    # At least |f′| near u, given u and f(u). Where the domain has a low end, u is measured from there.
+    derivative_bound: Callable[[Array, Array], Array | float]
     exact: Callable[[Ball], Ball]
     limits: tuple[float, float]  # at the low end of its domain, and at +∞; NaN where it is no simple number
     least: float = -INF  # the low end of its domain
-    distance_to_limit: Callable[[Ball], Ball] | None = None  # its distance from its limit, given a large |u|
+    distance_to_limit: Callable[[Ball], Ball] | None = None  # given a large |u|
     textbook_slope: Callable[[Node], Node] | None = None
     wide_bits: int = 61  # that are right in wide arithmetic: at least 2 fewer than the worst measured
     absolute_error: bool = False  # its error is relative to 1, not to its value
@@ -68,7 +69,7 @@ BASIS = {
     "log1p": Basic(
         lambda u: over(ONE, plus(ONE, u)),
         np.log1p,
-        lambda u, _: 1 / (1 + u),
+        lambda room, _: 1 / room,
         lambda u: u.log1p(),
         (-INF, INF),
         least=-1,
@@ -110,12 +111,16 @@ BASIS = {
         wide_bits=70,
     ),
     "sinh": Basic(
-        lambda u: apply("cosh", u), primitives.sinh, lambda _, y: abs(y) + 1, lambda u: u.sinh(), (-INF, INF)
+        lambda u: apply("cosh", u),
+        primitives.sinh,
+        lambda _, y: abs(y) + 1,  # cosh = |sinh| + e^−|u|
+        lambda u: u.sinh(),
+        (-INF, INF),
     ),
     "cosh": Basic(
         lambda u: apply("sinh", u),
         primitives.cosh,
-        lambda _, y: y,
+        lambda _, y: y,  # |sinh| ≤ cosh
         lambda u: u.cosh(),
         (INF, INF),
         wide_bits=70,
@@ -132,7 +137,7 @@ BASIS = {
     "sech2": Basic(
         lambda u: times(times(number(-2), apply("tanh", u)), apply("sech2", u)),
         lambda u: 4 * primitives.sigmoid_slope(2 * u),
-        lambda _, y: 2 * y,
+        lambda _, y: 2 * y,  # |tanh| ≤ 1
         lambda u: u.sech() * u.sech(),
         (0, 0),
         is_typed=False,
@@ -141,7 +146,7 @@ BASIS = {
     "sigmoid": Basic(
         lambda u: over(apply("sech2", over(u, TWO)), number(4)),
         primitives.sigmoid,
-        lambda _, y: y * (1 - y),
+        lambda _, y: y * (1 - y + 2.0**-52),  # 1 − y has lost up to an ULP of 1
         _sigmoid,
         (0, 1),
         distance_to_limit=lambda size: _sigmoid(-size),
@@ -151,14 +156,14 @@ BASIS = {
     "softplus": Basic(
         lambda u: apply("sigmoid", u),
         primitives.softplus,
-        lambda _, y: np.minimum(y, 1),
+        lambda _, y: np.minimum(y, 1),  # σ(u) ≤ ln(1 + e^u)
         lambda u: u + (-u).exp().log1p() if u > 0 else u.exp().log1p(),
         (0, INF),
     ),
     "erf": Basic(
         _erf_slope,
         lambda u: 1 - normal.erfc(u),
-        lambda u, _: 1.2 * _bell(u) ** 2,
+        lambda u, _: 1.2 * _bell(u) ** 2,  # 2/√π ≤ 1.2
         lambda u: u.erf(),
         (-1, 1),
         distance_to_limit=lambda size: size.erfc(),
@@ -177,7 +182,7 @@ BASIS = {
     "Phi": Basic(
         lambda u: apply("phi", u),
         normal.cdf,
-        lambda u, _: _bell(u),
+        lambda u, _: _bell(u),  # 1/√(2π) ≤ 1
         _normal_cdf,
         (0, 1),
         distance_to_limit=lambda size: _normal_cdf(-size),
@@ -186,7 +191,7 @@ BASIS = {
     "phi": Basic(
         lambda u: times(negate(u), apply("phi", u)),
         lambda u: normal.bell(u) * normal.PEAK_DENSITY,
-        lambda u, y: abs(u) * y,
+        lambda u, y: (abs(u) + 1) * y,  # |φ′| = |u|·φ is 0 at 0, but not beside it
         lambda u: (-u * u / 2).exp() / (2 * u.pi()).sqrt(),
         (0, 0),
         is_typed=False,

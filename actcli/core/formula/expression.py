@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from actcli.core.arithmetic.pairs import Pair
+from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Array, Real, leading_part, where
 from actcli.core.formula.basis import BASIS, PERIODIC
 from actcli.core.formula.bounded import evaluate_bounded
@@ -30,15 +31,16 @@ class Expression:
     def differentiate(self, order: int) -> "Expression":
         return self._slope.differentiate(order - 1) if order else self
 
-    def estimate(self, x: Array, wide: bool) -> tuple[Real, Array]:
+    def estimate(self, x: Array, arithmetic: Arithmetic) -> tuple[Real, Array]:
         """Values, and bounds on their errors. NaN with a bound of 0 is outside the domain for certain."""
-        result = evaluate_bounded(self.steps, x, wide)
+        result = evaluate_bounded(self.steps, x, arithmetic)
         y, bound = result.y, np.broadcast_to(0.0 if result.bound is None else result.bound, x.shape)
         if np.shape(leading_part(y)) != x.shape:
             y = where(np.ones(x.shape, bool), y, 0.0)
         if result.ties is not None and any(each.op == "two_sided" for each in self.steps):
-            beside = evaluate_bounded(self.steps, x * (1 + 2.0**-30) + 2.0**-200, wide).ties
-            bound = np.where(result.ties > (0 if beside is None else beside), np.inf, bound)  # a lone tie
+            # A tie that is gone just beside x marks a join, whose two-sided slope only Arb can settle.
+            beside = evaluate_bounded(self.steps, x * (1 + 2.0**-30) + 2.0**-200, arithmetic).ties
+            bound = np.where(result.ties > (0 if beside is None else beside), np.inf, bound)
         undefined = result.undefined
         if not np.isfinite(x).all():
             bound = np.where(np.isinf(x), np.inf, bound)
@@ -55,7 +57,7 @@ class Expression:
 
     @property
     def has_periodic_term(self) -> bool:
-        """Whether some part of it waves, so that no finite look at it can be the whole story."""
+        """Whether it holds a sine or cosine of x, so that no finite set of samples shows all its features."""
         return any(each.op == "apply" and each.value in PERIODIC and each.has_x for each in self.steps)
 
     @property

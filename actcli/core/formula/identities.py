@@ -14,50 +14,52 @@ def _term_beside_one(each: Node) -> Node | None:
 
 
 def recognise_sigmoids(each: Node, args: Sequence[Node]) -> Node:
-    """Recognise σ and softplus. This much also makes derivatives read better."""
+    """Rewrite the written-out forms of σ and softplus, which also makes derivatives read better."""
     each = rebuild(each, args)
-    grown = _term_beside_one(args[-1]) if each.op == "div" or each.applies("log") else None
+    exponential = _term_beside_one(args[-1]) if each.op == "div" or each.applies("log") else None
     if each.applies("log1p"):
-        grown = args[0]
-    if grown is None or not grown.applies("exp"):
+        exponential = args[0]
+    if exponential is None or not exponential.applies("exp"):
         return each
-    (u,) = grown.args
-    if each.op != "div":
+    (u,) = exponential.args
+    if each.op != "div":  # ln(1 + e^u) = softplus(u)
         return apply("softplus", u)
-    if args[0] is grown:
+    if args[0] is exponential:  # e^u / (1 + e^u) = σ(u)
         return apply("sigmoid", u)
-    falling = apply("sigmoid", negate(u))
+    falling = apply("sigmoid", negate(u))  # a / (1 + e^u) = a·σ(−u)
     return falling if args[0] is ONE else node("mul", args[0], falling)
 
 
 def stabilise(each: Node, args: Sequence[Node]) -> Node:
+    """Apply every rewrite rule to a node whose operands have been rewritten to `args`."""
     each = recognise_sigmoids(each, args)
-    if u := _term_beside_one(each):
-        if u.applies("erf"):
-            return apply("erfc", negate(u.args[0]))
-        if u.applies("tanh"):
-            return times(TWO, apply("sigmoid", node("mul", TWO, u.args[0])))
+    if term := _term_beside_one(each):
+        if term.applies("erf"):  # 1 + erf(u) = erfc(−u)
+            return apply("erfc", negate(term.args[0]))
+        if term.applies("tanh"):  # 1 + tanh(u) = 2σ(2u)
+            return times(TWO, apply("sigmoid", node("mul", TWO, term.args[0])))
     if each.op == "sub":
         a, b = each.args
-        if a.applies("exp") and b is ONE:
+        if a.applies("exp") and b is ONE:  # e^u − 1 = expm1(u)
             return apply("expm1", a.args[0])
-        if a is ONE and b.applies("exp"):
+        if a is ONE and b.applies("exp"):  # 1 − e^u = −expm1(u)
             return node("neg", apply("expm1", b.args[0]))
-        if a is ONE and b.applies("erf"):
+        if a is ONE and b.applies("erf"):  # 1 − erf(u) = erfc(u)
             return apply("erfc", b.args[0])
-        if a is ONE and b.applies("sigmoid"):
+        if a is ONE and b.applies("sigmoid"):  # 1 − σ(u) = σ(−u)
             return apply("sigmoid", negate(b.args[0]))
     return _stabilise_log(each) if each.applies("log") else each
 
 
 def _stabilise_log(log: Node) -> Node:
-    (u,) = log.args
-    if rest := _term_beside_one(u):
-        return apply("log1p", rest)
-    if u.applies("sigmoid"):
-        return node("neg", apply("softplus", negate(u.args[0])))
-    if u.op == "neg" and u.args[0].applies("expm1"):  # ln(1 − e^v) has a good form on each side of v = −1
-        (v,) = u.args[0].args
-        far = apply("log1p", node("neg", apply("exp", v)))
-        return node("branch", v, negate(ONE), far, log, log)
+    (inside,) = log.args
+    if term := _term_beside_one(inside):  # ln(1 + u) = log1p(u)
+        return apply("log1p", term)
+    if inside.applies("sigmoid"):  # ln σ(u) = −softplus(−u)
+        return node("neg", apply("softplus", negate(inside.args[0])))
+    if inside.op == "neg" and inside.args[0].applies("expm1"):
+        # Mächler's log1mexp: ln(−expm1(u)) = log1p(−e^u), which is the better form for u < −1.
+        (u,) = inside.args[0].args
+        far = apply("log1p", node("neg", apply("exp", u)))
+        return node("branch", u, negate(ONE), far, log, log)
     return log
