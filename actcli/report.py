@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from actcli.rows import Array, Span
+
 Column = Any  # an array, or a sequence of numbers, text and None
-Span = tuple[float, float]
 
 MOST_VIEW_ROWS = 1000  # past this a table view shows only its ends
 END_ROWS = 10
+LARGEST_DRAWN = 1e300  # matplotlib's margins overflow not far above this
 
 
 class Dot(NamedTuple):
@@ -39,6 +41,12 @@ class Series(NamedTuple):
     # Or "bars", "points", "tangent", "path" (with arrows), or "backdrop": a histogram on its own scale.
     kind: str = "line"
     sizes: Column | None = None  # what the areas of points stand for
+
+
+def drawable(y: Array, log_y: bool = False) -> Array:
+    """An array of heights, with NaN for those that a chart cannot show."""
+    shown = (abs(y) < LARGEST_DRAWN) & ((y > 0) | (not log_y))
+    return np.where(shown, y, np.nan)
 
 
 class Cells(NamedTuple):

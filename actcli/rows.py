@@ -12,6 +12,8 @@ from actcli.core.arithmetic.number_formats import NumberFormat, format_of, unpac
 from actcli.core.arithmetic.wide import Array as Array
 
 Shape = tuple[int, ...]
+Span = tuple[float, float]
+OnNote = Callable[[str], None]  # told what the user should know beside the result
 OnProgress = Callable[[float], None]  # told what fraction of the work is done
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # `map`, or the same on threads
 
@@ -148,8 +150,9 @@ class Numbers(NamedTuple):
         return None if self.array is None else format_of(self.array.dtype)
 
     def peek(self) -> tuple[Rows, "Numbers"]:
-        first = next(self.blocks)
-        return first, self._replace(blocks=chain([first], self.blocks))
+        """The first block, and the same numbers still unread."""
+        (first,), _, blocks = look_ahead(self.blocks, 0)
+        return first, self._replace(blocks=blocks)
 
     def whole_shape(self, height: int, width: int) -> Shape:
         """The shape of all the rows as one array."""
@@ -158,6 +161,14 @@ class Numbers(NamedTuple):
         each = (*self.shape[:-1], width) if self.shape else ()
         rows_in_each = math.prod(each[:-1])
         return each if height == rows_in_each else (height // rows_in_each, *each)
+
+
+def round_numbers(numbers: Numbers, number_format: NumberFormat | None) -> Numbers:
+    """The input as a kernel working in a format would see it."""
+    if number_format is None:
+        return numbers
+    blocks = (rows._replace(values=number_format.round(rows.values)) for rows in numbers.blocks)
+    return numbers._replace(blocks=blocks, array=None)
 
 
 def can_follow(first: Shape, later: Shape) -> bool:
@@ -198,6 +209,21 @@ def array_rows(array: Array, start: int, stop: int) -> Array:
     if array.ndim == 2 or array.flags.c_contiguous:
         return unpack(array.reshape(math.prod(array.shape[:-1]), array.shape[-1])[start:stop])
     return unpack(array[np.unravel_index(np.arange(start, stop), array.shape[:-1])])
+
+
+def look_ahead(
+    items: Iterable[Item], most: float, size: Callable[[Item], float] = lambda _: 1
+) -> tuple[list[Item], bool, Iterator[Item]]:
+    """Read items until their sizes add up to more than `most`.
+
+    Gives those items, whether they ran out before that, and all the items again from the first.
+    """
+    items, opening, total = iter(items), [], 0.0
+    for item in items:
+        opening.append(item)
+        if (total := total + size(item)) > most:
+            break
+    return opening, total <= most, chain(opening, items)
 
 
 def delay_by_one(items: Iterator[Item]) -> Iterator[Item]:

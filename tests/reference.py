@@ -33,8 +33,22 @@ def gelu(x):
 
 BASIS = {
     name: getattr(mp, name)
-    for name in "exp expm1 log log1p sqrt sin cos atan sinh cosh tanh erf erfc".split()
-}  # noqa: SIM905
+    for name in [
+        "exp",
+        "expm1",
+        "log",
+        "log1p",
+        "sqrt",
+        "sin",
+        "cos",
+        "atan",
+        "sinh",
+        "cosh",
+        "tanh",
+        "erf",
+        "erfc",
+    ]
+}
 BASIS |= {"Phi": mp.ncdf, "phi": mp.npdf, "sigmoid": sigma}
 BASIS |= {"sech2": lambda u: mp.sech(u) ** 2, "softplus": lambda u: log1p(exp(u))}
 

@@ -1,6 +1,6 @@
 """A function applied to a stream of rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,6 @@ from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.core.vector_function import VectorFunction
-from actcli.models.sampling import Sampler
 from actcli.rows import RAGGED, Array, Mapper, Numbers, Rows, as_floats, enumerate_blocks
 
 
@@ -46,7 +45,7 @@ class Job(NamedTuple):
     function: AnyFunction
     order: int
     number_format: NumberFormat
-    sampler: Sampler = Sampler()  # filters each vector first
+    prefilter: Callable[[Array], Array] = lambda x: x  # changes each matrix of vectors first
     undefined: UndefinedRows | None = None
     mapper: Mapper = map
 
@@ -60,7 +59,7 @@ class Job(NamedTuple):
             return rows._replace(values=function.evaluate(rows.values, self.order, self.number_format))
 
         def compute(x: Array) -> Array:
-            return function.evaluate(self.sampler.filter(as_floats(x)), self.order, self.number_format)
+            return function.evaluate(self.prefilter(as_floats(x)), self.order, self.number_format)
 
         if self.order == 0 and function.filler is not None:
             return rows.map_entries(compute, function.filler)
@@ -90,7 +89,7 @@ class Job(NamedTuple):
 
 
 def _as_matrices(result: Numbers, lines: int) -> Numbers:
-    """Each vector has become so many lines, which the names of its entries label."""
+    """Shape the results as a matrix of so many lines for each vector, labelled by the entries' names."""
     result = result._replace(shape=(*(result.shape or ())[:-1], lines, 0), label_names=())
     if not result.names:
         return result

@@ -1,28 +1,22 @@
-"""All that runs beside the main thread: a reading process, a user's kernel, and threads."""
+"""The processes that act starts, a reader and a user's kernel, and the threads that attend them."""
 
 import io
 import os
 import sys
 import threading
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn, TypeVar, cast
 
+from actcli.applying.threads import core_count
 from actcli.errors import ActError
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _PR_SET_PDEATHSIG = 1
 _LAST_WORDS = 5  # seconds that a program may go on after closing its output
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Background:
@@ -44,28 +38,6 @@ class Background:
         self._stopping.set()
         self._thread.join()
         self._running.discard(self)
-
-
-def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, on a thread for each core, and never more than a few items ahead."""
-    items = iter(items)
-    opening = list(islice(items, 3))
-    if len(opening) < 3 or core_count() == 1:
-        yield from map(work, chain(opening, items))
-        return
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(core_count())
-    try:
-        for item in chain(opening, items):
-            pending.append(pool.submit(work, item))
-            if len(pending) > 2 * core_count():
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def keep_exit_statuses() -> None:

@@ -2,20 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from actcli.applying.job import Job, UndefinedRows
 from actcli.cli.output import Output
-from actcli.cli.streams import tell
+from actcli.cli.streams import note
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import FLOAT32, FLOAT64, NumberFormat
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.errors import format_count
 from actcli.read.axes import Vectors
-from actcli.rows import Numbers
+from actcli.rows import Numbers, Rows
 from actcli.write.output_formats import PLAIN
 
 if TYPE_CHECKING:
@@ -32,8 +29,10 @@ def format_of_results(given: Numbers, asked: NumberFormat | None, output: Output
 def write_results(job: Job, vectors: Vectors, output: Output) -> None:
     given = vectors.numbers
     if output.format.is_styled and not output.elides:  # in a pipe, a table too long to read is plain lines
-        is_long, given = _is_long(given)
-        output = output._replace(format=PLAIN) if is_long else output
+        from actcli.applying.reports.values import fits_a_view
+
+        fits, given = fits_a_view(given)
+        output = output if fits else output._replace(format=PLAIN)
 
     def numbers() -> Numbers:
         result = job.apply_to_all(given)
@@ -47,36 +46,15 @@ def write_results(job: Job, vectors: Vectors, output: Output) -> None:
     output.write(numbers=numbers, report=report)
 
 
-def _is_long(given: Numbers) -> tuple[bool, Numbers]:
-    from actcli.report import MOST_VIEW_ROWS
-
-    seen, height = [], 0
-    for rows in given.blocks:
-        seen.append(rows)
-        height += rows.height
-        if max(height, rows.lengths.max(initial=0)) > MOST_VIEW_ROWS:
-            return True, given._replace(blocks=chain(seen, given.blocks))
-    return False, given._replace(blocks=iter(seen))
-
-
-def note_lone_entries(vectors: Vectors) -> None:
-    shape = vectors.numbers.shape
-    if shape and shape[-1] == 1 and max(shape) > 1 and not vectors.is_rearranged:
-        axis = max(axis for axis, length in enumerate(shape) if length > 1)
-        tell(f"act: each vector has one entry, as the shape is {shape}. Did you mean --axis {axis}?")
-
-
 def note_corners(function: Activation, typed: Numbers, order: int) -> Numbers:
     """Say where a derivative is only a convention. The numbers are given back unread."""
-    from actcli.curves.corners import find_discontinuities
+    from actcli.curves.breaks import find_discontinuities
 
     blocks = list(typed.blocks)
-    if faults := find_discontinuities(
-        function, np.concatenate([rows.values.reshape(-1) for rows in blocks]), order
-    ):
-        places = " and ".join(f"{fault} at {x:g}" for x, fault in list(faults.items())[:3])
+    if found := find_discontinuities(function, Rows.join(blocks).values.reshape(-1), order):
+        places = " and ".join(f"{kind} at {x:g}" for x, kind in list(found.items())[:3])
         what = "slope" if order == 1 else "second derivative"
-        tell(f"act: {function.label} has {places}, so its {what} there is only a convention.")
+        note(f"{function.label} has {places}, so its {what} there is only a convention.")
     return typed._replace(blocks=iter(blocks))
 
 
@@ -87,4 +65,4 @@ def note_undefined(function: AnyFunction, first_row: int = 0) -> Iterator[Undefi
     yield undefined
     if undefined.first:
         (row, cause), extent = undefined.first, f"{format_count(undefined.count, 'row')} in all gave NaN"
-        tell(f"act: row {first_row + row} has no {function.name}, as it holds {cause}; {extent}.")
+        note(f"row {first_row + row} has no {function.name}, as it holds {cause}; {extent}.")

@@ -11,11 +11,7 @@ from actcli.cli.ranges import GridOptions, exact_number
 from actcli.cli.streams import tell
 from actcli.core.activation import Activation
 from actcli.errors import ActError, quote
-from actcli.phrases import derivative_name
-from actcli.report import Report
 from actcli.write.output_formats import C_HEADER, TABLE
-
-_ORDER_NAMES = ("", "deriv", "deriv2")
 
 
 class QuantOptions(OptionGroup):
@@ -36,21 +32,17 @@ class QuantOptions(OptionGroup):
         return {"--in-quant": self.in_quant, "--out-quant": self.out_quant}
 
 
-class Request(NamedTuple):
+class TableArguments(NamedTuple):
     function: Activation
     order: int
     grid: GridOptions
     quant: QuantOptions
     out: OutputOptions
 
-    @property
-    def c_name(self) -> str:
-        return f"act_{self.function.label.replace('-', 'm')}_{_ORDER_NAMES[self.order]}"
-
     def command_line(self, dtype: str) -> str:
         words = ["act", "table", self.function.spelling]
         if self.order:
-            words.append(f"--{_ORDER_NAMES[self.order]}")
+            words.append("--deriv" if self.order == 1 else "--deriv2")
         for name, value in (
             self.grid.given | {"--dtype": dtype} | self.quant.given | {"-o": self.out.path}
         ).items():
@@ -59,29 +51,29 @@ class Request(NamedTuple):
         return shlex.join(words)
 
 
-def _write_q15(request: Request) -> None:
-    from actcli.kernels.q15_table import lookup_table
-    from actcli.kernels.reports.lookup_tables import lookup_notes
-    from actcli.write.c_header import q15_header
+def _write_q15(asked: TableArguments) -> None:
+    from actcli.kernels.q15_table import q15_table
+    from actcli.kernels.reports.lookup_tables import q15_notes, q15_report, q15_source
 
-    at_most_one({"--dtype q15": True} | request.quant.given)
-    output = open_output(request.out, ("lookup", "report"), C_HEADER)
-    x = request.grid.points(default_count=257)
-    table, span = lookup_table(request.function, request.order, x), (float(x[0]), float(x[-1]))
-    notes = lookup_notes(derivative_name(request.function, request.order), table, span)
-    comment = [*notes, "", request.command_line("q15")]
+    at_most_one({"--dtype q15": True} | asked.quant.given)
+    function, order, output = (
+        asked.function,
+        asked.order,
+        open_output(asked.out, ("lookup", "report"), C_HEADER),
+    )
+    table = q15_table(function, order, asked.grid.points(default_count=257))
     output.write(
-        lookup=lambda: q15_header(request.c_name, table.entries.tolist(), span, table.scale, comment),
-        report=lambda: [Report({"x": x, "y": table.entries}, summary=notes, in_full=["x"])],
+        lookup=lambda: q15_source(function, order, table, asked.command_line("q15")),
+        report=lambda: [q15_report(function, order, table)],
     )
     if output.path and "lookup" in output.format.writers:
-        for note in notes:
+        for note in q15_notes(function, order, table):
             tell(note)
 
 
-def _write_int8(request: Request) -> None:
-    from actcli.kernels.int8_table import CODES, Quantisation, int8_table
-    from actcli.write.c_header import int8_header
+def _write_int8(asked: TableArguments) -> None:
+    from actcli.kernels.int8_table import Quantisation, int8_table
+    from actcli.kernels.reports.lookup_tables import int8_report, int8_source
 
     def quantisation(name: str, text: object) -> Quantisation:
         if not isinstance(text, str) or text.count(",") != 1:
@@ -93,19 +85,14 @@ def _write_int8(request: Request) -> None:
             )
         return Quantisation(scale, int(zero))
 
-    at_most_one({"--dtype int8": True} | request.grid.given)
-    output = open_output(request.out, ("report", "lookup"), TABLE)
-    inputs, outputs = (quantisation(*each) for each in request.quant.given.items())
-    entries = int8_table(request.function, request.order, inputs, outputs)
-    comment = [
-        f"{derivative_name(request.function, request.order)} from int8 to int8.",
-        "",
-        request.command_line("int8"),
-    ]
+    at_most_one({"--dtype int8": True} | asked.grid.given)
+    output = open_output(asked.out, ("report", "lookup"), TABLE)
+    inputs, outputs = (quantisation(*each) for each in asked.quant.given.items())
+    entries = int8_table(asked.function, asked.order, inputs, outputs)
     output.write(
-        report=lambda: [Report({"x": CODES, "y": entries})],
-        lookup=lambda: int8_header(request.c_name, entries.tolist(), comment),
+        report=lambda: [int8_report(entries)],
+        lookup=lambda: int8_source(asked.function, asked.order, entries, asked.command_line("int8")),
     )
 
 
-INTEGER_TABLES: dict[str, Callable[[Request], None]] = {"q15": _write_q15, "int8": _write_int8}
+INTEGER_TABLES: dict[str, Callable[[TableArguments], None]] = {"q15": _write_q15, "int8": _write_int8}

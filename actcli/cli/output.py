@@ -10,7 +10,7 @@ from actcli.cli import progress
 from actcli.cli.concurrency import widen
 from actcli.cli.options import option
 from actcli.cli.parsing import OptionGroup
-from actcli.cli.streams import Terminal, quiet_if_pipe_closes, stop_cleanly, tell
+from actcli.cli.streams import Terminal, note, quiet_if_pipe_closes, stop_cleanly, tell
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import ActError, quote
 from actcli.write.context import Context, Looks
@@ -83,7 +83,7 @@ class Output(NamedTuple):
         return self._replace(context=self.context._replace(notation=notation, number_format=number_format))
 
     def write(self, **results: Callable[[], Any]) -> None:
-        """Write the first kind of result that the format has a writer for. The others are never made."""
+        """Write the first of these kinds of result that the format can write. The others are never made."""
         kind = next(kind for kind in results if kind in self.format.writers)
         # Python can lose a Ctrl-C during an import, so none is left for while a file is open.
         writer, result = self.format.writers[cast(Kind, kind)](), results[kind]()
@@ -107,7 +107,7 @@ class Output(NamedTuple):
     def draw(self, chart: Callable[[], "Chart"]) -> None:
         """Write the picture, if there is to be one, and name it on stderr."""
         if path := self.save_picture(chart):
-            tell(f"act: wrote {path}")
+            note(f"wrote {path}")
 
     def save_picture(self, chart: Callable[[], "Chart"]) -> str | None:
         if self.picture is None:

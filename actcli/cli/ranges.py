@@ -7,7 +7,7 @@ from typing import Annotated
 
 from actcli.cli.options import at_most_one, option
 from actcli.cli.parsing import OptionGroup
-from actcli.curves.grid import grid
+from actcli.curves.grid import grid, grid_of_count
 from actcli.errors import ActError, InputError, locate_errors, quote
 from actcli.read.numerals import parse_number, to_ascii
 from actcli.rows import Array
@@ -74,6 +74,4 @@ class GridOptions(OptionGroup):
             if (stride := exact_number(self.step, "--step")) <= 0:
                 raise ActError(f"--step must be above 0, not {self.step}.")
             return grid(start, stop, stride)
-        if self.count == 1 or start == stop:
-            return grid(start, start, Fraction(1))
-        return grid(start, stop, (stop - start) / ((self.count or default_count) - 1))
+        return grid_of_count(start, stop, self.count or default_count)

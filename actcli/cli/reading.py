@@ -4,10 +4,10 @@ import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Annotated, cast
+from typing import TYPE_CHECKING, Annotated, cast
 
 from actcli.cli import progress
-from actcli.cli.concurrency import iterate_in_child, map_in_threads, widen
+from actcli.cli.concurrency import iterate_in_child, widen
 from actcli.cli.options import option
 from actcli.cli.output import Output
 from actcli.cli.parsing import OptionGroup
@@ -16,8 +16,11 @@ from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import ActError, InputError, NoNumbersError, quote
 from actcli.read.axes import in_rows_of
 from actcli.read.read_options import ReadOptions
-from actcli.read.source import read_arguments, read_file, read_stream, split_key
-from actcli.rows import Mapper, Numbers, Rows
+from actcli.read.source import read_arguments, read_file, read_stream, require_numbers, split_key
+from actcli.rows import Numbers, Rows
+
+if TYPE_CHECKING:
+    from actcli.read.json.responses import Response
 
 IS_WINDOWS = os.name == "nt"
 _VALUES_BEFORE_FORKING = 50_000  # so that a short input never pays for a fork
@@ -97,20 +100,32 @@ class InputOptions(TextOptions):
 
 
 def read_numbers(values: Sequence[str] | None, source: str | None, options: ReadOptions) -> Numbers:
+    return require_numbers(read_input(values, source, options))
+
+
+def read_input(
+    values: Sequence[str] | None, source: str | None, options: ReadOptions
+) -> "Numbers | Response":
     if values and source is not None:
         raise ActError(f"give numbers or -i, not both: {quote(values[0].strip())} is left over.")
-    if values:
-        return in_rows_of(_read_typed(values, options), options.width)
-    path, key = split_key("-" if source is None else source)
+    found = (
+        _read_typed(values, options) if values else _read_source("-" if source is None else source, options)
+    )
+    if not isinstance(found, Numbers):
+        return found
+    numbers = in_rows_of(found, options.width)
+    is_streamed = not values and numbers.array is None
+    return numbers._replace(blocks=read_ahead(numbers.blocks)) if is_streamed else numbers
+
+
+def _read_source(source: str, options: ReadOptions) -> "Numbers | Response":
+    path, key = split_key(source)
     if path == "-":
-        numbers = read_stream(_stdin(), "stdin", key, options, progress.advance)
-    else:
-        numbers = read_file(path, key, options, progress.advance)
-    numbers = in_rows_of(numbers, options.width)
-    return numbers if numbers.array is not None else numbers._replace(blocks=read_ahead(numbers.blocks))
+        return read_stream(_stdin(), "stdin", key, options, progress.advance)
+    return read_file(path, key, options, progress.advance)
 
 
-def _read_typed(values: Sequence[str], options: ReadOptions) -> Numbers:
+def _read_typed(values: Sequence[str], options: ReadOptions) -> "Numbers | Response":
     try:
         return read_arguments(values, options)
     except InputError:
@@ -136,11 +151,6 @@ def read_ahead(blocks: Iterator[Rows]) -> Iterator[Rows]:
         yield rows
 
 
-def mapper_for(numbers: Numbers) -> Mapper:
-    """Threads for an array. Text has its second process, and its lines must not wait for later ones."""
-    return map if numbers.array is None else map_in_threads
-
-
 def _stdin() -> io.BufferedReader:
     if sys.stdin is None:
         raise NoNumbersError
@@ -151,11 +161,3 @@ def _stdin() -> io.BufferedReader:
     pasted = io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()))
     progress.start()
     return cast(io.BufferedReader, pasted)
-
-
-def round_inputs(numbers: Numbers, number_format: NumberFormat | None) -> Numbers:
-    """The input as a kernel working in a format would see it."""
-    if number_format is None:
-        return numbers
-    blocks = (rows._replace(values=number_format.round(rows.values)) for rows in numbers.blocks)
-    return numbers._replace(blocks=blocks, array=None)

@@ -1,17 +1,51 @@
-"""The filter, target and report options of `act softmax`. `diff` and `calibrate` share some."""
+"""The options of `act softmax`. `diff` and `calibrate` share those for the logits and their targets."""
 
-from functools import cache
-from typing import Annotated
+import re
+from functools import cache, partial
+from typing import Annotated, Literal
 
 from actcli.cli.options import option
 from actcli.cli.parsing import OptionGroup
-from actcli.cli.streams import tell
-from actcli.errors import ActError
+from actcli.cli.reading import read_numbers
+from actcli.cli.streams import note
+from actcli.errors import ActError, quote
+from actcli.models.logits import Interpretation, Logits
 from actcli.models.sampling import Sampler
+from actcli.rows import Array
 
 _FILTERS, _REPORTS = "Sampling filters, in the order applied", "Reports"
 
 Summary = Annotated[bool, option("--summary", panel=_REPORTS, help="One row of figures for the whole input.")]
+
+
+class LogitOptions(OptionGroup):
+    row: Annotated[
+        str | None,
+        option("--row", metavar="I|A:B", help="One vector, from 0 (-1 is the last); or A up to but not B."),
+    ] = None
+    labels: Annotated[
+        str | None,
+        option(
+            "--labels",
+            metavar="A,B|FILE",
+            help="Names for the entries: typed, a list, a CSV column, or a tokenizer's file or folder.",
+        ),
+    ] = None
+    given_as: Annotated[
+        Literal["logits", "probs"] | None,
+        option("--from", metavar="KIND", help="What the numbers are: logits or probs."),
+    ] = None
+
+    def interpretation(self, axis: int | None = None) -> Interpretation:
+        return Interpretation(self._rows(), self.labels, self.given_as, axis)
+
+    def _rows(self) -> int | slice | None:
+        if self.row is None:
+            return None
+        if not re.fullmatch(r"\s*(-?[0-9]{1,18}|(-?[0-9]{1,18})?:(-?[0-9]{1,18})?)\s*", self.row):
+            raise ActError(f"--row must be a position or A:B, such as -1 or 0:8, not {quote(self.row)}.")
+        ends = [int(end) if end.strip() else None for end in self.row.split(":")]
+        return slice(*ends) if len(ends) > 1 else ends[0]
 
 
 class FilterOptions(OptionGroup):
@@ -56,7 +90,7 @@ class FilterOptions(OptionGroup):
         @cache
         def note_split_tie() -> None:
             order = "; llama.cpp may keep others" if self.temperature_last else ""
-            tell(f"act: top-p splits a tie, and keeps the later of the equal entries{order}.")
+            note(f"top-p splits a tie, and keeps the later of the equal entries{order}.")
 
         top_k = max(self.top_k or 0, 0)
         return Sampler(temperature, top_k, top_p, self.min_p or 0.0, self.temperature_last, note_split_tie)
@@ -80,6 +114,11 @@ class TargetOptions(OptionGroup):
         super().__init__(**values)
         if self.shift and self.target is None:
             raise ActError("--shift moves the targets, so it needs --target.")
+
+    def read(self, logits: Logits) -> Array:
+        from actcli.models.targets import read_targets
+
+        return read_targets(self.target or "", logits, partial(read_numbers, None), shift=self.shift)
 
 
 class ReportOptions(TargetOptions):

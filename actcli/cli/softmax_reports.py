@@ -1,237 +1,160 @@
-"""What `act softmax` can give: a table of reports, each a function of a batch of rows.
+"""Which report `act softmax` writes for each set of options.
 
-A piped softmax must start quickly, so each loads what only it needs.
+A piped softmax must start quickly, so each report loads what only it needs.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from actcli import limits
-from actcli.applying.job import Job
 from actcli.cli.filtering import write_results
-from actcli.cli.logit_input import Logits
 from actcli.cli.output import Output
 from actcli.cli.softmax_options import ReportOptions
-from actcli.errors import ActError, InputError
-from actcli.rows import Array, Numbers, Rows, as_floats
+from actcli.errors import ActError
+from actcli.models.softmax_task import SoftmaxTask
 from actcli.write.output_formats import PLAIN, TABLE, Kind, OutputFormat
 
 if TYPE_CHECKING:
-    from actcli.models.batches import Batch, Figures
+    from actcli.models.batches import Figures
     from actcli.models.reports.rows import RowReports
-    from actcli.report import Report
 
 
-_MOST_ROWS_DRAWN = 256
+def draw(task: SoftmaxTask, options: ReportOptions, output: Output) -> SoftmaxTask:
+    """Write the picture, if -o names one. The task comes back unread."""
+    if output.picture:
+        from actcli.models.reports.softmax_charts import softmax_chart
+
+        chart, task = softmax_chart(task, options.show, of_jacobian=options.deriv)
+        output.draw(lambda: chart)
+    return task
 
 
-class Request(NamedTuple):
-    logits: Logits
-    job: Job
-    log: bool
-    options: ReportOptions
-    output: Output
+def write_sweep(task: SoftmaxTask, temperatures: list[float], output: Output) -> None:
+    from actcli.models.reports.temperatures import sweep_chart, sweep_view
 
-    @property
-    def batch(self) -> "Batch":
-        return self.logits.batch(self.job.undefined)
-
-    @property
-    def presenter(self) -> "RowReports":
-        from actcli.models.reports.rows import RowReports
-
-        return RowReports(self.logits.names, self.job.number_format)
-
-    def peek(self, most: int = 1) -> tuple[Rows, bool, "Request"]:
-        """The first rows, whether they are all there is and at most so many, and the request still unread."""
-        numbers, opening, height = self.logits.vectors.numbers, [], 0
-        for rows in numbers.blocks:
-            opening.append(rows)
-            if (height := height + rows.height) > most:
-                break
-        vectors = self.logits.vectors._replace(
-            numbers=numbers._replace(blocks=chain(opening, numbers.blocks))
-        )
-        are_all = 0 < height <= most and opening[0].width != 0
-        first = Rows.join(opening) if are_all else opening[0]
-        return first, are_all, self._replace(logits=self.logits._replace(vectors=vectors))
-
-    def only_vector(self, needed_by: str) -> tuple[Array, "Request"]:
-        first, is_alone, request = self.peek()
-        if not is_alone:
-            raise InputError(f"{needed_by} needs exactly one vector.", "Choose one with --row.")
-        if self.job.undefined:
-            self.job.undefined.inspect(first, 0)
-        return as_floats(first.values[0]), request
-
-
-def draw(request: Request) -> Request:
-    """Write the picture, if -o names one."""
-    if request.output.picture is None:
-        return request
-    from actcli.models.reports.distributions import distribution_chart, heat_map, jacobian_chart
-
-    names, sampler, count = request.logits.names, request.job.sampler, request.options.show
-    rows, are_all, request = request.peek(_MOST_ROWS_DRAWN)
-    if rows.height == 1 or request.options.deriv:
-        x, request = request.only_vector("a picture of a Jacobian" if request.options.deriv else "a picture")
-        chart = (
-            jacobian_chart(x, names, sampler, count, request.log)
-            if request.options.deriv
-            else distribution_chart(x, names, sampler, count)
-        )
-    elif are_all and rows.widths is None:
-        row_names = rows.row_names or [str(request.logits.first_row + at) for at in range(rows.height)]
-        chart = heat_map(as_floats(rows.values), row_names, names, sampler, count)
+    sweep = task.sweep(temperatures)
+    if output.picture:
+        output.draw(lambda: sweep_chart(sweep))
     else:
-        raise InputError(
-            f"a picture holds up to {_MOST_ROWS_DRAWN} rows, of one length.", "Choose some with --row A:B."
-        )
-    request.output.draw(lambda: chart)
-    return request
+        output.write(numbers=sweep.numbers, report=lambda: [sweep_view(sweep)])
 
 
-def _probabilities(request: Request) -> None:
-    if request.output.picture:
+def _write_probabilities(task: SoftmaxTask, _: ReportOptions, output: Output) -> None:
+    if output.picture:
         return
-    if request.output.format.is_styled:
-        _view(request)
+    if output.format.is_styled:
+        _write_view(task, output)
     else:
-        _values(request)
+        write_results(task.job, task.logits.vectors, output)
 
 
-def _values(request: Request) -> None:
-    write_results(request.job, request.logits.vectors, request.output)
-
-
-def _jacobian(request: Request) -> None:
-    if not request.output.picture:
-        _values(request)
-
-
-def _view(request: Request) -> None:
+def _write_view(task: SoftmaxTask, output: Output) -> None:
     from actcli.models.reports.distributions import SHORT, distribution_view
     from actcli.models.row_figures import statistics
 
-    first, is_alone, request = request.peek()
-    job, output = request.job, request.output
+    first, is_alone, task = task.peek()
     if is_alone:
-        x, _ = request.only_vector("a view")
-        output.report(distribution_view(x, request.logits.names, job.sampler, request.log, job.number_format))
-    elif first.lengths.max(initial=0) > SHORT and not request.logits.vectors.is_rearranged:
-        output.pages(request.presenter.overview(statistics(request.batch, job.sampler)))
+        x, _ = task.only_vector("a view")
+        output.report(distribution_view(x, task.logits.names, task.sampler, task.log, task.number_format))
+    elif first.lengths.max(initial=0) > SHORT and not task.logits.vectors.is_rearranged:
+        output.pages(_row_reports(task).overview(statistics(task.batch, task.sampler)))
     else:
-        _values(request)
+        write_results(task.job, task.logits.vectors, output)
 
 
-def _ranking(request: Request) -> None:
+def _write_jacobian(task: SoftmaxTask, _: ReportOptions, output: Output) -> None:
+    if not output.picture:
+        write_results(task.job._replace(order=1), task.logits.vectors, output)
+
+
+def _write_jacobian_block(task: SoftmaxTask, options: ReportOptions, output: Output) -> None:
+    from actcli.models.reports.jacobian import JacobianBlock
+    from actcli.models.row_figures import likeliest_jacobian
+
+    block = JacobianBlock(*likeliest_jacobian(task, options.show or 1), task.logits.names)
+    output.write(numbers=block.numbers, report=lambda: [block.view(task.job.function.label, output.elides)])
+
+
+def _row_reports(task: SoftmaxTask) -> "RowReports":
+    from actcli.models.reports.rows import RowReports
+
+    return RowReports(task.logits.names, task.number_format)
+
+
+def _write_ranking(task: SoftmaxTask, options: ReportOptions, output: Output) -> None:
     from actcli.models.row_figures import rankings
 
-    measured = rankings(request.batch, request.job.sampler, request.options.show or 1)
-    request.output.pages(request.presenter.rankings(measured))
+    output.pages(_row_reports(task).rankings(rankings(task.batch, task.sampler, options.show or 1)))
 
 
-def _statistics(request: Request) -> None:
+def _write_statistics(task: SoftmaxTask, _: ReportOptions, output: Output) -> None:
     from actcli.models.row_figures import statistics
 
-    request.output.pages(request.presenter.statistics(statistics(request.batch, request.job.sampler)))
+    output.pages(_row_reports(task).statistics(statistics(task.batch, task.sampler)))
 
 
-def _scores(request: Request) -> Iterator["Figures"]:
-    from actcli.cli.targets import read_targets
+def _scores(task: SoftmaxTask, options: ReportOptions) -> Iterator["Figures"]:
     from actcli.models.scoring import scores
 
-    return scores(request.batch, request.job.sampler, read_targets(request.options, request.logits))
+    return scores(task.batch, task.sampler, options.read(task.logits))
 
 
-def _losses(request: Request) -> None:
-    request.output.pages(request.presenter.losses(_scores(request)))
+def _write_losses(task: SoftmaxTask, options: ReportOptions, output: Output) -> None:
+    output.pages(_row_reports(task).losses(_scores(task, options)))
 
 
-def _mean_loss(request: Request) -> None:
-    request.output.report(request.presenter.mean_loss(_scores(request)))
+def _write_mean_loss(task: SoftmaxTask, options: ReportOptions, output: Output) -> None:
+    from actcli.models.reports.rows import loss_summary_report
+    from actcli.models.scoring import summarise_scores
+
+    output.report(loss_summary_report(summarise_scores(_scores(task, options))))
 
 
-def _loss_gradient(request: Request) -> None:
-    from actcli.cli.targets import read_targets
+def _write_loss_gradient(task: SoftmaxTask, options: ReportOptions, output: Output) -> None:
+    from actcli.applying.reports.values import numbers_view
     from actcli.models.loss_gradient import loss_gradients
 
-    job, logits, output = request.job, request.logits, request.output
-    if job.sampler.filters or request.log:
+    if task.sampler.filters or task.log:
         raise ActError(
             "--target --deriv gives the gradient of the plain loss.", "Leave out the filters and --log."
         )
-    targets = read_targets(request.options, logits)
-    gradients = logits.vectors.restore(loss_gradients(job, logits.vectors.numbers, targets, logits.first_row))
-
-    def view() -> list["Report"]:
-        from actcli.applying.reports.values import excerpt, matrix_view
-
-        title = "Gradient of each row's loss, (p − y)/T"
-        return [matrix_view(gradients, excerpt(gradients, output.elides), title, output.elides)]
-
-    output.write(numbers=lambda: gradients, report=view)
+    gradients, title = (
+        loss_gradients(task, options.read(task.logits)),
+        "Gradient of each row's loss, (p − y)/T",
+    )
+    output.write(numbers=lambda: gradients, report=lambda: [numbers_view(gradients, title, output.elides)])
 
 
-def _explanation(request: Request) -> None:
-    from actcli.cli.targets import read_targets
+def _write_explanation(task: SoftmaxTask, options: ReportOptions, output: Output) -> None:
     from actcli.models.reports.explanation import explanation
-    from actcli.models.scoring import require_all_used, targets_at
+    from actcli.models.softmax_steps import only_target, trace_softmax
 
-    sampler, logits, target = request.job.sampler, request.logits, None
+    sampler, logits = task.sampler, task.logits
     if sampler.temperature == 0 or sampler.filters:
         raise ActError("--explain shows plain softmax.", "Use a temperature above 0, and no filters.")
-    x, _ = request.only_vector("--explain")
-    if request.options.target is not None:
-        targets = read_targets(request.options, logits)
-        require_all_used(targets, 1)
-        target = int(targets_at(targets, np.arange(1), len(x), logits.first_row)[0])
-    request.output.report(
-        explanation(x, logits.names, sampler.temperature, request.job.number_format, target)
-    )
-
-
-def _jacobian_block(request: Request) -> None:
-    from actcli.applying.reports.values import Excerpt, matrix_view
-    from actcli.models.row_figures import jacobian_block, likeliest
-
-    job, names, count = request.job, request.logits.names, request.options.show or 1
-    x = request.only_vector("--deriv with --show")[0][None]
-    limits.JACOBIAN.check(min(count, x.size))
-    ids = likeliest(x, count)
-    block = jacobian_block(
-        job.sampler.filter(x), job.sampler.temperature, ids, request.log, job.number_format
-    )[0]
-    labels = [names[at] if names else str(at) for at in ids[0].tolist()]
-    rows = Rows(block, None, (labels,))
-    labelled = Numbers(iter([rows]), labels, ("",), block.shape)
-    title = f"Jacobian of {job.function.label}"
-    request.output.write(
-        numbers=lambda: labelled if names else Numbers(iter([Rows(block)]), shape=block.shape),
-        report=lambda: [matrix_view(labelled, Excerpt(rows), title, request.output.elides)],
+    x, _ = task.only_vector("--explain")
+    target = None if options.target is None else only_target(options.read(logits), len(x), logits.first_row)
+    output.report(
+        explanation(trace_softmax(x, sampler.temperature, task.number_format, target), logits.names)
     )
 
 
 class SoftmaxReport(NamedTuple):
-    write: Callable[[Request], None]
+    write: Callable[[SoftmaxTask, ReportOptions, Output], None]
     kinds: tuple[Kind, ...] = ("report", "chart")
     piped: OutputFormat = TABLE
 
 
 _REPORTS = {
-    "": SoftmaxReport(_probabilities, ("numbers", "report", "chart"), PLAIN),
-    "--deriv": SoftmaxReport(_jacobian, ("numbers", "report", "chart"), PLAIN),
-    "--show --deriv": SoftmaxReport(_jacobian_block, ("numbers", "report", "chart"), PLAIN),
-    "--show": SoftmaxReport(_ranking),
-    "--stats": SoftmaxReport(_statistics),
-    "--target": SoftmaxReport(_losses),
-    "--target --summary": SoftmaxReport(_mean_loss),
-    "--target --deriv": SoftmaxReport(_loss_gradient, ("numbers", "report"), PLAIN),
-    "--explain": SoftmaxReport(_explanation),
-    "--target --explain": SoftmaxReport(_explanation),
+    "": SoftmaxReport(_write_probabilities, ("numbers", "report", "chart"), PLAIN),
+    "--deriv": SoftmaxReport(_write_jacobian, ("numbers", "report", "chart"), PLAIN),
+    "--show --deriv": SoftmaxReport(_write_jacobian_block, ("numbers", "report", "chart"), PLAIN),
+    "--show": SoftmaxReport(_write_ranking),
+    "--stats": SoftmaxReport(_write_statistics),
+    "--target": SoftmaxReport(_write_losses),
+    "--target --summary": SoftmaxReport(_write_mean_loss),
+    "--target --deriv": SoftmaxReport(_write_loss_gradient, ("numbers", "report"), PLAIN),
+    "--explain": SoftmaxReport(_write_explanation),
+    "--target --explain": SoftmaxReport(_write_explanation),
 }
 
 

@@ -31,6 +31,10 @@ def tell(message: str) -> None:
             print(*lines, sep="\n", file=sys.stderr, flush=True)
 
 
+def note(message: str) -> None:
+    tell(f"act: {message}")
+
+
 @contextmanager
 def note_unsettled() -> Iterator[None]:
     """However many values could not be settled, say so in one line at the end."""
@@ -39,7 +43,7 @@ def note_unsettled() -> Iterator[None]:
         warnings.showwarning = lambda _, category, *__: seen.add(category)
         yield
     if UnsettledWarning in seen:
-        tell(f"act: {UnsettledWarning()}")
+        note(str(UnsettledWarning()))
 
 
 def stdin_brings_data() -> bool:

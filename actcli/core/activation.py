@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
 from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.precision import Arithmetic

@@ -10,7 +10,8 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.precision import BLOCK
 from actcli.core.arithmetic.wide import Array
-from actcli.curves.samples import find_breaks, joins_of, sample_points
+from actcli.curves.breaks import find_breaks
+from actcli.curves.samples import joins_of, sample_points
 
 
 class Gap(NamedTuple):

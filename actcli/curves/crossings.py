@@ -37,7 +37,7 @@ class Run(NamedTuple):
 
 
 def refine(classify: Classify, x: Array) -> tuple[Array, Array]:
-    """Rising samples with more among them, so that the class changes only between neighbouring floats."""
+    """Add to sorted samples until the class changes only between neighbouring floats. Gives both."""
     if x[0] < 0 < x[-1]:
         x = np.union1d(x, [0.0])  # which also keeps differences of ordinals from overflowing
     classes = classify(x)
@@ -71,7 +71,7 @@ def runs(x: Array, classes: Array) -> Iterator[Run]:
 
 
 def with_neighbours(x: Array, points: list[float]) -> Array:
-    """The samples, with those of some points that lie among them, and the floats on both sides of each."""
+    """Add some points to the samples, each with its two neighbouring floats, within the samples' range."""
     with np.errstate(all="ignore"):
         more = np.concatenate([np.nextafter(points, -np.inf), points, np.nextafter(points, np.inf)])
     return np.union1d(x, more[(more >= x[0]) & (more <= x[-1])] + 0.0)

@@ -18,3 +18,9 @@ def grid(start: Fraction, stop: Fraction, step: Fraction) -> Array:
     if max(abs(first), abs(first + count * stride), unit) < 2**53:  # exact operands, so one rounding
         return (first + stride * np.arange(count)) / unit
     return np.fromiter(((first + stride * i) / unit for i in range(count)), np.float64, count)
+
+
+def grid_of_count(start: Fraction, stop: Fraction, count: int) -> Array:
+    if count == 1 or start == stop:
+        return grid(start, start, Fraction(1))
+    return grid(start, stop, (stop - start) / (count - 1))

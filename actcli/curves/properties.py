@@ -1,4 +1,4 @@
-"""What can be said of an elementwise function with its parameters. None is what sampling cannot tell."""
+"""The properties of an elementwise function. One that sampling cannot determine is None."""
 
 import math
 import warnings
@@ -12,11 +12,11 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.wide import Array
+from actcli.curves.breaks import find_breaks
 from actcli.curves.crossings import Classify, Run, refine, runs, with_neighbours
 from actcli.curves.samples import (
     LARGEST,
     extend_to_infinity,
-    find_breaks,
     has_periodic_term,
     joins_of,
     sample_points,
@@ -92,11 +92,11 @@ class Properties:
 
     @cached_property
     def samples(self) -> Array:
-        """With the inflections among them, so that two close turns cannot hide between a pair."""
+        """The samples include the inflections, so that two close turns cannot hide between a pair."""
         return with_neighbours(sample_whole_line(self.function), [turn.x for turn in self._inflections])
 
     def _turns(self, order: int, x: Array) -> list[Turn]:
-        """Each place where a derivative changes sign, but for poles."""
+        """Each place, other than a pole, where a derivative changes sign."""
         every = sign_runs(slope_signs(self.function, order), x, self._joins)
         signed = [
             run for run in every if abs(run.kind) == 1 or (math.isnan(run.kind) and run.first < run.last)
@@ -273,7 +273,7 @@ def tails_of(stretches: list[Run]) -> Tails:
 
 @np.errstate(all="ignore")
 def _moments(function: Activation, reach: float, count: int) -> Moments:
-    """By Gauss-Legendre quadrature."""
+    """Integrate over ±reach by Gauss-Legendre quadrature."""
     edges = sample_points([function], -reach, reach, count)
     nodes, weights = np.polynomial.legendre.leggauss(5)
     half = np.diff(edges)[:, None] / 2

@@ -1,11 +1,11 @@
-"""Where to sample a function so that no feature is missed, and where its curve breaks."""
+"""Where to sample a function so that no feature is missed, and where its pieces join."""
 
 import math
 import warnings
 from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,19 +18,20 @@ if TYPE_CHECKING:
     from actcli.core.formula.tree import Node
 
 LARGEST = float(np.finfo(np.float64).max)
-NEAR_ZERO = 100.0  # a function that waves is searched closely only this far out
+NEAR_ZERO = 100.0  # a function with a periodic term is searched closely only this far out
 
 _POINTS_PER_DECADE = 50
 
 
 def extend_to_infinity(x: float) -> float:
-    """A stretch that reaches the largest float has no end."""
+    """Give ±∞ for the largest floats, since a stretch that reaches one is taken to have no end."""
     return math.copysign(math.inf, x) if abs(x) == LARGEST else x
 
 
 def sign_of(tree: "Node") -> Classify:
-    """The true sign of a tree at each x, even where its value underflows; 0 where no precision can tell it
-    from 0.
+    """A function that gives a tree's true sign at each x, even where its value underflows.
+
+    The sign is 0 where no precision can tell the value from 0.
     """
     from actcli.core.formula.tree import node
 
@@ -48,9 +49,10 @@ def sign_of(tree: "Node") -> Classify:
 
 
 def sign_runs(classify: Classify, x: Array, joins: list[float]) -> list[Run]:
-    """Stretches of one sign.
+    """Divide the samples into stretches of one sign.
 
-    Only a whole piece can be 0 throughout; any other such stretch is merely tiny.
+    A function can be 0 on a whole piece, from join to join. Any other stretch of zeros is only too small
+    to tell from 0, so it becomes one root, or takes the sign beside it.
     """
     found = list(runs(*refine(classify, x)))
     ends = with_neighbours(x[[0, -1]], joins)
@@ -75,7 +77,7 @@ def has_periodic_term(function: Activation) -> bool:
 
 @cache
 def joins_of(function: Activation) -> list[float]:
-    """Where pieces meet, and any poles and edges of the domain. Of a function that waves, those near 0."""
+    """Where pieces meet, and any poles and edges of the domain. With a periodic term, only those near 0."""
     if function.fast:
         return sorted({x + 0.0 for x in function.fast.joins(*function.settings.values()) if math.isfinite(x)})
     found = set()
@@ -91,25 +93,25 @@ def joins_of(function: Activation) -> list[float]:
 
 
 def _is_tail(run: Run) -> bool:
-    """Far out, a switch that nears 0 cannot be told from it."""
+    """Whether a run goes from far out to the largest float. Zeros there are only too small to tell."""
     return (run.first > NEAR_ZERO and run.last == LARGEST) or (
         run.last < -NEAR_ZERO and run.first == -LARGEST
     )
 
 
 def value_at(function: Activation, x: float) -> float:
-    """The value at a turn or a join. That may lie between floats, and reach 0 where no float does."""
+    """The value at a turn or a join. The true place may lie between floats, so a value near 0 is 0."""
     y, slope = float(function(x)), abs(float(function.deriv(x)))
     return 0.0 if slope < math.inf and abs(y) <= min(4 * slope * math.ulp(x), 1e-6) else y
 
 
-def _margin(x: float) -> float:
+def step_across(x: float) -> float:
     """A step that is sure to cross a join at x, even one whose place was rounded."""
     return 4 * math.ulp(max(abs(x), 1e-100))
 
 
 def _scale_of(function: Activation) -> float:
-    """A factor past which its numbers cannot have moved or shrunk the function's features."""
+    """The largest of the function's constants and their reciprocals, which sets its features' scale."""
     numbers = function.settings.values() if function.fast else function.expression.constants
     sizes = [abs(value) for value in numbers if value]
     return min(max([1.0, *sizes, *(1 / size for size in sizes)]), 1e100)
@@ -150,72 +152,7 @@ def sample_points(functions: Iterable[Activation], low: float, high: float, coun
     functions = list(functions)
     largest = max(abs(low), abs(high))
     smallest = min(largest, 1 / max(map(_scale_of, functions))) * 1e-3
-    joins = [x + side * _margin(x) for each in functions for x in joins_of(each) for side in (-1, 0, 1)]
+    joins = [x + side * step_across(x) for each in functions for x in joins_of(each) for side in (-1, 0, 1)]
     scales = _log_spaced(smallest, largest, _POINTS_PER_DECADE)
     points = np.unique(np.concatenate([np.linspace(low, high, count), scales, [0.0], joins]))
     return points[(points >= low) & (points <= high)]
-
-
-class Break(NamedTuple):
-    """A join where the value and its two one-sided limits are not all the same."""
-
-    x: float
-    left: float
-    at: float
-    right: float
-
-    @property
-    def is_jump(self) -> bool:
-        return all(map(math.isfinite, self[1:]))
-
-    @property
-    def is_pole(self) -> bool:
-        return math.isinf(self.left) or math.isinf(self.right)
-
-
-def _one_sided_limit(at: float, nearest: float, second: float, near: float, far: float) -> float:
-    """A limit from the values at 1, 2, a thousand and a million small steps from a join."""
-    if not math.isfinite(nearest):
-        return nearest
-    last, before = abs(nearest - near), abs(near - far)
-    if last > 1e-6 * abs(nearest) and last >= 0.99 * before and abs(nearest) > abs(near) > abs(far):
-        return math.copysign(math.inf, nearest)
-    limit = nearest + (nearest - second)
-    slack = 8 * (abs(nearest - second) + math.ulp(nearest))
-    if last > before / 100:  # it closes in more slowly than a line, as a root does
-        slack += 200 * last
-    return at if abs(limit - at) <= slack else 0.0 if abs(limit) <= slack else limit
-
-
-@cache
-def find_breaks(function: Activation, order: int) -> list[Break]:
-    return find_breaks_at(function, order, joins_of(function))
-
-
-def find_breaks_at(function: Activation, order: int, joins: list[float]) -> list[Break]:
-    steps = np.array([0, -1, -2, -(2**10), -(2**20), 1, 2, 2**10, 2**20])
-    with np.errstate(over="ignore"):
-        points = np.array([x + _margin(x) * steps for x in joins])
-    found = []
-    for x, (at, *beside) in zip(joins, function.evaluate(points, order).tolist(), strict=True):
-        at = at if order or function.fast else value_at(function, x)
-        left, right = _one_sided_limit(at, *beside[:4]), _one_sided_limit(at, *beside[4:])
-        if not (left == at == right and math.isfinite(at)) and not all(map(math.isnan, (left, at, right))):
-            found.append(Break(x, left, at, right))
-    return found
-
-
-def sample_curve(
-    function: Activation, order: int, low: float, high: float
-) -> tuple[Array, Array, list[Break]]:
-    """Points to join with lines. A NaN stands at each break, and wherever the value overflows."""
-    x = sample_points([function], low, high)
-    inside = [each for each in find_breaks(function, order) if low <= each.x <= high]
-    steps = np.geomspace(1e-7, 1e-3, 9) * (high - low)  # or a pole would end at a chance height
-    beside = np.ravel([each.x + side * steps for each in inside if each.is_pole for side in (-1, 1)])
-    x = np.union1d(x, beside[(beside > low) & (beside < high)])
-    y = function.evaluate(x, order)
-    y[~np.isfinite(y)] = np.nan
-    for each in inside:
-        y[abs(x - each.x) < _margin(each.x) * (2 if each.is_pole else 1)] = np.nan
-    return x, y, inside

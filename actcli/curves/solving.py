@@ -1,6 +1,7 @@
 """Every x at which a function takes a value."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,12 +24,12 @@ from actcli.curves.samples import (
     slope_signs,
     value_at,
 )
+from actcli.errors import InputError
+from actcli.rows import Span
 
 MOST_SOLUTIONS = 1000
 _MOST_SAMPLES = 500_000
-_PERIODIC_RANGE = (
-    10.0  # how far out the solutions of a function that waves are listed, unless a range is given
-)
+_PERIODIC_RANGE = 10.0  # with a periodic term and no range, solutions are listed this far out
 
 
 class Solution(NamedTuple):
@@ -46,17 +47,24 @@ def _nearly_zero(gap: Activation, x: float) -> bool:
     return bool(gap(x) != 0 and value_at(gap, x) == 0)
 
 
+def solve(function: Activation, values: Sequence[float], span: Span | None = None) -> dict[float, Solutions]:
+    """The solutions of f(x) = y for each of some values of y."""
+    if any(map(math.isnan, values)):
+        raise InputError("no function is ever NaN; Y must be a number.")
+    solver = Solver(function, span)
+    return {y: solver.solve(y) for y in values}
+
+
 class Solver:
     """Splits the line where the slope changes sign, and bisects on true signs, which never underflow."""
 
-    def __init__(self, function: Activation, span: tuple[float, float] | None) -> None:
+    def __init__(self, function: Activation, span: Span | None) -> None:
         self._function, self._span = function, span
         x = sample_whole_line(function)
         self._is_crowded = False
         if span:
-            x = with_neighbours(np.array([-LARGEST, LARGEST]), list(span))[
-                1:-1
-            ]  # a root at pi is just past it
+            # The floats beside each end count too, since a root at pi lies just past the float pi.
+            x = with_neighbours(np.array([-LARGEST, LARGEST]), list(span))[1:-1]
             x = np.union1d(x, sample_points([function], *span))
             x = self._subdivide(x) if has_periodic_term(function) else x
         elif has_periodic_term(function):

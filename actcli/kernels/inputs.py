@@ -1,4 +1,4 @@
-"""Inputs to try a kernel on: about a million telling ones, or all that there are."""
+"""Inputs to try a kernel on: about a million edge cases and ordinary values, or all that there are."""
 
 import math
 from collections.abc import Iterator
@@ -8,14 +8,41 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.wide import Array
+from actcli.core.functions.catalogue import AnyFunction
 from actcli.curves.properties import Properties
 from actcli.curves.samples import joins_of
 from actcli.errors import ActError
-from actcli.report import Span
+from actcli.kernels.trials import Inputs, Program
+from actcli.rows import Rows, Span, array_numbers
 
 _INPUT_COUNT = 1 << 20
 _NEIGHBOURS = 64  # on each side of a corner or an edge
 _BLOCK = 1 << 16
+
+
+def choose_inputs(
+    function: AnyFunction,
+    program: Program,
+    every: bool = False,
+    span: Span | None = None,
+    width: int | None = None,
+) -> Inputs:
+    """A format of 16 bits or fewer gets every input. float32 does so only if `every` asks for it."""
+    in_format = program.in_format
+    if not isinstance(function, Activation):
+        if every or span:
+            raise ActError(
+                f"--all and --range are for elementwise functions, and {function.name} takes vectors."
+            )
+        x = generate_vectors(in_format, width)
+        return Inputs(lambda: array_numbers(x).blocks, x.size)
+    if every and not in_format.is_narrow:
+        raise ActError("--all covers float32 or narrower.", "Leave it out for a million generated inputs.")
+    if every or in_format.bits <= 16:
+        ranges = pattern_ranges(in_format, span)
+        return Inputs(lambda: (Rows(x[None]) for x in every_input(in_format, ranges)), sum(map(len, ranges)))
+    x = generate_inputs(function, in_format, program.out_format, span)
+    return Inputs(lambda: iter([Rows(x[None])]), x.size)
 
 
 @np.errstate(all="ignore")
@@ -51,9 +78,8 @@ def generate_inputs(
     rng, found = np.random.default_rng(0), Properties(function)
     lowest = 2 - in_format.max_exponent - in_format.precision
     powers = 2.0 ** np.arange(lowest, in_format.max_exponent + 1)
-    overflows = np.log(
-        [in_format.largest, in_format.smallest_normal, powers[0]]
-    )  # where a kernel's exp gives out
+    # Where a kernel's exp overflows, turns subnormal, and underflows.
+    overflows = np.log([in_format.largest, in_format.smallest_normal, powers[0]])
     edges = [*joins_of(function)[:200], *(turn.x for turn in found.turns[:50]), *(span or ())]
     edges += [x for x in found.rounds_to_limit(out_format) if x is not None]
     marks = np.concatenate([edges, overflows, overflows / 2, [math.sqrt(in_format.largest)]])

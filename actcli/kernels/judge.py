@@ -18,22 +18,22 @@ _LARGEST = np.finfo(np.float64).max  # infinite errors are kept for mismatches
 
 
 class Tolerance(NamedTuple):
-    """A value passes if it is within the ULPs, or within the other two together."""
+    """A value passes if its error is within `ulps`, or within absolute + relative·|true|."""
 
     ulps: float
     absolute: float = 0.0
     relative: float = 0.0
     flushes: bool = False  # subnormal inputs and results may count as 0
-    allows_for_sums: bool = False  # a vector function gets what an ordinary kernel of it needs, too
+    allows_for_sums: bool = False  # a vector function may also have an ordinary sum's error
 
 
 def usual_ulps(number_format: NumberFormat) -> float:
-    """A kernel of 16 bits or fewer computes in float32, so has only its last rounding to excuse."""
+    """The default tolerance. A kernel of 16 bits or fewer computes in float32, so it rounds only once."""
     return 1.0 if number_format.bits <= 16 else 4.0
 
 
 class Errors(NamedTuple):
-    """For each value. A mismatch of NaN or infinity has infinite errors."""
+    """The errors of a block, with an entry for each value. A mismatch of NaN or infinity has infinite errors."""
 
     x: Array
     got: Array
@@ -48,7 +48,7 @@ class Errors(NamedTuple):
 
 
 class Judge:
-    """Its methods may run on any thread. Inputs and outputs are float64 that hold values of their formats."""
+    """Measures errors, on any thread. Inputs and outputs are float64 that hold values of their formats."""
 
     def __init__(self, in_format: NumberFormat, out_format: NumberFormat, tolerance: Tolerance) -> None:
         self.in_format, self.out_format, self.tolerance = in_format, out_format, tolerance
@@ -133,7 +133,7 @@ class Judge:
 
 
 def _with_float32_parameters(function: Activation) -> Activation | None:
-    """The function as a kernel has it that writes 0.3f, if that is another function."""
+    """The function with its parameters rounded to float32, as 0.3f is; None if that changes nothing."""
     held = {name: float(FLOAT32.round(np.array(value))) for name, value in function.settings.items()}
     try:
         return function.bind(**held) if held != function.settings else None

@@ -10,19 +10,25 @@ from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.curves.samples import sample_points, sample_whole_line
 from actcli.errors import ActError
+from actcli.rows import Span
 
 _ONE = 32768
 
 
-class LookupTable(NamedTuple):
+class Q15Table(NamedTuple):
+    x: Array
     entries: Array
     scale: float  # an entry e stands for e·scale/32768
     error_inside: float
     error_in_integers: float
     error_outside: float  # of holding the end values
 
+    @property
+    def span(self) -> Span:
+        return float(self.x[0]), float(self.x[-1])
 
-def lookup_table(function: Activation, order: int, x: Array) -> LookupTable:
+
+def q15_table(function: Activation, order: int, x: Array) -> Q15Table:
     limits.LOOKUP.check(len(x))
     if len(x) < 2:
         raise ActError("a lookup table needs at least 2 points. Widen --range or raise -n.")
@@ -44,7 +50,8 @@ def lookup_table(function: Activation, order: int, x: Array) -> LookupTable:
     spanned = low + (high - low) * codes / len(codes)
     outside = np.concatenate([[-np.inf, low, high, np.inf], sample_whole_line(function)])
     outside = outside[(outside <= low) | (outside >= high)]
-    return LookupTable(
+    return Q15Table(
+        x=x,
         entries=entries,
         scale=scale,
         error_inside=worst(inside, _in_float32(entries, low, high, inside)),

@@ -9,6 +9,7 @@ from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.lab.digits import Examples
 from actcli.lab.network import Design, Network, sigmoid_loss
+from actcli.lab.patterns import pattern_examples
 from actcli.lab.training import OPTIMIZERS
 
 REACH = 1.1  # of the map, on each side of the origin
@@ -73,3 +74,21 @@ def median_boundary(fits: Sequence[Fit]) -> Boundary:
     centres = REACH * np.linspace(-1, 1, 2 * _MAP_SIDE + 1)[1::2]
     rows = [typical.network.logits(np.column_stack([centres, np.full(_MAP_SIDE, y)])) for y in centres]
     return Boundary(accuracy, np.array(rows)[..., 0], typical.had_gradient)
+
+
+def fit_boundaries(
+    functions: Sequence[Activation],
+    design: Design,
+    pattern: str,
+    rate: float,
+    epochs: int,
+    seeds: range,
+    on_epoch: Callable[[], None] = lambda: None,
+) -> dict[Activation, Boundary]:
+    examples = pattern_examples(pattern)
+    return {
+        function: median_boundary(
+            [fit(function, design, examples, rate, epochs, seed, on_epoch) for seed in seeds]
+        )
+        for function in functions
+    }

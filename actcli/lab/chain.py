@@ -1,12 +1,15 @@
 """One neuron to a layer: the gradient is a product of weight × slope factors."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from actcli import limits
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.lab.domain import evaluate_in_domain
+from actcli.lab.initialisation import initial_biases, weight_deviation
 
 
 class Chain(NamedTuple):
@@ -15,6 +18,16 @@ class Chain(NamedTuple):
     factor: Array  # the slope times the next layer's weight; the last layer has only its slope
     gradient: Array  # at each bias, per unit of gradient at the output
     activation: Array
+
+
+def initial_chain(
+    depth: int, weights: Sequence[float], init: str | None, bias: str, seed: int
+) -> tuple[Array, Array]:
+    """Each layer's weight and bias. The weights are drawn if there is an `init`, or else are those given."""
+    limits.LAYERS.check(depth)
+    rng = np.random.default_rng(seed)
+    chosen = np.full(depth, weights) if init is None else rng.normal(0, weight_deviation(init, 1, 1), depth)
+    return chosen, initial_biases(bias, depth, rng)
 
 
 @np.errstate(all="ignore")

@@ -15,7 +15,7 @@ _BESIDE = 1e-3  # how far to each side of an infinity to look
 def evaluate_in_domain(
     function: Activation, z: Array, order: int, settings: Sequence[float] | None = None
 ) -> Array:
-    """The function or its slope at z. An overflow passes, but a point outside the domain is refused."""
+    """The function or its slope at z. An overflow is returned, but a point outside the domain raises."""
     y = function.estimate(z, order, settings)
     if not np.isfinite(y).all():
         for suspects in (np.isnan(y), np.isinf(y)):

@@ -1,6 +1,6 @@
 """Training on the digits, to see units die and networks converge."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -122,3 +122,20 @@ def median_run(runs: list[Run]) -> Run:
         )
     losses, deaths, *figures = (np.median(figure, axis=0) for figure in zip(*finite, strict=True))
     return Run(losses, deaths, *map(float, figures))
+
+
+def train_all(
+    functions: Sequence[Activation],
+    design: Design,
+    schedules: Sequence[Schedule],
+    seeds: range,
+    on_epoch: Callable[[], None] = lambda: None,
+) -> dict[tuple[Activation, float], Run]:
+    """The median run over the seeds, by function and learning rate."""
+    return {
+        (function, schedule.rate): median_run(
+            [train(function, design, schedule, seed, on_epoch) for seed in seeds]
+        )
+        for function in functions
+        for schedule in schedules
+    }

@@ -1,6 +1,6 @@
 """One linear neuron with two inputs: when both are positive, its weights can only move the same way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import mode
 from typing import Literal, NamedTuple
 
@@ -55,7 +55,7 @@ class Descents(NamedTuple):
 
 
 def normalise(outputs: Array, centred: bool) -> Array:
-    """With a mean square of 1. Centring alone would shrink them, which acts as a lower learning rate."""
+    """Scale to a mean square of 1, since centring alone would shrink them, like a lower learning rate."""
     if centred:
         outputs = outputs - outputs[0]  # a constant becomes exactly 0, with no rounding error to magnify
     if not outputs.any():
@@ -96,3 +96,15 @@ def median_descent(descents: Sequence[Descent]) -> Descents:
     typical = min(alike, key=lambda each: abs(each.steps - steps))
     steps = int(steps) if steps.is_integer() else steps
     return Descents(same_sign, path_ratio, steps, typical, len(alike), len(descents))
+
+
+def compare_descents(
+    function: Activation, batch: int, rate: float, seeds: range, on_seed: Callable[[], None] = lambda: None
+) -> tuple[Descents, Descents]:
+    """Descent on the function's outputs as they are, and on the same outputs centred."""
+    raw, centred = [], []
+    for seed in seeds:
+        raw.append(descend(function, centred=False, batch=batch, rate=rate, seed=seed))
+        centred.append(descend(function, centred=True, batch=batch, rate=rate, seed=seed))
+        on_seed()
+    return median_descent(raw), median_descent(centred)

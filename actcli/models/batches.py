@@ -11,7 +11,7 @@ from actcli.core.distribution import Distribution
 from actcli.errors import InputError
 from actcli.rows import Array, Mapper, Numbers, Rows, as_floats, enumerate_blocks
 
-Figures = dict[str, Array]  # columns, of which "row" gives each line's vector
+Figures = dict[str, Array]  # columns of one length; "row" is the position of each line's vector
 Measure = Callable[..., Figures]  # takes a matrix of vectors from each input, then their positions
 
 _PLAIN_BLOCK = 16 * BLOCK  # plain arithmetic is so quick that smaller blocks would mostly wait for Python
@@ -28,7 +28,7 @@ class Batch(NamedTuple):
         return self.was_narrow or x.dtype == np.float32
 
     def distribution(self, x: Array, temperature: float) -> Distribution:
-        """For data that has 7 digits, plain float64 gives 12."""
+        """Narrow data has at most 7 digits, so plain float64, which gives 12, is enough for it."""
         return Distribution(x, PLAIN if self.is_narrow(x) else WIDE, temperature)
 
     def measure_blocks(self, measure: Measure, filler: float | None = None) -> Iterator[tuple[Figures, int]]:
@@ -47,6 +47,10 @@ class Batch(NamedTuple):
             yield figures | {"row": figures["row"] + self.first_row}, start + rows.height
 
 
+def join_figures(parts: Sequence[Figures]) -> Figures:
+    return {name: np.concatenate([part[name].reshape(-1) for part in parts]) for name in parts[0]}
+
+
 @np.errstate(all="ignore")
 def measure_block(
     start: int, inputs: Sequence[Rows], measure: Measure, filler: float | None = None
@@ -63,7 +67,7 @@ def measure_block(
         for some in blocks(len(positions), (_PLAIN_BLOCK if is_long_and_narrow else BLOCK) // width):
             pieces = [lay_out_for_reducing(matrix[some]) for matrix in matrices]
             parts.append(measure(*pieces, start + positions[some]))
-    figures = {name: np.concatenate([part[name].reshape(-1) for part in parts]) for name in parts[0]}
+    figures = join_figures(parts)
     if rows.widths is None:
         return figures
     order = np.argsort(figures["row"], kind="stable")

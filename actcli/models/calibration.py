@@ -1,6 +1,4 @@
-"""How well a classifier's probabilities match how often it is right, and the temperature that suits it
-best.
-"""
+"""How well a classifier's confidence matches its accuracy, and temperature scaling to improve that."""
 
 import math
 from collections.abc import Callable
@@ -11,7 +9,8 @@ import numpy as np
 from actcli.core.arithmetic.precision import PLAIN
 from actcli.core.distribution import Distribution
 from actcli.errors import InputError
-from actcli.models.batches import Batch, Figures
+from actcli.models.batches import Batch, Figures, join_figures
+from actcli.models.logits import Logits
 from actcli.models.scoring import require_all_used, targets_at
 from actcli.rows import IGNORED_TARGET, Array
 
@@ -22,7 +21,7 @@ _MOST_STEPS = 200
 
 
 class Bins(NamedTuple):
-    """Those bins of the top probability that hold any rows."""
+    """The bins of the top probability, less the empty ones."""
 
     counts: Array
     confidence: Array
@@ -47,7 +46,7 @@ class Classifier:
         """`measure` takes the scored rows' distribution, and their targets as a column."""
         batch = self._batch()
 
-        def scored(x: Array, rows: Array) -> Figures:
+        def measure_scored(x: Array, rows: Array) -> Figures:
             chosen = targets_at(self._targets, rows, x.shape[1], batch.first_row)
             if not (kept := chosen != IGNORED_TARGET).all():
                 x, rows, chosen = x[kept], rows[kept], chosen[kept]
@@ -58,19 +57,20 @@ class Classifier:
                 )
             return {"row": rows} | measure(distribution, chosen[:, None])
 
-        parts = list(batch.measure_blocks(scored))
+        parts = list(batch.measure_blocks(measure_scored))
         require_all_used(self._targets, parts[-1][1])
-        return {name: np.concatenate([figures[name] for figures, _ in parts]) for name in parts[0][0]}
+        return join_figures([figures for figures, _ in parts])
 
     def at(self, temperature: float, bin_count: int) -> Calibration:
         def measure(distribution: Distribution, targets: Array) -> Figures:
-            loss, (weights,) = 0.0 - distribution.log_probabilities_at(targets)[:, 0], distribution.weights
-            np.put_along_axis(weights, targets, 0.0, axis=1)
+            loss = 0.0 - distribution.log_probabilities_at(targets)[:, 0]
+            others = distribution.weights[0].copy(order="K")
+            np.put_along_axis(others, targets, 0.0, axis=1)
             return {
                 "right": distribution.top == targets[:, 0],
                 "confidence": 1 / distribution.total[:, 0],
                 "loss": loss,
-                "brier": np.vecdot(weights, weights) / distribution.total[:, 0] ** 2 + np.expm1(-loss) ** 2,
+                "brier": np.vecdot(others, others) / distribution.total[:, 0] ** 2 + np.expm1(-loss) ** 2,
             }
 
         rows = self._over_rows(temperature, measure)
@@ -89,43 +89,53 @@ class Classifier:
     def best_temperature(self) -> float | NoBest:
         """The loss is convex in 1/T, so its slope has one root at most.
 
-        Newton's method finds it, within a bracket.
+        Newton's method finds it, within a bracket. beta is the inverse temperature, 1/T.
         """
-        ends = self._over_rows(1.0, _at_the_ends)
-        if (ends["shortfall"] == np.inf).any():
+        ends = self._over_rows(1.0, _limiting_slopes)
+        if (ends["slope_at_infinity"] == np.inf).any():
             return "masked target"
-        if not ends["shortfall"].any():
-            return "always right" if ends["even_slope"].any() else "flat"
-        if ends["even_slope"].mean() >= 0:
+        if not ends["slope_at_infinity"].any():
+            return "always right" if ends["slope_at_zero"].any() else "flat"
+        if ends["slope_at_zero"].mean() >= 0:
             return "no better than chance"
-        low, high, sharpness = 0.0, math.inf, 1 / float(abs(ends["even_slope"]).mean())
+        low, high, beta = 0.0, math.inf, 1 / float(abs(ends["slope_at_zero"]).mean())
         for _ in range(_MOST_STEPS):
-            rows = self._over_rows(1 / sharpness, _slope_and_curvature)
+            rows = self._over_rows(1 / beta, _slope_and_curvature)
             slope, curvature = float(rows["slope"].mean()), float(rows["curvature"].mean())
-            low, high = (sharpness, high) if slope < 0 else (low, sharpness)
+            low, high = (beta, high) if slope < 0 else (low, beta)
             step = -slope / curvature if curvature > 0 else math.inf
             if abs(step) < 1e-7 or high - low < 1e-14 * high:  # the error after a step is about its square
-                return 1 / (sharpness * (1 + step if abs(step) < 1e-7 else 1))
-            guess = sharpness * (1 + min(step, 7))
-            sharpness = guess if low < guess < high else (low + high) / 2 if high < math.inf else 8 * low
-        return 1 / sharpness
+                return 1 / (beta * (1 + step if abs(step) < 1e-7 else 1))
+            guess = beta * (1 + min(step, 7))
+            beta = guess if low < guess < high else (low + high) / 2 if high < math.inf else 8 * low
+        return 1 / beta
 
 
-def _at_the_ends(distribution: Distribution, targets: Array) -> Figures:
-    """The loss's slope along 1/T when that is infinite, and when it is 0."""
+def calibrate(logits: Logits, targets: Array, bin_count: int) -> tuple[list[Calibration], float | NoBest]:
+    """The figures at temperature 1 and at the best one, if there is one; and that temperature, or why not."""
+    classifier = Classifier(logits.batch_factory(), targets)
+    best = classifier.best_temperature()
+    return [
+        classifier.at(each, bin_count) for each in ([1.0] if isinstance(best, str) else [1.0, best])
+    ], best
+
+
+def _limiting_slopes(distribution: Distribution, targets: Array) -> Figures:
+    """The loss's slope with respect to 1/T, as 1/T grows without limit and at 1/T = 0."""
     (shifted,) = distribution.exponents
     shortfall, is_open = -np.take_along_axis(shifted, targets, axis=1)[:, 0], shifted > -np.inf
     return {
-        "shortfall": shortfall,
-        "even_slope": shifted.mean(axis=1, where=is_open | is_open.all()) + shortfall,
+        "slope_at_infinity": shortfall,
+        "slope_at_zero": shifted.mean(axis=1, where=is_open | is_open.all()) + shortfall,
     }
 
 
 def _slope_and_curvature(distribution: Distribution, targets: Array) -> Figures:
-    """Of the loss, along 1/T in units of its present value."""
+    """The loss's first two derivatives with respect to 1/T, in units of the present 1/T."""
     (shifted,), (weights,), total = distribution.exponents, distribution.weights, distribution.total[:, 0]
     own = np.take_along_axis(shifted, targets, axis=1)[:, 0]
-    shifted = np.maximum(shifted, -1000, out=shifted)  # where the weight is 0 already
-    weights *= shifted
-    mean = weights.sum(axis=1) / total
-    return {"slope": mean - own, "curvature": np.vecdot(weights, shifted) / total - mean**2}
+    if not shifted.min(initial=0) > -1000:  # where the weight is 0 already, so that 0·∞ cannot arise
+        shifted = np.maximum(shifted, -1000)
+    weighted = weights * shifted
+    mean = weighted.sum(axis=1) / total
+    return {"slope": mean - own, "curvature": np.vecdot(weighted, shifted) / total - mean**2}

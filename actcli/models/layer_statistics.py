@@ -20,15 +20,14 @@ class OutputStatistics:
 
     def __init__(self, function: Activation) -> None:
         self.function, self._stretches = function, Properties(function).saturation
-        self._parts: list[
-            tuple[int, float, float]
-        ] = []  # each one's count, mean and sum of squared deviations
+        # Each block's count, mean and sum of squared deviations.
+        self._parts: list[tuple[int, float, float]] = []
         self._saturated, self._alive = 0, np.False_
         self.max_gap = 0.0
 
     @np.errstate(all="ignore")
     def measure(self, x: Array, baseline: Array | None) -> tuple[Array, tuple[object, ...]]:
-        """The outputs, and what `add` needs. This much may run on any thread."""
+        """The function's outputs for a block, and the arguments for `add`. It may run on any thread."""
         y = self.function.estimate(x, 0)
         mean = float(y.mean())
         deviations = (y - mean).reshape(-1)

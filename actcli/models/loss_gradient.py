@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from actcli.applying.job import Job
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.precision import BLOCK, blocks, precision_for
 from actcli.core.distribution import Distribution
 from actcli.models.scoring import require_all_used, targets_at
+from actcli.models.softmax_task import SoftmaxTask
 from actcli.rows import IGNORED_TARGET, Array, Numbers, Rows, as_floats, delay_by_one, enumerate_blocks
 
 
@@ -24,12 +24,14 @@ def loss_gradient(x: Array, targets: Array, temperature: float, number_format: N
     return gradient
 
 
-def loss_gradients(job: Job, given: Numbers, targets: Array, first_row: int) -> Numbers:
-    """A wrong count of targets is found before the last block."""
+def loss_gradients(task: SoftmaxTask, targets: Array) -> Numbers:
+    """Every row's gradient, laid out as the input was. A wrong count of targets is found before the end."""
+    logits = task.logits
+    given = logits.vectors.numbers
 
     def of_matrix(start: int, x: Array) -> Array:
-        chosen = targets_at(targets, start + np.arange(len(x)), x.shape[1], first_row)
-        return loss_gradient(as_floats(x), chosen, job.sampler.temperature, job.number_format)
+        chosen = targets_at(targets, start + np.arange(len(x)), x.shape[1], logits.first_row)
+        return loss_gradient(as_floats(x), chosen, task.sampler.temperature, task.number_format)
 
     def of_block(block: tuple[int, Rows]) -> tuple[int, Rows, Rows]:
         start, rows = block
@@ -42,11 +44,11 @@ def loss_gradients(job: Job, given: Numbers, targets: Array, first_row: int) -> 
 
     def results() -> Iterator[Rows]:
         height = 0
-        for start, rows, result in job.mapper(of_block, enumerate_blocks(given.blocks)):
-            if job.undefined and np.isnan(result.values).any():
-                job.undefined.inspect(rows, start)
+        for start, rows, result in logits.mapper(of_block, enumerate_blocks(given.blocks)):
+            if task.undefined and np.isnan(result.values).any():
+                task.undefined.inspect(rows, start)
             height = start + rows.height
             yield result
         require_all_used(targets, height)
 
-    return given._replace(blocks=delay_by_one(results()), array=None)
+    return logits.vectors.restore(given._replace(blocks=delay_by_one(results()), array=None))

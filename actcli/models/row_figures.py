@@ -1,24 +1,26 @@
-"""Figures about rows of logits, always from log-probabilities."""
+"""The likeliest entries, entropy and Jacobian of each row of logits."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from actcli import limits
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.precision import WIDE, Arithmetic, Precision
 from actcli.core.arithmetic.wide import Array
 from actcli.core.distribution import Distribution
 from actcli.models.batches import Batch, Figures
 from actcli.models.sampling import Sampler
+from actcli.models.softmax_task import SoftmaxTask
 
 
 def likeliest(x: Array, count: int) -> Array:
     """The positions of each row's greatest entries, greatest first; of equal ones, the earliest."""
     if x.shape[1] <= max(1024, 2 * count) or np.isnan(x.max()):
         return np.argsort(-x, axis=1, kind="stable")[:, :count]
-    # Of the maxima of many strands of a row, the count-th greatest is reached by at least count entries.
-    strands = max(512, 2 * count)
-    maxima = x[:, : x.shape[1] // strands * strands].reshape(len(x), -1, strands).max(axis=1)
+    # Cut each row into groups. At least `count` entries reach the count-th greatest of the groups' maxima.
+    groups = max(512, 2 * count)
+    maxima = x[:, : x.shape[1] // groups * groups].reshape(len(x), -1, groups).max(axis=1)
     cuts = np.partition(maxima, -count, axis=1)[:, -count]
     candidates = (np.flatnonzero(row >= cut) for row, cut in zip(x, cuts, strict=True))
     return np.array(
@@ -82,3 +84,13 @@ def entropy(row: Array, temperature: float) -> float:
 @np.errstate(all="ignore")
 def jacobian_block(x: Array, temperature: float, ids: Array, log: bool, number_format: NumberFormat) -> Array:
     return Distribution(x, Precision(number_format, Arithmetic.WIDE), temperature).jacobian(ids, log=log)
+
+
+def likeliest_jacobian(task: SoftmaxTask, count: int) -> tuple[Array, Array]:
+    """The Jacobian among the likeliest entries of one vector, and their positions."""
+    x, sampler = task.only_vector("--deriv with --show")[0][None], task.sampler
+    limits.JACOBIAN.check(min(count, x.size))
+    ids = likeliest(x, count)
+    return jacobian_block(sampler.filter(x), sampler.temperature, ids, task.log, task.number_format)[0], ids[
+        0
+    ]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,40 +10,6 @@ from actcli.errors import InputError, format_count
 from actcli.models.batches import Batch, Figures
 from actcli.models.sampling import Sampler
 from actcli.rows import IGNORED_TARGET, Array, delay_by_one
-
-
-def align_targets(
-    targets: Array, logits_shape: tuple[int, ...] | None, shift: bool, lengths: Array | None = None
-) -> Array:
-    """A target for each row of logits. With `shift`, each sequence's row i gets its target i + 1.
-
-    `lengths` divides flat targets into sequences that differ in length.
-    """
-    if (odd := targets[~(abs(targets) < 2**53) | (targets != np.floor(targets))]).size:
-        raise InputError(f"a target is an entry's position, so it cannot be {odd[0]:g}.")
-    targets = np.atleast_1d(targets).astype(np.int64)
-    if logits_shape is not None:
-        targets = _reshape_like(logits_shape, targets)
-    if shift:
-        targets = np.roll(targets, -1, axis=-1)
-        targets[..., -1:] = IGNORED_TARGET
-        if lengths is not None:
-            targets.flat[np.cumsum(lengths) - 1] = IGNORED_TARGET
-    return targets.reshape(-1)
-
-
-def _reshape_like(logits_shape: tuple[int, ...], targets: Array) -> Array:
-    """Flat targets take the shape of the logits' rows, and flat logits that of the targets."""
-    rows_shape = logits_shape[:-1] or (1,)
-    own_axes = [length for length in targets.shape if length != 1]
-    row_axes = [length for length in rows_shape if length != 1]
-    both_shaped = len(own_axes) > 1 and len(row_axes) > 1
-    if targets.size != math.prod(rows_shape) or (both_shaped and own_axes != row_axes):
-        raise InputError(
-            f"--target gives {format_count(targets.size, 'target')} of shape {targets.shape}, "
-            f"but logits of shape {logits_shape} need {rows_shape}."
-        )
-    return targets.reshape(rows_shape) if len(row_axes) >= len(own_axes) else targets
 
 
 def targets_at(targets: Array, rows: Array, width: int, first_row: int = 0) -> Array:
@@ -140,3 +107,18 @@ class MeanLoss:
     def perplexity(self) -> float:
         with np.errstate(over="ignore"):
             return float(np.exp(self.mean))
+
+
+class LossSummary(NamedTuple):
+    targets: int
+    mean_loss: float
+    perplexity: float
+    accuracy: float
+
+
+def summarise_scores(measured: Iterator[Figures]) -> LossSummary:
+    loss, right = MeanLoss(), 0
+    for figures in measured:
+        loss.add(figures["loss"])
+        right += int(np.count_nonzero((figures["rank"] == 1) & ~np.isnan(figures["loss"])))
+    return LossSummary(loss.count, loss.mean, loss.perplexity, right / loss.count)

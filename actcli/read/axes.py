@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +15,13 @@ from actcli.rows import (
     RAGGED,
     Array,
     Numbers,
+    OnNote,
     Rows,
     array_blocks,
     array_numbers,
     array_rows,
     enumerate_blocks,
+    look_ahead,
 )
 
 
@@ -42,14 +43,22 @@ def as_vectors(numbers: Numbers, axis: int | None) -> Vectors:
         return _vectors_along(numbers, int(axis or 0))
     if numbers.shape:
         return Vectors(numbers)
-    column: list[Rows] = []
-    height = 0
-    for rows in numbers.blocks:
-        column.append(rows)
-        if rows.width != 1:
-            return Vectors(numbers._replace(blocks=chain(column, numbers.blocks)))
-        limits.VECTOR.check(height := height + rows.height)
-    return _transpose(numbers, Rows.join(column))
+    opening, is_column, blocks = look_ahead(
+        numbers.blocks, limits.VECTOR.most, lambda rows: rows.height if rows.width == 1 else math.inf
+    )
+    if is_column:
+        return _transpose(numbers, Rows.join(opening))
+    if opening[-1].width == 1:
+        raise limits.VECTOR.error()
+    return Vectors(numbers._replace(blocks=blocks))
+
+
+def note_lone_entries(vectors: Vectors, note: OnNote) -> None:
+    """Vectors of one entry usually mean that another axis was meant."""
+    shape = vectors.numbers.shape
+    if shape and shape[-1] == 1 and max(shape) > 1 and not vectors.is_rearranged:
+        axis = max(axis for axis, length in enumerate(shape) if length > 1)
+        note(f"each vector has one entry, as the shape is {shape}. Did you mean --axis {axis}?")
 
 
 def _vectors_along(numbers: Numbers, axis: int) -> Vectors:
@@ -125,9 +134,7 @@ def select_rows(numbers: Numbers, asked: int | slice) -> Selection:
 
 
 def _keep_blocks(blocks: Iterator[Rows], span: slice) -> tuple[int, list[Rows], int]:
-    """The position of the first block that may hold the rows, all such blocks, and the whole input's
-    height.
-    """
+    """Keep the blocks that may hold some rows. Gives their first row, them, and the input's height."""
     start, kept, height = span.start or 0, deque[tuple[int, Rows]](), 0
     for at, rows in enumerate_blocks(blocks):
         height = at + rows.height

@@ -6,7 +6,7 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from actcli.errors import InputError, locate_errors
 from actcli.read.axes import with_columns
@@ -14,6 +14,9 @@ from actcli.read.chunks import Chunk, line_chunks
 from actcli.read.read_options import ReadOptions
 from actcli.read.text_input import read_text
 from actcli.rows import Numbers, OnProgress, Rows, array_numbers
+
+if TYPE_CHECKING:
+    from actcli.read.json.responses import Response
 
 _READ_SIZE = 1 << 18
 
@@ -26,12 +29,19 @@ def split_key(text: str) -> tuple[str, str | None]:
     return text, None
 
 
-def read_arguments(arguments: Sequence[str], options: ReadOptions) -> Numbers:
+def require_numbers(found: "Numbers | Response") -> Numbers:
+    if isinstance(found, Numbers):
+        return found
+    with locate_errors(found.source):
+        raise InputError("this is an API's response, which holds log-probabilities.", "Use act logprobs.")
+
+
+def read_arguments(arguments: Sequence[str], options: ReadOptions) -> "Numbers | Response":
     """Arguments count as one line, and never hold labels."""
     line = " ".join(" ".join(arguments).splitlines())
     try:
-        numbers = read_text(iter([Chunk(1, line + "\n")]), None, options._replace(header=False, typed=True))
-        return numbers.peek()[1]
+        found = read_text(iter([Chunk(1, line + "\n")]), None, options._replace(header=False, typed=True))
+        return found.peek()[1] if isinstance(found, Numbers) else found
     except InputError as error:
         error.line = error.column = None
         if os.path.lexists(arguments[0]):
@@ -39,28 +49,30 @@ def read_arguments(arguments: Sequence[str], options: ReadOptions) -> Numbers:
         raise
 
 
-def read_file(path: str, key: str | None, options: ReadOptions, on_progress: OnProgress) -> Numbers:
+def read_file(
+    path: str, key: str | None, options: ReadOptions, on_progress: OnProgress
+) -> "Numbers | Response":
     """The file stays open until its blocks run out or are dropped."""
 
     def open_and_read() -> Iterator[Any]:
         with Path(path).open("rb") as stream:
-            numbers = read_stream(stream, path, key, options, on_progress)
-            if numbers.array is not None:
-                stream.close()  # a map needs no open file
-            yield numbers
-            yield from numbers.blocks
+            found = read_stream(stream, path, key, options, on_progress)
+            if not isinstance(found, Numbers) or found.array is not None:
+                stream.close()  # a response has been read whole, and a map needs no open file
+            yield found
+            yield from require_numbers(found).blocks
 
     reading = open_and_read()
     try:
-        numbers: Numbers = next(reading)
+        found: Numbers | Response = next(reading)
     except OSError as error:
         raise InputError(f"cannot read {path!r}: {error.strerror}.") from None
-    return numbers._replace(blocks=reading)
+    return found._replace(blocks=reading) if isinstance(found, Numbers) else found
 
 
 def read_stream(
     stream: io.BufferedReader, name: str, key: str | None, options: ReadOptions, on_progress: OnProgress
-) -> Numbers:
+) -> "Numbers | Response":
     from actcli.read import binary  # which arguments never need
     from actcli.read.binary.views import WantedArray
 
@@ -94,7 +106,10 @@ def read_stream(
             array = binary.read_array(file_format, data, WantedArray(key, options.number_format))
             numbers = with_columns(array_numbers(array, on_progress), options)
         else:
-            numbers = read_text(line_chunks(pieces(), options.encoding), key, options)
+            found = read_text(line_chunks(pieces(), options.encoding), key, options)
+            if not isinstance(found, Numbers):
+                return found._replace(source=name)
+            numbers = found
     return numbers._replace(blocks=name_errors(numbers.blocks))
 
 

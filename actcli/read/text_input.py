@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from actcli import limits
 from actcli.errors import InputError, NoNumbersError
@@ -13,11 +14,14 @@ from actcli.read.read_options import ReadOptions
 from actcli.read.table import read_table
 from actcli.rows import Numbers
 
+if TYPE_CHECKING:
+    from actcli.read.json.responses import Response
+
 _GLANCE = 1000  # characters
 _LONGEST_PREAMBLE = 1 << 24
 
 
-def read_text(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) -> Numbers:
+def read_text(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) -> "Numbers | Response":
     start = _first_content(chunks)
     chunks = chain([start], chunks)
     only_numbers = not re.search(r"[^\d\s.,;eE+-]", start.text[:_GLANCE] + start.text[-_GLANCE:])

@@ -1,10 +1,10 @@
 """The table format: Reports and Charts laid out for people."""
 
 from collections.abc import Iterable
-from itertools import chain
 from typing import BinaryIO
 
 from actcli.report import MOST_VIEW_ROWS, Chart, Report, gather_pages
+from actcli.rows import look_ahead
 from actcli.write.context import Context
 from actcli.write.notation import Notation
 from actcli.write.report_text import write_plain
@@ -14,16 +14,11 @@ from actcli.write.terminal_tables import tables
 
 def write_report(pages: Iterable[Report], stream: BinaryIO, context: Context) -> None:
     """Away from a terminal, a table too long to read is written as plain lines."""
-    pages, seen, height = iter(pages), [], 0
-    for page in pages:
-        seen.append(page)
-        height += page.main_view.height
-        if height > MOST_VIEW_ROWS:
-            break
-    if height > MOST_VIEW_ROWS and not context.is_terminal:
-        write_plain(chain(seen, pages), stream, context)
+    _, is_short, pages = look_ahead(pages, MOST_VIEW_ROWS, lambda page: page.main_view.height)
+    if is_short or context.is_terminal:
+        write_chart(gather_pages(pages), stream, context)
     else:
-        write_chart(gather_pages(chain(seen, pages)), stream, context)
+        write_plain(pages, stream, context)
 
 
 def write_chart(item: Report | Chart, stream: BinaryIO, context: Context) -> None:

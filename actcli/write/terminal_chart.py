@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from uniplot import plot_to_string
 
-from actcli.report import Chart, Panel, Series, Span
-from actcli.rows import Array
+from actcli.report import Chart, Panel, Series
+from actcli.rows import Array, Span
 from actcli.write.overlaps import turns_on_top
 from actcli.write.palette import TERMINAL_COLOURS
 from actcli.write.screen import BOLD, DIM, Screen, pad, width_of

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from actcli.cli.concurrency import map_in_threads
+from actcli.applying.threads import map_in_threads
 from actcli.cli.reading import read_ahead
 from actcli.errors import ActError, InputError
 from actcli.rows import Rows

@@ -1,5 +1,6 @@
-"""The table view of a filter: inputs beside results."""
+"""A job's results as a table for people, beside their inputs where there is room."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from actcli.applying.roundings import inexact_results
 from actcli.phrases import derivative_name
 from actcli.read.axes import Vectors
 from actcli.report import END_ROWS, MOST_VIEW_ROWS, Column, Report, make_distinct
-from actcli.rows import Array, Numbers, Rows, as_floats, enumerate_blocks
+from actcli.rows import Array, Numbers, Rows, as_floats, enumerate_blocks, look_ahead
 
 _MOST_COLUMNS = 24  # of a matrix on a terminal
 _END_COLUMNS = 2
@@ -21,6 +22,16 @@ NamedColumns = list[tuple[str, Column]]
 class Excerpt(NamedTuple):
     rows: Rows
     omitted: int = 0  # rows left out after the first END_ROWS
+
+
+def fits_a_view(given: Numbers) -> tuple[bool, Numbers]:
+    """Whether the numbers are few enough to read as a table, and the same numbers still unread."""
+
+    def lines(rows: Rows) -> float:
+        return math.inf if rows.lengths.max(initial=0) > MOST_VIEW_ROWS else rows.height
+
+    _, fits, blocks = look_ahead(given.blocks, MOST_VIEW_ROWS, lines)
+    return fits, given._replace(blocks=blocks)
 
 
 def excerpt(numbers: Numbers, elides: bool) -> Excerpt:
@@ -51,11 +62,9 @@ def results_view(job: Job, vectors: Vectors, elides: bool) -> Report:
     heading = derivative_name(job.function, job.order)
     first, given = vectors.numbers.peek()
     if job.gives_matrices:
-        whole = job.apply_to_all(given)
-        return matrix_view(whole, excerpt(whole, elides), f"Jacobian of {job.function.label}", elides)
+        return numbers_view(job.apply_to_all(given), f"Jacobian of {job.function.label}", elides)
     if vectors.is_rearranged and first.height > 1:
-        whole = vectors.restore(job.apply_to_all(given))
-        return matrix_view(whole, excerpt(whole, elides), heading, elides)
+        return numbers_view(vectors.restore(job.apply_to_all(given)), heading, elides)
     rows, omitted = excerpt(given._replace(blocks=_count_undefined(job, given.blocks)), elides)
     result, inexact = job.apply(rows), inexact_results(job, rows)
     if rows.widths is not None or result.values.shape != rows.values.shape or 1 not in rows.values.shape:
@@ -69,6 +78,14 @@ def results_view(job: Job, vectors: Vectors, elides: bool) -> Report:
     return Report(
         columns, in_full=[x], inexact={} if inexact is None else {y: inexact.reshape(-1)}, omitted=omitted
     )
+
+
+def products_view(job: Job, products: Numbers, elides: bool) -> Report:
+    return numbers_view(products, f"{derivative_name(job.function, job.order)} × t", elides)
+
+
+def numbers_view(numbers: Numbers, title: str, elides: bool) -> Report:
+    return matrix_view(numbers, excerpt(numbers, elides), title, elides)
 
 
 def matrix_view(

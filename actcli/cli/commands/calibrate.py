@@ -4,13 +4,13 @@ from typing import Annotated
 
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
-from actcli.cli.logit_input import LogitOptions, as_logits, as_two_classes, without_target_column
 from actcli.cli.output import OutputOptions, open_output
 from actcli.cli.reading import InputOptions, read_numbers
-from actcli.cli.softmax_options import TargetOptions
-from actcli.cli.targets import read_targets
+from actcli.cli.softmax_options import LogitOptions, TargetOptions
+from actcli.cli.streams import note
 from actcli.errors import ActError
-from actcli.models.calibration import Classifier
+from actcli.models.calibration import calibrate
+from actcli.models.logits import as_logits, as_two_classes, without_target_column
 from actcli.models.reports.calibration import calibration_result
 
 
@@ -44,9 +44,5 @@ def command(
 
     reading = without_target_column(given.for_reading(output, as_vectors=True), given.source, scoring.target)
     numbers = as_two_classes(read_numbers(None, given.source, reading), chosen.given_as)
-    logits = as_logits(numbers, reading, chosen, if_probabilities="ask")
-    classifier = Classifier(logits.rereadable(), read_targets(scoring, logits))
-
-    best = classifier.best_temperature()
-    temperatures = [1.0] if isinstance(best, str) else [1.0, best]
-    output.report_and_draw(*calibration_result([classifier.at(each, bins) for each in temperatures], best))
+    logits = as_logits(numbers, reading, chosen.interpretation(), note=note)
+    output.report_and_draw(*calibration_result(*calibrate(logits, scoring.read(logits), bins)))

@@ -6,13 +6,13 @@ import typer
 
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
-from actcli.cli.judging import tallied
-from actcli.cli.kernel_outputs import KernelOptions, trial_of
+from actcli.cli.kernel_options import KernelOptions, open_trial
 from actcli.cli.output import OutputOptions, open_output
 from actcli.cli.reading import InputOptions, Times, read_numbers
-from actcli.cli.streams import stop_cleanly, tell
+from actcli.cli.streams import note, stop_cleanly
 from actcli.core.vector_function import VectorFunction
-from actcli.errors import ActError, InputError
+from actcli.errors import ActError
+from actcli.kernels.checking import check_kernel
 from actcli.kernels.judge import Judge, Tolerance, usual_ulps
 from actcli.kernels.reports.check import check_chart, check_report
 from actcli.phrases import derivative_name
@@ -58,21 +58,20 @@ def command(
       act check gelu -i golden.npz:x --got golden.npz:y --max-ulp 0.5
 
     The exit status is 1 if any value is past all that is allowed, or is wrongly NaN or infinite.
-    Without -i, --run gets a million telling inputs.
+    Without -i, --run gets a million generated inputs, edge cases among them.
     """
     function, order = o.parse_one_function(name, alpha), o.single_order(deriv, deriv2)
     if not all(bound >= 0 for bound in (max_ulp or 0, atol, rtol)):
         raise ActError("--max-ulp, --atol and --rtol must be 0 or more.")
     takes_vectors = isinstance(function, VectorFunction)
     if isinstance(function, VectorFunction) and (order or times or not function.keeps_length):
-        raise ActError(
-            f"check pairs each input with one output, which {derivative_name(function, order)} does not give here."
-        )
+        asked = derivative_name(function, order)
+        raise ActError(f"check pairs each input with one output, which {asked} does not give here.")
     o.at_most_one({"--times": times, "--run": kernel.program})
     output = open_output(out, ("report", "chart"), figure=figure)
 
     reading = given.for_reading(output, as_vectors=takes_vectors)
-    trial = trial_of(function, kernel, given.source, reading)
+    trial = open_trial(function, kernel, given.source, reading)
     factors = (
         None
         if times is None
@@ -85,12 +84,10 @@ def command(
         Tolerance(ulps, atol, rtol, flushes, takes_vectors and max_ulp is None),
     )
     with stop_cleanly():
-        tally = tallied(function, order, trial, factors, judge)
-    if not tally.count:
-        raise InputError("there are no values to check, and that is no pass.")
+        tally = check_kernel(function, order, trial, judge, factors)
 
     if tally.has_one_input:
-        tell("act: all the inputs are the same or NaN, so this check shows little.")
+        note("all the inputs are the same or NaN, so this check shows little.")
     title = derivative_name(function, order) + (" × t" if times else "")
     output.draw(lambda: check_chart(title, tally, judge))
     output.report(check_report(title, tally, judge, trial.was_rounded))

@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
+from actcli.applying.threads import mapper_for
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import Output, OutputOptions, open_output
 from actcli.cli.ranges import Range, span_of
-from actcli.cli.reading import InputOptions, mapper_for, read_numbers
+from actcli.cli.reading import InputOptions, read_numbers
 from actcli.core.activation import Activation
 from actcli.curves.reports.comparison import comparison, difference_chart
 from actcli.errors import ActError
-from actcli.report import Span
+from actcli.rows import Span
 
 
 def command(

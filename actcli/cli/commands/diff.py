@@ -6,15 +6,14 @@ import typer
 
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
-from actcli.cli.logit_input import LogitOptions, as_logits, as_two_classes, without_target_column
 from actcli.cli.output import OutputOptions, open_output
 from actcli.cli.reading import TextOptions, read_numbers
-from actcli.cli.softmax_options import Summary, TargetOptions
-from actcli.cli.targets import read_targets
+from actcli.cli.softmax_options import LogitOptions, Summary, TargetOptions
+from actcli.cli.streams import note
 from actcli.errors import ActError, locate_errors
-from actcli.models.divergence import differences
-from actcli.models.reports.diff import Diff
-from actcli.read.pairing import rows_in_step
+from actcli.models.diff import compare_models
+from actcli.models.logits import Logits, as_logits, widen_lone_logits, without_target_column
+from actcli.models.reports.diff import diff_chart, diff_pages, diff_summary, diff_view
 from actcli.read.source import split_key
 
 
@@ -47,22 +46,18 @@ def command(
         raise ActError("A and B cannot both be stdin.", "Name a file for one of them.")
     output = open_output(out, ("report", "chart"), figure=figure)
 
-    sides = []
-    for source in (first, second):
+    def read_logits(source: str) -> Logits:
         reading = without_target_column(given.for_reading(output, as_vectors=True), source, scoring.target)
         with locate_errors(source):
-            numbers = read_numbers(None, source, reading)
-            if numbers.array is not None and numbers.array.ndim > 1 and numbers.array.shape[-1] == 1:
-                numbers = as_two_classes(numbers, chosen.given_as)
-            sides.append(as_logits(numbers, reading, chosen, if_probabilities="ask"))
-    a, b = sides
-    pairs = rows_in_step(a.vectors.numbers, b.vectors.numbers, (a.whole_shape, b.whole_shape))
-    targets = None if scoring.target is None else read_targets(scoring, a)
-    diff = Diff(differences(a.batch(), pairs, targets), a.names or b.names, most_kl)
+            numbers = widen_lone_logits(read_numbers(None, source, reading), chosen.given_as)
+            return as_logits(numbers, reading, chosen.interpretation(), note=note)
 
-    output.draw(diff.chart)
+    a, b = read_logits(first), read_logits(second)
+    diff = compare_models(a, b, None if scoring.target is None else scoring.read(a), most_kl)
+
+    output.draw(lambda: diff_chart(diff))
     if summary:
-        output.report(diff.summary())
+        output.report(diff_summary(diff))
     else:
-        output.pages([diff.for_people()] if output.format.for_people else diff.by_row())
+        output.pages([diff_view(diff)] if output.format.for_people else diff_pages(diff))
     raise typer.Exit(0 if diff.passes else 1)

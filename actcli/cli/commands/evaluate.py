@@ -1,21 +1,22 @@
 """act eval"""
 
 from actcli.applying.job import Job
+from actcli.applying.threads import mapper_for
 from actcli.cli import options as o
 from actcli.cli.filtering import (
     format_of_results,
     note_corners,
-    note_lone_entries,
     note_undefined,
     write_results,
 )
 from actcli.cli.output import NumberOutputOptions, open_output
-from actcli.cli.reading import Axis, InputOptions, Times, mapper_for, read_numbers, round_inputs
-from actcli.cli.streams import stdin_brings_data
+from actcli.cli.reading import Axis, InputOptions, Times, read_numbers
+from actcli.cli.streams import note, stdin_brings_data
 from actcli.core.activation import Activation
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError
-from actcli.read.axes import Vectors, as_vectors
+from actcli.read.axes import Vectors, as_vectors, note_lone_entries
+from actcli.rows import round_numbers
 from actcli.write.output_formats import PLAIN
 
 
@@ -60,8 +61,8 @@ def command(
     vectors = Vectors(numbers)
     if takes_vectors:
         vectors = as_vectors(numbers, axis)
-        note_lone_entries(vectors)
-    vectors = vectors._replace(numbers=round_inputs(vectors.numbers, reading.number_format))
+        note_lone_entries(vectors, note)
+    vectors = vectors._replace(numbers=round_numbers(vectors.numbers, reading.number_format))
 
     if values and order and isinstance(function, Activation):
         vectors = vectors._replace(numbers=note_corners(function, vectors.numbers, order))
@@ -73,9 +74,13 @@ def command(
         if times is None:
             write_results(job, vectors, output)
         else:
-            from actcli.cli.multiplying import write_products
+            from actcli.applying.products import multiply
+            from actcli.applying.reports.values import products_view
             from actcli.read.pairing import refuse_other_shape
 
             factors = read_numbers(None, times, reading._replace(columns=()))
             refuse_other_shape(numbers, factors, "--times")
-            write_products(job, vectors.numbers, factors, reading.number_format, output)
+            products = multiply(job, vectors.numbers, factors, reading.number_format)
+            output.write(
+                numbers=lambda: products, report=lambda: [products_view(job, products, output.elides)]
+            )

@@ -7,12 +7,10 @@ from actcli.cli import options as o
 from actcli.cli import progress
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
-from actcli.errors import format_count
-from actcli.lab.boundary import fit, median_boundary
+from actcli.lab.boundary import fit_boundaries
 from actcli.lab.network import Design
-from actcli.lab.patterns import pattern_examples
 from actcli.lab.reports.boundary import boundary_result
-from actcli.lab.reports.settings import describe_design, describe_seeds
+from actcli.lab.reports.settings import boundary_settings
 
 
 def command(
@@ -45,12 +43,8 @@ def command(
     functions = o.parse_activations(names or ["identity", "relu"], alpha)
     output = open_output(out, ("report", "chart"), figure=figure)
     design, rate = Design(depth, width, init, bias), lab.learning_rate(rate_text)
-    examples, on_epoch = pattern_examples(pattern), progress.counter(len(functions) * seeds * epochs)
-    boundaries = {
-        function: median_boundary(
-            [fit(function, design, examples, rate, epochs, seed + i, on_epoch) for i in range(seeds)]
-        )
-        for function in functions
-    }
-    settings = f"{describe_design(design)}, adam, rate {rate:g}, {format_count(epochs, 'epoch')}, {describe_seeds(seed, seeds)}"
-    output.report_and_draw(*boundary_result(boundaries, pattern, examples[1], settings))
+    seed_range, on_epoch = range(seed, seed + seeds), progress.counter(len(functions) * seeds * epochs)
+    boundaries = fit_boundaries(functions, design, pattern, rate, epochs, seed_range, on_epoch)
+    output.report_and_draw(
+        *boundary_result(boundaries, pattern, boundary_settings(design, rate, epochs, seed_range))
+    )

@@ -3,17 +3,15 @@
 import math
 from typing import Annotated
 
-import numpy as np
-
-from actcli import limits
 from actcli.cli import lab_options as lab
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
 from actcli.errors import ActError, format_count, quote
-from actcli.lab.chain import run_chain
-from actcli.lab.initialisation import finite_number, initial_biases, weight_deviation
+from actcli.lab.chain import initial_chain, run_chain
+from actcli.lab.initialisation import finite_number
 from actcli.lab.reports.depth import chain_result
+from actcli.lab.reports.settings import chain_settings
 
 _USUAL_DEPTH = 4
 
@@ -69,14 +67,8 @@ def command(
     function, output = o.parse_activation(name, alpha), open_output(out, ("report", "chart"), figure=figure)
     o.at_most_one({"--weight": weight, "--init": init})
     given = [1.0] if weight is None else [_weight(text) for text in weight.split(",")]
-    depth, rng = _depth(depth, given), np.random.default_rng(seed)
-    limits.LAYERS.check(depth)
+    depth = _depth(depth, given)
     if not math.isfinite(x):
         raise ActError("--input must be a finite number.")
-    if init is None:
-        weights = np.full(depth, given)
-        source = ("Weight " if len(given) == 1 else "Weights ") + ", ".join(f"{each:g}" for each in given)
-    else:
-        weights, source = rng.normal(0, weight_deviation(init, 1, 1), depth), f"Init {init}"
-    chain = run_chain(function, weights, initial_biases(bias, depth, rng), x)
-    output.report_and_draw(*chain_result(function, chain, f"{source}, bias {bias}, input {x:g}, seed {seed}"))
+    chain = run_chain(function, *initial_chain(depth, given, init, bias, seed), x)
+    output.report_and_draw(*chain_result(function, chain, chain_settings(given, init, bias, x, seed)))

@@ -10,7 +10,7 @@ from actcli.cli.output import OutputOptions, open_output
 from actcli.lab.gradients import learning_speeds
 from actcli.lab.network import Design
 from actcli.lab.reports.depth import gradients_result
-from actcli.lab.reports.settings import describe_design, describe_seeds
+from actcli.lab.reports.settings import gradients_settings
 
 
 def command(
@@ -40,6 +40,4 @@ def command(
     o.at_most_one({"--neurons": neurons, "--epochs": epochs > 0})
     design, on_epoch = Design(depth, width, init, bias), progress.counter(len(functions) * (epochs + 1))
     runs = {each: learning_speeds(each, design, epochs, seed, on_epoch) for each in functions}
-    output.report_and_draw(
-        *gradients_result(runs, neurons, f"{describe_design(design)}, {describe_seeds(seed)}")
-    )
+    output.report_and_draw(*gradients_result(runs, neurons, gradients_settings(design, seed)))

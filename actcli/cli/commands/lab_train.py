@@ -7,11 +7,10 @@ from actcli.cli import options as o
 from actcli.cli import progress
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
-from actcli.errors import format_count
 from actcli.lab.network import Design
-from actcli.lab.reports.settings import describe_design, describe_seeds
+from actcli.lab.reports.settings import training_settings
 from actcli.lab.reports.training import training_result
-from actcli.lab.training import Schedule, median_run, train
+from actcli.lab.training import Schedule, train_all
 
 
 def command(
@@ -47,12 +46,7 @@ def command(
     design = Design(depth, width, init, bias)
     schedules = [Schedule(optimizer, lab.learning_rate(text), epochs, batch) for text in rates.split(",")]
     on_epoch = progress.counter(len(functions) * len(schedules) * seeds * epochs)
-    runs = {
-        (function, schedule.rate): median_run(
-            [train(function, design, schedule, seed + i, on_epoch) for i in range(seeds)]
-        )
-        for function in functions
-        for schedule in schedules
-    }
-    settings = f"{describe_design(design)}, {optimizer}, batch {batch}, {format_count(epochs, 'epoch')}, {describe_seeds(seed, seeds)}"
+    seed_range = range(seed, seed + seeds)
+    runs = train_all(functions, design, schedules, seed_range, on_epoch)
+    settings = training_settings(design, optimizer, batch, epochs, seed_range)
     output.report_and_draw(*training_result(runs, settings))

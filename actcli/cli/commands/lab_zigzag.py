@@ -5,9 +5,9 @@ from actcli.cli import options as o
 from actcli.cli import progress
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import OutputOptions, open_output
-from actcli.lab.reports.settings import describe_seeds
+from actcli.lab.reports.settings import zigzag_settings
 from actcli.lab.reports.zigzag import zigzag_result
-from actcli.lab.zigzag import descend, median_descent
+from actcli.lab.zigzag import compare_descents
 
 
 def command(
@@ -28,11 +28,6 @@ def command(
       act lab zigzag --batch 32
     """
     function, output = o.parse_activation(name, alpha), open_output(out, ("report", "chart"), figure=figure)
-    rate = lab.learning_rate(rate_text)
-    raw, centred, on_seed = [], [], progress.counter(seeds)
-    for i in range(seeds):
-        raw.append(descend(function, centred=False, batch=batch, rate=rate, seed=seed + i))
-        centred.append(descend(function, centred=True, batch=batch, rate=rate, seed=seed + i))
-        on_seed()
-    settings = f"Inputs of mean square 1, batch {batch}, rate {rate:g}, {describe_seeds(seed, seeds)}"
-    output.report_and_draw(*zigzag_result(function, median_descent(raw), median_descent(centred), settings))
+    rate, seed_range = lab.learning_rate(rate_text), range(seed, seed + seeds)
+    raw, centred = compare_descents(function, batch, rate, seed_range, progress.counter(seeds))
+    output.report_and_draw(*zigzag_result(function, raw, centred, zigzag_settings(batch, rate, seed_range)))

@@ -4,12 +4,9 @@ from typing import Annotated
 
 from actcli.cli import options as o
 from actcli.cli.output import OutputOptions, open_output
-from actcli.cli.reading import InputOptions, read_numbers
-from actcli.errors import InputError, locate_errors
-from actcli.models.reports.tokens import Tokens
-from actcli.read.json.responses import ResponseError, positions_in
-from actcli.read.probabilities import are_log_distributions
-from actcli.rows import Rows
+from actcli.cli.reading import InputOptions, read_input
+from actcli.models.reports.tokens import alternatives_report, tokens_report, tokens_summary
+from actcli.models.token_probabilities import tokens_in
 
 
 def command(
@@ -35,24 +32,8 @@ def command(
     o.at_most_one({"--show": show, "--summary": summary})
     output = open_output(out)
     reading = given.for_reading(output, as_vectors=True)._replace(as_logprobs=True)
-    try:
-        numbers = read_numbers(values, given.source, reading)
-    except ResponseError as response:
-        with locate_errors(response.source):
-            positions = positions_in(response.contents)
-        tokens = Tokens([each.logprob for each in positions], positions)
+    tokens = tokens_in(read_input(values, given.source, reading))
+    if summary:
+        output.report(tokens_summary(tokens))
     else:
-        rows = Rows.join(list(numbers.blocks))
-        if numbers.names and rows.width > 1 and rows.height > 1:
-            raise InputError(
-                "the table has several columns of numbers.", "Name the log-probabilities' with --columns."
-            )
-        if rows.height > 1 and rows.width > 1 and are_log_distributions(rows.values):
-            raise InputError(
-                "each row is a whole distribution, so nothing says which token was chosen.",
-                "Use act softmax -i FILE --target TOKENS.",
-            )
-        tokens = Tokens.bare(rows.values.reshape(-1), rows.row_names if rows.width == 1 else numbers.names)
-    output.report(
-        tokens.summary() if summary else tokens.alternatives(show) if show else tokens.by_position()
-    )
+        output.report(alternatives_report(tokens, show) if show else tokens_report(tokens))

@@ -1,19 +1,19 @@
 """act softmax"""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
-from actcli.applying.job import Job
 from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.filtering import format_of_results, note_undefined
-from actcli.cli.logit_input import LogitOptions, as_logits, without_target_column
 from actcli.cli.output import NumberOutputOptions, open_output
 from actcli.cli.reading import Axis, InputOptions, read_numbers
-from actcli.cli.softmax_options import FilterOptions, ReportOptions
-from actcli.cli.softmax_reports import Request, choose_report, draw
-from actcli.core import log_softmax, softmax
+from actcli.cli.softmax_options import FilterOptions, LogitOptions, ReportOptions
+from actcli.cli.softmax_reports import choose_report, draw, write_sweep
+from actcli.cli.streams import note
 from actcli.errors import ActError
+from actcli.models.logits import as_logits, without_target_column
+from actcli.models.softmax_task import SoftmaxTask, softmax_function
 from actcli.write.output_formats import TABLE
 
 
@@ -57,7 +57,7 @@ def command(
             f"Write {temperature.replace(',', '.')}, or {temperature.replace(',', '.0,')}.",
         )
     temperatures = o.parse_numbers(temperature, "-T")
-    function, *others = ((log_softmax if log else softmax).bind(temperature=each) for each in temperatures)
+    function, *others = (softmax_function(each, log) for each in temperatures)
     if others and asked.asked:
         raise ActError(f"{asked.asked.split()[0]} takes one temperature.", "Give one, or leave it out.")
     sampler = filters.sampler(temperatures[0])
@@ -68,16 +68,14 @@ def command(
         reading = without_target_column(reading, given.source, asked.target)
     numbers = read_numbers(values, given.source, reading)
     is_read_by_people = report.piped is TABLE or output.format.for_people or output.picture
-    logits = as_logits(numbers, reading, chosen, "note" if is_read_by_people else "ignore", axis)
+    doubt: Literal["note", "ignore"] = "note" if is_read_by_people else "ignore"
+    logits = as_logits(numbers, reading, chosen.interpretation(axis), doubt, note)
 
     number_format = format_of_results(numbers, reading.number_format, output)
     output = output.in_number_format(number_format, out.bit_patterns)
     with note_undefined(function, logits.first_row) as undefined:
-        job = Job(function, int(asked.deriv), number_format, sampler, undefined, logits.mapper)
-        request = Request(logits, job, log, asked, output)
+        task = SoftmaxTask(logits, sampler, log, number_format, undefined)
         if others:
-            from actcli.cli.sweeps import write_sweep
-
-            write_sweep(request, temperatures)
+            write_sweep(task, temperatures, output)
         else:
-            report.write(draw(request))
+            report.write(draw(task, asked, output), asked, output)

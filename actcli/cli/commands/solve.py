@@ -1,6 +1,5 @@
 """act solve"""
 
-import math
 import re
 from typing import Annotated
 
@@ -12,10 +11,10 @@ from actcli.cli.ranges import span_of
 from actcli.cli.reading import read_numbers
 from actcli.core.activation import Activation
 from actcli.curves.reports.solutions import solutions_report
-from actcli.curves.solving import Solver
-from actcli.errors import InputError
+from actcli.curves.solving import solve
 from actcli.phrases import derivative_name
 from actcli.read.read_options import ReadOptions
+from actcli.rows import Rows
 
 
 def command(
@@ -49,10 +48,5 @@ def command(
             name=derivative_name(function, order), definition=function.expression.differentiate(order).root
         )
     output, ends = open_output(out), None if span is None else span_of(span)
-    wanted = [
-        y for rows in read_numbers(values, None, ReadOptions()).blocks for y in rows.values.ravel().tolist()
-    ]
-    if any(map(math.isnan, wanted)):
-        raise InputError("no function is ever NaN; Y must be a number.")
-    solver = Solver(function, ends)
-    output.report(solutions_report(function, {y: solver.solve(y) for y in wanted}, ends))
+    wanted = Rows.join(list(read_numbers(values, None, ReadOptions()).blocks)).values.ravel().tolist()
+    output.report(solutions_report(function, solve(function, wanted, ends), ends))

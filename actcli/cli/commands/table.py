@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from actcli.cli import options as o
-from actcli.cli.lookup_tables import INTEGER_TABLES, QuantOptions, Request
+from actcli.cli.lookup_tables import INTEGER_TABLES, QuantOptions, TableArguments
 from actcli.cli.output import NumberOutputOptions, open_output
 from actcli.cli.ranges import GridOptions
 from actcli.core.arithmetic.number_formats import FLOAT64
@@ -44,7 +44,7 @@ def command(
         o.at_most_one({f"--dtype {dtype}": True, "--all": every, "--hex": out.bit_patterns})
         if len(functions) > 1:
             raise ActError("a lookup table holds one function.", "Run act table once for each.")
-        write_integers(Request(functions[0], o.single_order(deriv, deriv2), grid, quant, out))
+        write_integers(TableArguments(functions[0], o.single_order(deriv, deriv2), grid, quant, out))
         return
     wants_header = (out.path or "").endswith(C_HEADER.suffixes) and out.format_name in (None, C_HEADER.name)
     if wants_header or any(quant.given.values()):

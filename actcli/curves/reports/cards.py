@@ -152,7 +152,7 @@ def _vector_example(function: VectorFunction) -> dict[str, str]:
 
 
 def _identity(found: Properties, digits: int) -> dict[str, str]:
-    """What only a formula, or a function of part of the line, needs to have said."""
+    """The catalogue's function that a formula equals, if any, and the domain."""
     function = found.function
     equal = find_in_catalogue(function) if function.source else None
     domain = _UNKNOWN if found.domain is None else intervals(found.domain, digits)

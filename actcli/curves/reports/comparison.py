@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from actcli.core.activation import Activation
+from actcli.curves.breaks import find_breaks
 from actcli.curves.comparison import Gap, difference, largest_gap, nanoseconds_per_value
 from actcli.curves.properties import Properties
 from actcli.curves.reports.cards import FOOTNOTES, figures_of, flat_middle, in_words
-from actcli.curves.reports.plots import drawable
-from actcli.curves.samples import find_breaks, sample_points
+from actcli.curves.samples import sample_points
 from actcli.phrases import number, printed_name
-from actcli.report import Chart, Panel, Report, Series, Span, columns_of
+from actcli.report import Chart, Panel, Report, Series, columns_of, drawable
+from actcli.rows import Span
 
 
 def comparison(functions: Sequence[Activation], span: Span, timed: bool, digits: int) -> Report:

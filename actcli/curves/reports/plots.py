@@ -12,15 +12,13 @@ from actcli.core.activation import Activation
 from actcli.core.formula.printing import parameter_in_latex, upright
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.core.vector_function import VectorFunction
-from actcli.curves.corners import find_discontinuities
+from actcli.curves.breaks import find_breaks, find_discontinuities, sample_curve
 from actcli.curves.reports.formula_text import latex_of
-from actcli.curves.samples import find_breaks, has_periodic_term, joins_of, sample_curve
+from actcli.curves.samples import has_periodic_term, joins_of
 from actcli.errors import ActError
 from actcli.phrases import PRIMES, number, parameter_texts, printed_name
-from actcli.report import Chart, Dot, Panel, Series, Span, make_distinct
-from actcli.rows import Array
-
-LARGEST_DRAWN = 1e300  # matplotlib's margins overflow not far above this
+from actcli.report import LARGEST_DRAWN, Chart, Dot, Panel, Series, drawable, make_distinct
+from actcli.rows import Array, Span
 
 
 class View(NamedTuple):
@@ -31,16 +29,13 @@ class View(NamedTuple):
     marks: Sequence[float] = ()
 
     def around(self, functions: Sequence[AnyFunction]) -> "View":
-        settled = [each for each in functions if isinstance(each, Activation) and not has_periodic_term(each)]
-        joins = [x * 1.25 for each in settled for x in joins_of(each)]
+        aperiodic = [
+            each for each in functions if isinstance(each, Activation) and not has_periodic_term(each)
+        ]
+        joins = [x * 1.25 for each in aperiodic for x in joins_of(each)]
         joins += [x * 1.25 for x in self.marks]
         ends = [*self.x_span, *(x for x in joins if self.stretches and abs(x) < LARGEST_DRAWN)]
         return self._replace(x_span=(min(ends), max(ends)))
-
-
-def drawable(y: Array, log_y: bool = False) -> Array:
-    shown = (abs(y) < LARGEST_DRAWN) & ((y > 0) | (not log_y))
-    return np.where(shown, y, np.nan)
 
 
 def function_chart(
@@ -144,7 +139,7 @@ def _series(function: Activation, order: int, view: View, label: str, colour: in
 
 
 def _clear_of_poles(view: View, series: Sequence[Series], curves: Sequence[tuple[Activation, int]]) -> View:
-    """A pole would flatten all else, so the y axis ends where the rest does, and the pole runs off it."""
+    """Fit the y axis to the curves away from their poles, which would otherwise flatten all the rest."""
     low, high = view.x_span
     has_pole = [
         any(each.is_pole and low <= each.x <= high for each in find_breaks(*drawn)) for drawn in curves

@@ -8,12 +8,11 @@ from actcli.curves.solving import Solutions
 from actcli.errors import ActError
 from actcli.phrases import intervals, number
 from actcli.report import Report, columns_of
+from actcli.rows import Span
 from actcli.write.notation import in_full
 
 
-def solutions_report(
-    function: Activation, solved: Mapping[float, Solutions], span: tuple[float, float] | None
-) -> Report:
+def solutions_report(function: Activation, solved: Mapping[float, Solutions], span: Span | None) -> Report:
     for y, solutions in solved.items():
         if not solutions.found:
             raise _no_solution(function, y, span, solutions.are_all)
@@ -31,7 +30,7 @@ def solutions_report(
     )
 
 
-def _no_solution(function: Activation, y: float, span: tuple[float, float] | None, is_sure: bool) -> ActError:
+def _no_solution(function: Activation, y: float, span: Span | None, is_sure: bool) -> ActError:
     within = f" for x from {number(span[0])} to {number(span[1])}" if span else ""
     values = Properties(function).range
     hint = f"Its range is {intervals(values, 8)}." if values else "Its range is not determined."

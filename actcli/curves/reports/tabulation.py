@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actcli.applying.roundings import only_rounds_to_limit
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.curves.roundings import only_rounds_to_limit
 from actcli.phrases import derivative_name
 from actcli.report import Report, make_distinct
 from actcli.rows import Array, Numbers, array_numbers

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from actcli.core.activation import Activation
 from actcli.lab.boundary import REACH, Boundary
 from actcli.lab.digits import Examples
+from actcli.lab.patterns import pattern_examples
 from actcli.lab.training import GOOD_ACCURACY
 from actcli.phrases import printed_name
 from actcli.report import Chart, Panel, Report, Series
@@ -49,7 +50,7 @@ def _regions_panel(function: Activation, boundary: Boundary, test: Examples) -> 
 
 
 def boundary_result(
-    boundaries: Mapping[Activation, Boundary], pattern: str, test: Examples, settings: str
+    boundaries: Mapping[Activation, Boundary], pattern: str, settings: str
 ) -> tuple[Report, Chart]:
     labels = [function.label for function in boundaries]
     accuracies = [each.accuracy for each in boundaries.values()]
@@ -57,4 +58,5 @@ def boundary_result(
     summary = [f"{settings}.", *map(_verdict, labels, boundaries.values())]
     title = f"Decision boundaries for {_TITLES[pattern]}"
     report = Report({"function": labels, "accuracy": accuracies}, title, summary, [view])
+    _, test = pattern_examples(pattern)
     return report, Chart([_regions_panel(function, each, test) for function, each in boundaries.items()])

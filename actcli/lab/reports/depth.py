@@ -5,13 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.curves.reports.plots import drawable
 from actcli.errors import format_count
 from actcli.lab.chain import Chain
 from actcli.lab.gradients import Speeds
 from actcli.lab.reports.depth_verdict import depth_verdict, first_against_last
 from actcli.phrases import printed_name
-from actcli.report import Chart, Column, Panel, Report, Series
+from actcli.report import Chart, Column, Panel, Report, Series, drawable
 from actcli.rows import Array
 
 _NEAR_UNDERFLOW = 1e-250

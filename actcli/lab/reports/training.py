@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.curves.reports.plots import drawable
 from actcli.lab.training import GOOD_ACCURACY, Run
 from actcli.phrases import percent, printed_name
-from actcli.report import Chart, Panel, Report, Series, columns_of
+from actcli.report import Chart, Panel, Report, Series, columns_of, drawable
 
 Runs = Mapping[tuple[Activation, float], Run]  # by function and learning rate
 

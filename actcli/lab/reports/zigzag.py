@@ -3,10 +3,9 @@
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.curves.reports.plots import drawable
 from actcli.lab.zigzag import GOAL, START, Descent, Descents
 from actcli.phrases import percent, printed_name, times
-from actcli.report import Chart, Dot, Panel, Remark, Report, Series, columns_of
+from actcli.report import Chart, Dot, Panel, Remark, Report, Series, columns_of, drawable
 
 _MARKED = 1.5  # smaller ratios between the two descents come and go with the seed
 

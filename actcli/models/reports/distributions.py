@@ -1,25 +1,24 @@
-"""One vector's softmax for people: ranked entries with bars, and a bar chart."""
+"""One vector's softmax for people: its entries, ranked if they are many, with bars."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from actcli.applying.roundings import strictly_inside
 from actcli.core import log_softmax, softmax
-from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.models import row_figures
 from actcli.models.sampling import Sampler
 from actcli.phrases import number
-from actcli.report import Cells, Chart, Column, Panel, Report, Series
+from actcli.report import Column, Report
 from actcli.rows import Array
-from actcli.write.escaping import escape_label
 
 SHORT = 20  # a vector up to this long is shown whole, in the order typed
 RANKED = 10
-_MOST_DRAWN = 100
+MOST_DRAWN = 100
 
 
-def _at(temperature: float) -> str:
+def at_temperature(temperature: float) -> str:
     return f" at temperature {temperature:g}" if temperature != 1 else ""
 
 
@@ -55,7 +54,7 @@ def distribution_view(
 
     entropies = [row_figures.entropy(rows, temperature) for rows in ([row, kept] if stages else [row])]
     after = f", {number(entropies[-1], 6)} after filtering" if stages else ""
-    summary = [f"Entropy {number(entropies[0], 6)} nats{_at(temperature)}{after}."]
+    summary = [f"Entropy {number(entropies[0], 6)} nats{at_temperature(temperature)}{after}."]
     if stages:
         counts = [f"{name} keeps {np.count_nonzero(rows > -np.inf):,}" for name, rows in stages]
         summary.append(f"Of {len(x):,} entries, {', then '.join(counts)}.")
@@ -70,84 +69,8 @@ def distribution_view(
     )
 
 
-def distribution_chart(x: Array, names: Sequence[str] | None, sampler: Sampler, count: int | None) -> Chart:
-    row, temperature = x[None], sampler.temperature
-    kept = sampler.filter(row)
-    whole = count is None and len(x) <= SHORT
-    ids = (
-        np.arange(len(x))
-        if whole
-        else row_figures.ranked_ids(row, kept, min(count or RANKED, _MOST_DRAWN))[0]
-    )
-    stages = {"before filtering": row, "after filtering": kept} if sampler.filters else {"probability": row}
-    title = f"{_describe(sampler)}: entropy {number(row_figures.entropy(kept, temperature), 4)} nats"
-    return bar_chart({label: (rows, temperature) for label, rows in stages.items()}, ids, names, title)
-
-
-def bar_chart(
-    bars: Mapping[str, tuple[Array, float]], ids: Array, names: Sequence[str] | None, title: str
-) -> Chart:
-    """Some entries' probabilities, for each row of logits at its temperature."""
-    series = []
-    for colour, (label, (row, temperature)) in enumerate(bars.items()):
-        p = softmax(row[0].astype(np.float64), temperature=temperature)
-        series.append(Series(label, np.arange(len(ids)), p[ids], colour, kind="bars"))
-    x_label = f"the {len(ids)} likeliest of {len(p):,}" if len(ids) < len(p) else "" if names else "entry"
-    return Chart(
-        [Panel(series, title, x_label=x_label, y_label="probability", categories=_entry_names(ids, names))]
-    )
-
-
-def heat_map(
-    x: Array, rows: Sequence[str], names: Sequence[str] | None, sampler: Sampler, count: int | None
-) -> Chart:
-    """Several vectors' probabilities. Of long ones, the entries that are likeliest anywhere."""
-    p = softmax(sampler.filter(x), temperature=sampler.temperature)
-    ids, whole = choose_entries(np.nan_to_num(p).max(axis=0), count, SHORT)
-    x_label = "entry" if whole else f"the {len(ids)} likeliest entries of {x.shape[1]:,}"
-    cells = Cells(p[:, ids], rows, "probability")
-    return Chart(
-        [
-            Panel(
-                [],
-                _describe(sampler),
-                x_label=x_label,
-                y_label="row",
-                categories=_entry_names(ids, names),
-                cells=cells,
-            )
-        ]
-    )
-
-
-def jacobian_chart(
-    x: Array, names: Sequence[str] | None, sampler: Sampler, count: int | None, log: bool
-) -> Chart:
-    ids, whole = choose_entries(x, count, RANKED)
-    block = row_figures.jacobian_block(sampler.filter(x[None]), sampler.temperature, ids[None], log, FLOAT64)[
-        0
-    ]
-    cells = Cells(block, _entry_names(ids, names), "slope", is_signed=True)
-    title = f"Jacobian of {'log ' if log else ''}{_describe(sampler)}" + (
-        "" if whole else f", for the {len(ids)} likeliest"
-    )
-    return Chart(
-        [Panel([], title, x_label="logit", y_label="output", categories=cells.row_names, cells=cells)]
-    )
-
-
 def choose_entries(x: Array, count: int | None, usual: int) -> tuple[Array, bool]:
-    """Their positions, and whether that is all of them in their own order."""
+    """The positions of the entries to show, and whether that is all of them in their own order."""
     if count is None and len(x) <= SHORT:
         return np.arange(len(x)), True
-    return row_figures.likeliest(x[None], min(count or usual, _MOST_DRAWN))[0], False
-
-
-def _entry_names(ids: Array, names: Sequence[str] | None) -> list[str]:
-    return [escape_label(names[at]) if names else str(at) for at in ids.tolist()]
-
-
-def _describe(sampler: Sampler) -> str:
-    return f"softmax{_at(sampler.temperature)}" + (
-        f", after {' and '.join(sampler.names)}" if sampler.filters else ""
-    )
+    return row_figures.likeliest(x[None], min(count or usual, MOST_DRAWN))[0], False

@@ -6,8 +6,8 @@ import numpy as np
 
 from actcli.curves.reports.plots import View, function_chart
 from actcli.models.layer_statistics import OutputStatistics
-from actcli.report import Chart, Report, Series, Span, columns_of
-from actcli.rows import Array
+from actcli.report import Chart, Report, Series, columns_of
+from actcli.rows import Array, Span
 
 
 def layer_report(every: Sequence[OutputStatistics]) -> Report:

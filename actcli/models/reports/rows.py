@@ -1,7 +1,6 @@
-"""Reports with lines for every vector of a batch, as pages: its likeliest entries, statistics and loss."""
+"""Reports on every vector of a batch, a page at a time: likeliest entries, statistics and loss."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +8,10 @@ import numpy as np
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import format_count
 from actcli.models.batches import Figures
-from actcli.models.scoring import MeanLoss
+from actcli.models.scoring import LossSummary, MeanLoss
 from actcli.phrases import number
 from actcli.report import Column, Report, columns_of
-from actcli.rows import Array
+from actcli.rows import Array, look_ahead
 
 
 class RowReports(NamedTuple):
@@ -32,18 +31,19 @@ class RowReports(NamedTuple):
         return [name for name in names.split() if name != "label" or self.names]
 
     def rankings(self, measured: Iterator[tuple[Figures, int]]) -> Iterator[Report]:
-        opening = list(islice(measured, 2))
+        opening, _, measured = look_ahead(measured, 1)
         row = "row " if opening[-1][1] > 1 else ""
         order = f"{row}rank id label logit prob logprob cumulative"
-        for figures, _ in chain(opening, measured):
+        shown = self._shown_columns(
+            order.replace("logprob cumulative", "") if row else order
+        )  # for 80 columns
+        for figures, _ in measured:
             columns = (
                 self._columns(figures) | {"label": [""] * len(figures["id"])} | self._labels(figures["id"])
             )
             yield Report(
                 {name: columns[name] for name in order.split()},
-                shown=self._shown_columns(
-                    order.replace("logprob cumulative", "") if row else order
-                ),  # for 80 columns
+                shown=shown,
                 bars=figures["prob"],
                 bars_beside="prob",
                 in_full=["logit"],
@@ -84,18 +84,9 @@ class RowReports(NamedTuple):
             yield page
         yield page.cut(slice(0))._replace(summary=[loss_sentence(loss)])
 
-    def mean_loss(self, measured: Iterator[Figures]) -> Report:
-        loss, right = MeanLoss(), 0
-        for figures in measured:
-            loss.add(figures["loss"])
-            right += int(np.count_nonzero((figures["rank"] == 1) & ~np.isnan(figures["loss"])))
-        row = {
-            "targets": loss.count,
-            "mean_loss": loss.mean,
-            "perplexity": loss.perplexity,
-            "accuracy": right / loss.count,
-        }
-        return Report(columns_of([row]))
+
+def loss_summary_report(summary: LossSummary) -> Report:
+    return Report(columns_of([summary._asdict()]))
 
 
 def loss_sentence(loss: MeanLoss, noun: str = "target") -> str:

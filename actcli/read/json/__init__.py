@@ -10,11 +10,12 @@ from actcli.read.axes import with_columns
 from actcli.read.chunks import Chunk
 from actcli.read.json import lists, paths, records, responses
 from actcli.read.json.documents import Documents, documents
+from actcli.read.json.responses import Response
 from actcli.read.read_options import ReadOptions
 from actcli.rows import Numbers, Rows
 
 
-def read_json(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) -> Numbers:
+def read_json(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) -> Numbers | Response:
     batches, ahead = tee(documents(chunks))
     opening = next(ahead)
 
@@ -25,14 +26,12 @@ def read_json(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) ->
     first = opening.items[0]
     if options.as_logprobs and key and responses.is_response(first) and responses.names_a_choice(key):
         items = [item for batch in batches for item in batch.items]
-        raise responses.ResponseError(contents=responses.pieces_of_choice(items, key))
+        return Response(responses.pieces_of_choice(items, key))
     if options.as_logprobs or (key is None and responses.is_response(first)):
         with locate_errors(line=opening.lines()[0]):
             found = paths.follow([first], key)[0]
         if responses.is_response(found) or responses.is_part_of_response(found):
-            raise responses.ResponseError(
-                contents=[item for batch in batches for item in paths.follow(batch.items, key)]
-            )
+            return Response([item for batch in batches for item in paths.follow(batch.items, key)])
     if paths.is_list_of_objects(first) and not paths.starts_with_position(key, first) and is_alone():
         opening = opening._replace(items=first)  # one list of objects is like a line for each
         batches, first = iter([opening]), first[0]

@@ -15,14 +15,11 @@ class Position(NamedTuple):
     alternatives: list[tuple[str, float]]
 
 
-class ResponseError(InputError):
-    """The input is a response, and no array of numbers. `act logprobs` takes its contents from here."""
+class Response(NamedTuple):
+    """What a reader gives in place of Numbers, when the input is an API's response."""
 
-    def __init__(self, cause: str = "", contents: list[Any] | None = None) -> None:
-        super().__init__(
-            cause or "this is an API's response, which holds log-probabilities.", "Use act logprobs."
-        )
-        self.contents = contents or []
+    contents: list[Any]  # the response, or each piece of a streamed one
+    source: str | None = None  # a file's name, or stdin
 
 
 _CONTAINERS = ("choices", "output", "content", "logprobs", "completion_probabilities")

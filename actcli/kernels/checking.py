@@ -6,19 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from actcli.cli.concurrency import map_in_threads
-from actcli.cli.kernel_outputs import Trial
+from actcli.applying.threads import map_in_threads
 from actcli.core.activation import Activation
 from actcli.core.functions.catalogue import AnyFunction
+from actcli.errors import InputError
 from actcli.kernels.judge import Errors, Judge
 from actcli.kernels.tally import Tally
+from actcli.kernels.trials import Trial
 from actcli.read.pairing import Follower, flat_pieces
 from actcli.rows import Array, Numbers, Rows
 
 _BLOCK = 1 << 16
 
 
-def tallied(function: AnyFunction, order: int, trial: Trial, factors: Numbers | None, judge: Judge) -> Tally:
+def check_kernel(
+    function: AnyFunction, order: int, trial: Trial, judge: Judge, factors: Numbers | None = None
+) -> Tally:
+    """Judge each output against the derivative of that order at its input, times any factors."""
     followers = [Follower(trial.outputs, "--got")]
     if factors is not None:
         followers.append(Follower(flat_pieces(factors), "--times"))
@@ -34,7 +38,7 @@ def tallied(function: AnyFunction, order: int, trial: Trial, factors: Numbers | 
             each.finish()
 
     @np.errstate(all="ignore")
-    def judged(block: tuple[int, Rows, list[Array]]) -> tuple[Errors, Array | None]:
+    def judge_block(block: tuple[int, Rows, list[Array]]) -> tuple[Errors, Array | None]:
         start, rows, (outputs, *times) = block
         rows, got = (
             rows._replace(values=rows.values.astype(np.float64)),
@@ -49,10 +53,12 @@ def tallied(function: AnyFunction, order: int, trial: Trial, factors: Numbers | 
     tally = Tally(trial.out_format.smallest_normal)
     outputs: Any = trial.outputs
     with closing(outputs):  # which ends a kernel that is still running
-        for errors, sums in map_in_threads(judged, blocks()):
+        for errors, sums in map_in_threads(judge_block, blocks()):
             tally.add(errors)
             if sums is not None:
                 tally.add_row_sums(sums)
+    if not tally.count:
+        raise InputError("there are no values to check, and that is no pass.")
     return tally
 
 

@@ -1,22 +1,17 @@
 """Reading logits: their vectors, the rows that were asked for, and the names of their entries."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from actcli.applying.job import UndefinedRows
-from actcli.cli.filtering import note_lone_entries
-from actcli.cli.options import option
-from actcli.cli.parsing import OptionGroup
-from actcli.cli.reading import mapper_for, round_inputs
-from actcli.cli.streams import tell
-from actcli.errors import ActError, InputError, format_count, quote
+from actcli.applying.threads import mapper_for
+from actcli.errors import InputError, format_count
 from actcli.read import probabilities
-from actcli.read.axes import Selection, Vectors, as_column, as_vectors, select_rows
+from actcli.read.axes import Selection, Vectors, as_column, as_vectors, note_lone_entries, select_rows
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import split_key
-from actcli.rows import Mapper, Numbers, Rows, array_numbers
+from actcli.rows import Mapper, Numbers, OnNote, Rows, array_numbers, round_numbers
 
 if TYPE_CHECKING:
     from actcli.models.batches import Batch
@@ -24,32 +19,13 @@ if TYPE_CHECKING:
 _SAY_WHICH = "Say --from probs if they are, or --from logits."
 
 
-class LogitOptions(OptionGroup):
-    row: Annotated[
-        str | None,
-        option("--row", metavar="I|A:B", help="One vector, from 0 (-1 is the last); or A up to but not B."),
-    ] = None
-    labels: Annotated[
-        str | None,
-        option(
-            "--labels",
-            metavar="A,B|FILE",
-            help="Names for the entries: typed, a list, a CSV column, or a tokenizer's file or folder.",
-        ),
-    ] = None
-    given_as: Annotated[
-        Literal["logits", "probs"] | None,
-        option("--from", metavar="KIND", help="What the numbers are: logits or probs."),
-    ] = None
+class Interpretation(NamedTuple):
+    """What the user has said about some numbers."""
 
-    @property
-    def rows(self) -> int | slice | None:
-        if self.row is None:
-            return None
-        if not re.fullmatch(r"\s*(-?[0-9]{1,18}|(-?[0-9]{1,18})?:(-?[0-9]{1,18})?)\s*", self.row):
-            raise ActError(f"--row must be a position or A:B, such as -1 or 0:8, not {quote(self.row)}.")
-        ends = [int(end) if end.strip() else None for end in self.row.split(":")]
-        return slice(*ends) if len(ends) > 1 else ends[0]
+    rows: int | slice | None = None  # the vectors to take, if not all
+    labels: str | None = None  # names for their entries, or a file of them
+    given_as: Literal["logits", "probs"] | None = None
+    axis: int | None = None  # that the vectors lie along, if not the last
 
 
 class Logits(NamedTuple):
@@ -75,8 +51,8 @@ class Logits(NamedTuple):
 
         return Batch(self.vectors.numbers, self.first_row, undefined, self.mapper, self.was_narrow)
 
-    def rereadable(self) -> Callable[[], "Batch"]:
-        """The batch, as often as it is asked for. An array is read again, and anything else is kept."""
+    def batch_factory(self) -> Callable[[], "Batch"]:
+        """A function that gives the batch afresh. An array is read again; anything else is kept."""
         batch, numbers = self.batch(), self.vectors.numbers
         if (array := numbers.array) is not None:
             return lambda: batch._replace(numbers=array_numbers(array))
@@ -105,7 +81,7 @@ def split_meaning(target: str) -> tuple[str | None, str]:
 
 
 def as_two_classes(numbers: Numbers, given_as: str | None) -> Numbers:
-    """One column is the second class's logit or probability. Anything wider stays as it is."""
+    """Make two classes of one column, which holds the second's logit or probability."""
     column, numbers = as_column(numbers)
     if column is None:
         return numbers
@@ -114,30 +90,38 @@ def as_two_classes(numbers: Numbers, given_as: str | None) -> Numbers:
     return array_numbers(probabilities.beside_first_class(column, given_as == "probs"))
 
 
+def widen_lone_logits(numbers: Numbers, given_as: str | None) -> Numbers:
+    """Make two classes of an array with one logit to a row. A flat array stays one vector."""
+    array = numbers.array
+    is_binary = array is not None and array.ndim > 1 and array.shape[-1] == 1
+    return as_two_classes(numbers, given_as) if is_binary else numbers
+
+
 def as_logits(
     given: Numbers,
     reading: ReadOptions,
-    options: LogitOptions,
-    if_probabilities: Literal["ask", "note", "ignore"],
-    axis: int | None = None,
+    meant: Interpretation,
+    if_probabilities: Literal["ask", "note", "ignore"] = "ask",
+    note: OnNote = lambda _: None,
 ) -> Logits:
+    """`if_probabilities` says what to do when the rows sum to 1 and the user has not said what they are."""
     opening, given = given.peek()
-    whole = as_vectors(given, axis)
-    note_lone_entries(whole)
-    selection = None if options.rows is None else select_rows(whole.numbers, options.rows)
+    whole = as_vectors(given, meant.axis)
+    note_lone_entries(whole, note)
+    selection = None if meant.rows is None else select_rows(whole.numbers, meant.rows)
     vectors = Vectors(selection.numbers) if selection else whole
-    numbers = round_inputs(vectors.numbers, reading.number_format)
-    if options.given_as == "probs":
+    numbers = round_numbers(vectors.numbers, reading.number_format)
+    if meant.given_as == "probs":
         numbers = probabilities.as_logarithms(numbers)
-    elif options.given_as is None and if_probabilities != "ignore":
+    elif meant.given_as is None and if_probabilities != "ignore":
         first, numbers = numbers.peek()
         if probabilities.sum_to_one(first):
             doubt = InputError("the rows sum to 1, so they may be probabilities already.", _SAY_WHICH)
             if if_probabilities == "ask":
                 raise doubt
-            tell(f"act: {doubt}")
-    if options.labels is not None:
-        numbers = _labelled(numbers, options.labels, reading.encoding)
+            note(str(doubt))
+    if meant.labels is not None:
+        numbers = _attach_labels(numbers, meant.labels, reading.encoding)
     held_as = reading.number_format or given.stored_format
     return Logits(
         vectors._replace(numbers=numbers),
@@ -151,17 +135,17 @@ def as_logits(
     )
 
 
-def _labelled(numbers: Numbers, argument: str, encoding: str | None) -> Numbers:
+def _attach_labels(numbers: Numbers, argument: str, encoding: str | None) -> Numbers:
     from actcli.read.labels import for_entries, read_labels
 
     first, numbers = numbers.peek()
     labels = read_labels(argument, int(first.lengths[0]) if first.height else first.width, encoding)
 
-    def checked(rows: Rows) -> Rows:
+    def check_width(rows: Rows) -> Rows:
         if rows.width != len(labels):
             raise InputError(
                 f"--labels gives {format_count(len(labels), 'label')}, but the vectors differ in length."
             )
         return rows
 
-    return numbers._replace(blocks=map(checked, numbers.blocks), names=for_entries(labels, numbers.names))
+    return numbers._replace(blocks=map(check_width, numbers.blocks), names=for_entries(labels, numbers.names))

@@ -1,0 +1,40 @@
+"""Working on blocks of an array with a thread for each core."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from actcli.rows import Item, Mapper, Numbers, look_ahead
+
+Result = TypeVar("Result")
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, on a thread for each core, and never more than a few items ahead."""
+    _, are_few, items = look_ahead(items, 2)
+    if are_few or core_count() == 1:
+        yield from map(work, items)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pending: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(core_count())
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 2 * core_count():
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def mapper_for(numbers: Numbers) -> Mapper:
+    """Only an array gets threads. A line of text must be answered without waiting for later ones."""
+    return map if numbers.array is None else map_in_threads
