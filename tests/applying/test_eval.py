@@ -190,3 +190,11 @@ def test_labels_cannot_steer_a_terminal(act, name):
     shown = act(f"eval relu --format {name}", "[/INST],a\x1b[2J|b\n1,2\n", terminal=True).out
     assert "\x1b" not in shown
     assert (r"\[/INST\]" if name == "markdown" else "[/INST]") in shown
+
+
+def test_raw_pipes_stream(shell):
+    script = """
+        mkfifo x.bin; cat /dev/zero > x.bin & act eval sigmoid -i x.bin --dtype f32 | head -1
+        head -c 16 /dev/zero | act softmax -i -:bin --dtype f32 --width 2
+    """
+    assert shell(script).out == "0.5\n0.5 0.5\n0.5 0.5\n"

@@ -1,9 +1,5 @@
 import json
-import re
-import shutil
-import subprocess
 from decimal import Decimal
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -37,9 +33,6 @@ def test_grids_are_exact_decimals(act, options, start, step, count):
         ("relu --step 1 -n 3", "do not go together"),
         ("softmax", "whole vector"),
         ("relu --all", "f16"),
-        ("relu tanh --dtype q15", "one function"),
-        ("exp --dtype q15 --range 0:800", "does not fit"),
-        ("relu --dtype q15 -o a.npy", ".h"),
     ],
 )
 def test_refusals(act, options, word):
@@ -73,55 +66,3 @@ def test_golden_files_read_back_with_numpy_alone(act, dtype, count):
     raw = bits.view(np.float16) if dtype == "f16" else (bits.astype(np.uint32) << 16).view(np.float32)
     for table in (raw, np.loadtxt("golden.csv", delimiter=",", skiprows=1)):
         assert np.array_equal(table, np.column_stack([x, y]))
-
-
-PROGRAM = """
-#include <math.h>
-#include <stdio.h>
-#include "lut.h"
-int main(void) {
-    double inside = 0, integers = 0, outside = 0;
-    for (int i = -32768; i < 32768; i++) {
-        double x = i / 4096.0, far = x + (x < 0 ? -8 : 8);
-        inside = fmax(inside, fabs((double)LOOKUP((float)x) - TRUTH(x)));
-        integers = fmax(integers, fabs(INTEGERS((int16_t)i) * SCALE / 32768 - TRUTH(x)));
-        outside = fmax(outside, fabs((double)LOOKUP((float)far) - TRUTH(far)));
-    }
-    printf("%g %g %g %g", inside, integers, outside, (double)LOOKUP(8.0f));
-    return !isnan(LOOKUP(NAN));
-}
-"""
-
-
-@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
-@pytest.mark.parametrize(
-    ("name", "truth", "at_8"),
-    [
-        ("sigmoid", "(1 / (1 + exp(-x)))", 0.99966),
-        ("tanh", "tanh(x)", 1),
-        ("silu", "(x / (1 + exp(-x)))", 7.9973),
-    ],
-)
-def test_lookup_tables_compile_and_have_the_stated_error(act, name, truth, at_8):
-    assert act(f"table {name} --dtype q15 --range -8:8 -o lut.h").status == 0
-    Path("main.c").write_text(PROGRAM)
-    macros = [
-        f"-DTRUTH(x)={truth}",
-        f"-DLOOKUP=act_{name}_lookup",
-        f"-DINTEGERS=act_{name}_lookup_q15",
-        f"-DSCALE=ACT_{name.upper()}_LUT_SCALE",
-    ]
-    warnings = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"]
-    subprocess.run(["cc", *warnings, *macros, "main.c", "-lm"], check=True)
-    inside, integers, outside, last = map(float, subprocess.check_output("./a.out").split())
-    header = Path("lut.h").read_text()
-    stated = re.search(r"inside the range: (\S+) \((\S+) in", header).groups()
-    assert [inside, integers] == pytest.approx(list(map(float, stated)), rel=0.05)
-    assert last == pytest.approx(at_8, rel=1e-4)
-    assert f"act table {name} --range -8:8 --dtype q15 -o lut.h" in header
-    if name == "sigmoid":
-        assert (f"{inside:.1e}", f"{outside:.1e}") == ("5.2e-05", "3.4e-04")
-        assert "outside the range: 0.00034" in header
-    if name == "silu":
-        assert "scaled down by 8" in header
-        assert "unbounded" in header

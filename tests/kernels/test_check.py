@@ -96,3 +96,17 @@ def test_chosen_parameters_get_a_wide_truth(act):
     np.save("x.npy", np.float32([-1.5]))
     np.save("y.npy", np.float32([true]))
     assert act(f"check hard_sigmoid:{width},{0.3 + 2**-54} -i x.npy --got y.npy --max-ulp 0.5").status == 0
+
+
+def test_the_new_columns_come_last(act):
+    np.savez(
+        "a.npz",
+        x=np.float32([1, 2, 4]),
+        y=np.float32([1, 2 - 2**-22, 4]),
+        p=np.float32([[0.5, 0.25]]),
+        z=np.float32([[0, 0]]),
+    )
+    (row,) = json.loads(act("check identity -i a.npz:x --got a.npz:y --format json").out)
+    assert list(row.items())[5:] == [("max_rel", 2**-23), ("mean_ulp", -1 / 3), ("worst_index", 1)]
+    done = act("check softmax -i a.npz:z --got a.npz:p --format json")
+    assert (json.loads(done.out)[0]["min_row_sum"], "same" in done.err) == (0.75, True)

@@ -127,3 +127,16 @@ def test_shift_stays_within_each_line_of_json(act):
 
 def test_a_name_that_is_also_a_position_cannot_double_a_column(act):
     assert act("softmax --header --columns 2,3,4", "id,1,2,3\n7,0,0,0\n").refused("twice")
+
+
+def test_rows_in_another_order_are_refused(act):
+    Path("a.csv").write_text("file,no,yes\na.jpg,5,0\nb.jpg,0,5\n")
+    Path("b.csv").write_text("file,no,yes\nb.jpg,0,5\na.jpg,5,0\n")
+    Path("t.csv").write_text("file,label\nb.jpg,yes\na.jpg,no\n")
+    for line in (
+        "diff a.csv b.csv",
+        "softmax -i a.csv --target t.csv:label",
+        "calibrate -i a.csv --target t.csv:label",
+    ):
+        assert act(line).refused("'a.jpg' in different rows")
+    assert act("softmax -i b.csv --target t.csv:label").status == 0

@@ -1,0 +1,109 @@
+"""Verdicts on real kernels, right and subtly wrong."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.kernels.compiling import compiled, needs_cc
+
+ELEMENTWISE = """
+#include <math.h>
+#include <stdio.h>
+int main(void) { for (float x; fread(&x, 4, 1, stdin);) { float y = %s; fwrite(&y, 4, 1, stdout); } }
+"""
+
+
+SOFTMAX = """
+#include <math.h>
+#include <stdio.h>
+#define N 4128
+int main(void) {
+    for (float x[N]; fread(x, 4, N, stdin) == N;) {
+        float m = -INFINITY, s = 0;
+        for (int i = 0; i < N; i++) m = fmaxf(m, x[i]);
+        for (int i = 0; i < %s; i++) s += expf(x[i] - %s);
+        for (int i = 0; i < N; i++) x[i] = %s;
+        fwrite(x, 4, N, stdout);
+    }
+}
+"""
+
+
+@needs_cc
+@pytest.mark.parametrize(
+    ("line", "body", "status"),
+    [
+        ("sigmoid", "1 / (1 + exp(-(double)x))", 0),
+        ("sigmoid", "1 / (1 + expf(-x))", 1),
+        ("sigmoid --ftz", "1 / (1 + expf(-x))", 0),
+        ("relu", "x > 0 || x != x ? x : 0", 0),
+        ("relu", "fmaxf(x, 0)", 1),
+        ("relu6 --all --range 5.9:6.1", "x == 6 ? 0 : fminf(x, 6)", 1),
+        ("relu6 --all --range -1e-40:1e-40", "fmaxf(x, 0)", 0),
+        ("soft_shrink:0.3", "x - fmaxf(fminf(x, 0.3f), -0.3f)", 0),
+        ("soft_shrink:0.3", "x - fmaxf(fminf(x, 0.300001f), -0.3f)", 1),
+        ("gelu --range -9:9", "x * erfc(-x / sqrt(2)) / 2", 0),
+        ("gelu --range -9:9", "x * (1 + erff(x * 0.70710678f)) / 2", 1),
+        ("gelu --range -9:9 --atol 1e-6", "x * (1 + erff(x * 0.70710678f)) / 2", 0),
+        ("tanh", "tanh(x) * 1.01", 1),
+        ("tanh --rtol 0.02", "tanh(x) * 1.01", 0),
+        ("x*tanh(exp(x))", "x == -INFINITY ? 0 : x * tanh(exp(x))", 0),
+    ],
+)
+def test_elementwise_kernels(act, line, body, status):
+    done = act(f"check {line} {compiled(ELEMENTWISE % body)}")
+    assert done.status == status, done
+
+
+@needs_cc
+@pytest.mark.parametrize(
+    ("name", "parts", "status"),
+    [
+        ("softmax", ("N", "m", "expf(x[i] - m) / s"), 0),
+        ("softmax", ("N - 16", "m", "expf(x[i] - m) / s"), 1),
+        ("softmax", ("N", "0", "expf(x[i]) / s"), 1),
+        ("softmax", ("N", "m", "expf(x[i] - m) / s * 1.0005f"), 1),
+        ("log_softmax", ("N", "m", "x[i] - (m + logf(s))"), 0),
+        ("log_softmax", ("N - 16", "m", "x[i] - m - logf(s)"), 1),
+    ],
+)
+def test_softmax_kernels(act, name, parts, status):
+    done = act(f"check {name} --width 4128 {compiled(SOFTMAX % parts)}")
+    assert done.status == status, done
+
+
+KERNEL = """
+import sys, numpy as np
+np.seterr(all="ignore")
+x = np.frombuffer(sys.stdin.buffer.read(), np.float32).reshape(-1, {width})
+e = np.exp(x - {peak})
+sys.stdout.buffer.write(np.float32(e / {total}).tobytes())
+"""
+
+
+PEAK, TOTAL = "x.max(1, keepdims=True)", "e.sum(1, keepdims=True)"
+
+
+@pytest.mark.parametrize(
+    ("width", "peak", "total", "status"),
+    [
+        (1024, PEAK, TOTAL, 0),
+        (1024, "x[:, -32:].max(1, keepdims=True)", TOTAL, 1),
+        (1024, "x[:, :-1].max(1, keepdims=True)", TOTAL, 1),
+        (50257, PEAK, "e[:, :-1].sum(1, keepdims=True)", 1),
+        (64, PEAK, TOTAL + " + 0 * x[:, :1]", 1),  # as a running maximum that starts at -inf does
+    ],
+)
+def test_generated_rows_expose_a_wrong_maximum_or_sum(act, width, peak, total, status):
+    Path("k.py").write_text(KERNEL.format(width=width, peak=peak, total=total))
+    assert act(f"check softmax --dtype f32 --width {width} --run '{sys.executable} k.py'").status == status
+
+
+@pytest.mark.parametrize("logits", ["1 2 3 -1e9", "-1e9 -1e9 -1e9 -1e9"])
+def test_a_mask_buys_no_allowance(act, logits):
+    x = np.float32(logits.split())
+    e = np.exp((x - x.max()) / np.float32(0.7))
+    np.savez("a.npz", x=x, good=e / e.sum(), bad=e / e.sum() * np.float32(1.01))
+    assert [act(f"check softmax:0.7 -i a.npz:x --got a.npz:{y}").status for y in ("good", "bad")] == [0, 1]

@@ -1,0 +1,58 @@
+"""`act calibrate`, against scikit-learn."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import optimize, special
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import brier_score_loss, log_loss
+
+from tests.outputs import column, report
+
+
+@pytest.mark.parametrize("classes", [1, 4])
+def test_calibrate_agrees_with_scikit_learn(act, classes):
+    rng = np.random.default_rng(3)
+    given = rng.normal(0, 4, (600, classes))
+    x = np.column_stack([0 * given, given]) if classes == 1 else given
+    y = (x / 2.5 + rng.gumbel(size=x.shape)).argmax(axis=1)
+    np.savez("m.npz", x=given.squeeze(), y=y, p=special.softmax(x, axis=1)[:, -classes:])
+    best = optimize.minimize_scalar(
+        lambda t: log_loss(y, special.softmax(x / t, axis=1)), (1, 5), tol=1e-10
+    ).x
+    rows = report(act, "calibrate -i m.npz:x --target m.npz:y --bins 10")
+    assert column(rows, "temperature") == pytest.approx([1, best], rel=1e-6)
+    for row in rows:
+        p = special.softmax(x / row["temperature"], axis=1)
+        right, top = p.argmax(axis=1) == y, p.max(axis=1)
+        accuracy, confidence = calibration_curve(right, top, n_bins=10, strategy="uniform")
+        counts = np.histogram(top, 10, (0, 1))[0]
+        ece = np.average(abs(accuracy - confidence), weights=counts[counts > 0])
+        assert list(row.values())[1:] == pytest.approx(
+            [right.mean(), log_loss(y, p), ece, brier_score_loss(y, p, scale_by_half=False)]
+        )
+    assert act("calibrate -i m.npz:p --target m.npz:y").refused("--from")
+    assert report(act, "calibrate -i m.npz:p --target m.npz:y --bins 10 --from probs")[1] == pytest.approx(
+        rows[1]
+    )
+
+
+@pytest.mark.parametrize(
+    ("stdin", "words"),
+    [
+        ("0 2\n0 3", "temperature 0"),
+        ("2 0\n0 2", "chance"),
+        ("2 -inf\n0 2", "infinite"),
+        ("2 2\n3 3", "equal"),
+    ],
+)
+def test_no_finite_temperature_is_best(act, stdin, words):
+    done = act("calibrate --target 1,1 --format csv", stdin)
+    assert (done.status, done.out.count("\n")) == (0, 2)
+    assert words in done.err
+
+
+def test_a_column_of_predictions_is_no_class(act):
+    Path("a.csv").write_text("a,b,y_true,y_pred\n3,0,0,0\n0,2,0,1\n")
+    assert act("calibrate -i a.csv --target a.csv:y_true").refused("y_pred")

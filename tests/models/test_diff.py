@@ -1,0 +1,67 @@
+"""`act diff`, against SciPy and mpmath."""
+
+import json
+import math
+from pathlib import Path
+
+import mpmath as mp
+import numpy as np
+import pytest
+from scipy import special, stats
+
+from tests import reference
+from tests.outputs import column, report
+
+
+def test_diff_agrees_with_scipy(act, model):
+    x, targets = model
+    y = (x + np.random.default_rng(1).normal(0, 0.3, x.shape)).astype(np.float32)
+    np.save("b.npy", y[None])
+    kl = stats.entropy(special.softmax(x, axis=1), special.softmax(y.astype(float), axis=1), axis=1)
+    rows = report(act, "diff a.npy b.npy --target y.npy")
+    assert list(rows[0]) == ["row", "kl", "same_top", "top_a", "top_b", "loss_a", "loss_b"]
+    assert column(rows, "kl") == pytest.approx(kl, rel=1e-11, abs=1e-14)
+    assert column(rows, "loss_b") == pytest.approx(
+        -special.log_softmax(y.astype(float), axis=1)[np.arange(40), targets]
+    )
+    same = np.mean(x.argmax(axis=1) == y.argmax(axis=1))
+    (summary,) = report(act, "diff a.npy b.npy --summary")
+    assert list(summary.values()) == pytest.approx(
+        [40, kl.mean(), stats.sem(kl), np.median(kl), np.percentile(kl, 99), kl.max(), same]
+    )
+    assert [act(f"diff a.npy b.npy --max-kl {kl.mean() * share}").status for share in (1.01, 0.99)] == [0, 1]
+    assert column(report(act, "diff a.npy a.npy"), "kl") == [0] * 40
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("noise", [3, 1e-2, 1e-6])
+def test_a_tiny_kl_keeps_its_digits(act, dtype, noise):
+    rng = np.random.default_rng(2)
+    a = rng.normal(0, 4, (5, 40)).astype(dtype)
+    b = (a + 5 + rng.normal(0, noise, a.shape)).astype(dtype)
+    a[0, 0] = a[1, 1] = b[1, 1] = -np.inf
+    a[2, 2], b[2, 2] = -900, -20
+    np.savez("m.npz", a=a, b=b)
+    with mp.workprec(200):
+        pairs = [
+            zip(reference.softmax(p), reference.softmax(q), strict=True)
+            for p, q in zip(a.tolist(), b.tolist(), strict=True)
+        ]
+        true = [float(mp.fsum(p * mp.log(p / q) for p, q in row if p)) for row in pairs]
+    assert column(report(act, "diff m.npz:a m.npz:b"), "kl") == pytest.approx(true, rel=2e-12, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "status"),
+    [("1 2", "1 2 3", 2), ("1 2\n3 4", "1 2", 2), ("x,y\n1,2", "y,x\n2,1", 2), ("[[[1,2]],[[1,2]]]", "[[1,2]]", 2), ("nan 1", "1 2", 1), ("1 2", "-inf -inf", 1), ("0 -9999", "0 -inf", 1), ("0.25 0.75", "1 2", 2)],
+)  # fmt: skip
+def test_what_diff_never_passes(act, a, b, status):
+    Path("a").write_text(a)
+    Path("b").write_text(b)
+    assert act("diff a b --max-kl 1e9").status == status
+
+
+def test_one_logit_to_a_row_is_a_binary_classifier(act):
+    np.savez("z.npz", a=[[5.0], [-5.0]], b=[[-5.0], [5.0]])
+    (row,) = json.loads(act("diff z.npz:a z.npz:b --summary --format json").out)
+    assert row["mean_kl"] == pytest.approx(5 * math.tanh(2.5))
