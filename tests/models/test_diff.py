@@ -13,6 +13,15 @@ from tests import reference
 from tests.outputs import column, report
 
 
+def true_kl(a, b):
+    with mp.workprec(1200):  # so that 1 − p keeps its digits for any p that a float can hold
+        pairs = [
+            zip(reference.softmax(p), reference.softmax(q), strict=True)
+            for p, q in zip(a.tolist(), b.tolist(), strict=True)
+        ]
+        return [float(mp.fsum(p * mp.log(p / q) for p, q in row if p)) for row in pairs]
+
+
 def test_diff_agrees_with_scipy(act, model):
     x, targets = model
     y = (x + np.random.default_rng(1).normal(0, 0.3, x.shape)).astype(np.float32)
@@ -42,13 +51,7 @@ def test_a_tiny_kl_keeps_its_digits(act, dtype, noise):
     a[0, 0] = a[1, 1] = b[1, 1] = -np.inf
     a[2, 2], b[2, 2] = -900, -20
     np.savez("m.npz", a=a, b=b)
-    with mp.workprec(200):
-        pairs = [
-            zip(reference.softmax(p), reference.softmax(q), strict=True)
-            for p, q in zip(a.tolist(), b.tolist(), strict=True)
-        ]
-        true = [float(mp.fsum(p * mp.log(p / q) for p, q in row if p)) for row in pairs]
-    assert column(report(act, "diff m.npz:a m.npz:b"), "kl") == pytest.approx(true, rel=2e-12, abs=0)
+    assert column(report(act, "diff m.npz:a m.npz:b"), "kl") == pytest.approx(true_kl(a, b), rel=2e-12, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -65,3 +68,35 @@ def test_one_logit_to_a_row_is_a_binary_classifier(act):
     np.savez("z.npz", a=[[5.0], [-5.0]], b=[[-5.0], [5.0]])
     (row,) = json.loads(act("diff z.npz:a z.npz:b --summary --format json").out)
     assert row["mean_kl"] == pytest.approx(5 * math.tanh(2.5))
+
+
+# From a rounding to a wholly other model, and closely where a sum of terms gives way to a series.
+GAPS = [*10.0 ** np.arange(-14, -4), *10 ** np.arange(-4, 2.1, 0.25), 0.24, 0.26]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_kl_has_twelve_digits_at_every_size_of_gap(act, dtype):
+    """Each size has its own run, since the largest gap in a block sets the length of the series."""
+    rng = np.random.default_rng(5)
+    for gap in GAPS:
+        a, moves = rng.normal(0, 2, (8, 5)), gap * rng.uniform(-1, 1, (8, 5))
+        a[0] *= gap  # nearly uniform, so that float32 can hold a tiny gap
+        a[1, 0] += 30  # nearly certain
+        moves[2] += 5.3  # a shift changes nothing
+        a[4:, 0], moves[4:] = [-6, -6, -14, -14], 0  # only a rare entry moves, so the KL stays small
+        moves[4:, 0] = gap, -gap, gap, -gap
+        a, b = a.astype(dtype), (a + moves).astype(dtype)
+        np.savez("m.npz", a=a, b=b)
+        kl = column(report(act, "diff m.npz:a m.npz:b"), "kl")
+        assert kl == pytest.approx(true_kl(a, b), rel=2e-12, abs=0), gap
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("rare", [-800, -np.inf])
+def test_an_entry_that_only_b_gives_any_weight_adds_to_the_kl(act, dtype, rare):
+    """The other entries agree, so the KL is ln(1 + the odds of that one in B)."""
+    logits = [-2, -8, -14, -20, -40]
+    np.savez("m.npz", a=dtype([[0, 0, rare]] * 5), b=dtype([[0, 0, each] for each in logits]))
+    assert column(report(act, "diff m.npz:a m.npz:b"), "kl") == pytest.approx(
+        [float(mp.log1p(mp.exp(each) / 2)) for each in logits], rel=1e-12, abs=0
+    )
