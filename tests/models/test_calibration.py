@@ -56,3 +56,28 @@ def test_no_finite_temperature_is_best(act, stdin, words):
 def test_a_column_of_predictions_is_no_class(act):
     Path("a.csv").write_text("a,b,y_true,y_pred\n3,0,0,0\n0,2,0,1\n")
     assert act("calibrate -i a.csv --target a.csv:y_true").refused("y_pred")
+
+
+@pytest.mark.parametrize(
+    ("bins", "rows", "ece"),
+    [
+        # 1/2 is alone in (0, 1/2], and right. 3/4 is wrong.
+        ("--bins 2", [([1, 1], 0), ([3, 1], 1)], (1 / 2 + 3 / 4) / 2),
+        # 1/2 joins 2/5: half are right, at a mean of 9/20.
+        ("--bins 2", [([1, 1, 0], 0), ([4, 3, 3], 1)], 1 / 2 - 9 / 20),
+        # 1/4 joins 1/5, and not 2/5, which is wrong too.
+        ("--bins 4", [([1, 1, 1, 1, 0], 0), ([1] * 5, 1), ([8, 3, 3, 3, 3], 1)], (2 * (1 / 2 - 9 / 40) + 2 / 5) / 3),
+        # Certainty has no bin of its own: it joins 4/5.
+        ("--bins 4", [([1, 0], 1), ([4, 1], 0)], 9 / 10 - 1 / 2),
+        ("--bins 1", [([1, 0], 1), ([1, 1], 0)], 3 / 4 - 1 / 2),
+        # Of the usual 15 bins, one ends between 0.66 and 0.67, and the next holds 0.73 too.
+        ("", [([66, 34], 1), ([67, 33], 0), ([73, 27], 1)], (0.66 + 2 * (0.7 - 1 / 2)) / 3),
+    ],
+)  # fmt: skip
+def test_a_bin_includes_its_upper_edge(act, bins, rows, ece):
+    """Each row is some odds and a target. Equal odds put the top probability exactly on an edge."""
+    odds, targets = zip(*rows, strict=True)
+    with np.errstate(divide="ignore"):
+        np.savez("m.npz", x=np.log(odds), y=targets)
+    first = report(act, f"calibrate -i m.npz:x --target m.npz:y --from logits {bins}")[0]
+    assert first["ece"] == pytest.approx(ece, rel=1e-12)
