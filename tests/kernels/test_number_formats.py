@@ -1,5 +1,8 @@
 """The number formats that kernels' data comes in."""
 
+import json
+from pathlib import Path
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -60,3 +63,90 @@ def test_a_signalling_nan_raises_no_warning(act):
     assert act("check identity -i x.bin --got x.bin --dtype f32").status == 0
     assert act("eval gelu -i x.bin --dtype f32").out == "nan 0.0\n"
     assert act("softmax -i x.bin --dtype f32 --stats").status == 0
+
+
+TYPES = {
+    "f64": np.float64,
+    "f32": np.float32,
+    "f16": np.float16,
+    "bf16": ml_dtypes.bfloat16,
+    "e4m3": ml_dtypes.float8_e4m3fn,
+    "e5m2": ml_dtypes.float8_e5m2,
+}
+
+
+def judged(act, line, x, got):
+    """The totals for some values, once it is seen that the exit status agrees with them."""
+    for name, values in {"x.txt": x, "got.txt": got}.items():
+        Path(name).write_text(" ".join(repr(float(each)) for each in values))
+    done = act(f"check {line} -i x.txt --got got.txt --format json")
+    assert done.status in (0, 1), done.err
+    (row,) = json.loads(done.out)
+    assert done.status == (row["over"] > 0)
+    return row
+
+
+def subnormals_and_least_normal(name):
+    """The least subnormal number, the greatest, and the next number above that."""
+    facts = ml_dtypes.finfo(TYPES[name])
+    least, normal = float(facts.smallest_subnormal), float(facts.smallest_normal)
+    return least, normal - least, normal
+
+
+@pytest.mark.parametrize("name", TYPES)
+def test_ftz_lets_subnormal_inputs_count_as_zero(act, name):
+    """The sign of a subnormal number is 1, so no flushing of results can excuse a 0."""
+    least, greatest, normal = subnormals_and_least_normal(name)
+    line, x = f"'sign(x)' --dtype {name}", [least, greatest, -least, -greatest]
+    assert judged(act, line, x, [0] * 4)["over"] == 4
+    assert judged(act, f"{line} --ftz", x * 2, [0, 0, 0, 0, 1, 1, -1, -1])["max_ulp"] == 0
+    assert judged(act, f"{line} --ftz", [*x, normal, -normal], [2, 2, 2, 2, 0, 0])["over"] == 6
+
+
+def test_ftz_reaches_derivatives_products_and_poles(act):
+    Path("t.txt").write_text("3 3")
+    x = [2.0**-140, 1]
+    flushed = {"relu --deriv": [0, 1], "'1+sign(x)' --times t.txt": [3, 6], "log": [-np.inf, 0]}
+    for line, got in flushed.items():
+        assert [judged(act, f"{line} --dtype f32 {flag}", x, got)["over"] for flag in ("", "--ftz")] == [1, 0]
+
+
+@pytest.mark.parametrize("name", ["f32", "f16", "bf16", "e4m3", "e5m2"])
+def test_ftz_lets_subnormal_results_count_as_zero(act, name):
+    _, greatest, normal = subnormals_and_least_normal(name)
+    line, x = f"x/2 --dtype {name}", [2 * greatest, -2 * greatest]
+    assert judged(act, line, x, [0, 0])["over"] == 2
+    assert judged(act, f"{line} --ftz", x * 2, [0, 0, greatest, -greatest])["max_ulp"] == 0
+    assert judged(act, f"{line} --ftz", [*x, 2 * normal, -2 * normal], [1, greatest, 0, 0])["over"] == 4
+
+
+def test_an_input_is_subnormal_by_its_own_format(act):
+    x = [2.0**-20, 1]  # subnormal in float16 alone
+    assert judged(act, "step --in-dtype f16 --dtype f32 --ftz", x, [0, 1])["over"] == 0
+    assert judged(act, "step --in-dtype f32 --dtype f16 --ftz", x, [0, 1])["over"] == 1
+
+
+def test_e4m3_saturates_where_the_truth_is_past_448(act):
+    line, x = "x^3 --dtype e4m3 --max-ulp 0", [8, -8, 448, -448]
+    row = judged(act, line, x, [448, -448] * 2)
+    assert (row["max_ulp"], row["max_abs"]) == (0, 0)
+    row = judged(act, line, x, [416, -416] * 2)  # the next number down
+    assert (row["over"], row["max_ulp"], row["max_abs"]) == (4, 1, 32)
+    assert judged(act, line, x, [np.nan] * 4)["over"] == 4
+
+
+@pytest.mark.parametrize("name", ["e4m3", "e5m2"])
+def test_an_fp8_kernel_rounded_by_ml_dtypes_passes_on_every_input(act, name):
+    x = np.arange(256, dtype=np.uint8).view(TYPES[name]).astype(np.float32).astype(float)
+    with np.errstate(all="ignore"):
+        true = np.clip(x**3, -448, 448) if name == "e4m3" else x**3
+        got = true.astype(TYPES[name]).astype(float)
+    assert judged(act, f"x^3 --dtype {name} --max-ulp 0.5", x, got)["over"] == 0
+
+
+@pytest.mark.parametrize("name", ["f64", "f32", "f16", "bf16", "e5m2"])
+def test_a_format_with_infinities_may_not_saturate(act, name):
+    largest = float(ml_dtypes.finfo(TYPES[name]).max)
+    line, x = f"2*x --dtype {name}", [largest, -largest]
+    assert judged(act, line, x, [np.inf, -np.inf])["over"] == 0
+    assert judged(act, line, x, x)["over"] == 2
