@@ -7,6 +7,8 @@ import mpmath as mp
 import numpy as np
 import pytest
 
+from tests.outputs import by_legend, drawn
+
 
 def check(act, line, x, y):
     Path("y.txt").write_text(y)
@@ -110,3 +112,13 @@ def test_the_new_columns_come_last(act):
     assert list(row.items())[5:] == [("max_rel", 2**-23), ("mean_ulp", -1 / 3), ("worst_index", 1)]
     done = act("check softmax -i a.npz:z --got a.npz:p --format json")
     assert (json.loads(done.out)[0]["min_row_sum"], "same" in done.err) == (0.75, True)
+
+
+def test_the_picture_puts_each_error_at_its_input(act):
+    np.savez("a.npz", x=np.float32([-4, 1, 2, 8]), y=np.float32([-4, 1 + 3 * 2**-23, np.nan, 8 + 9 * 2**-20]))
+    marks = by_legend(drawn(act, "check identity -i a.npz:x --got a.npz:y --max-ulp 5", status=1))
+    assert sorted(marks["worst error near x"].get_xydata().tolist()) == [[-4, 0.01], [1, 3], [8, 9]]
+    assert marks["--max-ulp"].get_xydata().tolist() == [[-4, 5], [8, 5]]
+    ((x, y),) = marks["NaN or ∞ mismatch"].get_xydata()
+    assert x == 2
+    assert y > 9
