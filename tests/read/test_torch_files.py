@@ -1,11 +1,11 @@
-"""Files laid out as torch.save lays them out, written by Python's own pickler."""
+"""Files from the real torch.save, and odd ones in its layout from Python's own pickler."""
 
 import collections
-import contextlib
 import io
 import os
 import pickle
 import random
+import shutil
 import sys
 import types
 import zipfile
@@ -18,6 +18,7 @@ import pytest
 from actcli.errors import ActError
 from actcli.read.binary import file_format_of, read_array
 from actcli.read.binary.views import WantedArray
+from tests.outputs import report
 
 torch, utils = types.ModuleType("torch"), types.ModuleType("torch._utils")
 for module, name in [
@@ -108,13 +109,79 @@ def test_parquet_says_what_to_do(act):
 
 def test_a_damaged_pickle_gives_values_of_its_storage_or_our_error(thorough):
     good, rng = pickled(SAVED), random.Random(0)
-    for _ in range(300_000 if thorough else 4000):
+    count, intact, refused = 300_000 if thorough else 4000, 0, 0
+    for _ in range(count):
         damaged = bytearray(good)
         for _ in range(rng.randint(1, 3)):
             at = rng.randrange(len(damaged))
             damaged[at : at + rng.choice([0, 1, 1, 1, 5])] = [
                 rng.choice([rng.randrange(256), rng.choice(good)])
             ]
-        with contextlib.suppress(ActError):
+        try:
             array = read_array(file_format_of(b"", ".pt"), archive(bytes(damaged)), WantedArray("view", None))
-            assert array.size > 10**6 or np.isin(array, np.arange(12)).all()
+        except ActError:
+            refused += 1
+            continue
+        assert array.size > 10**6 or np.isin(array, np.arange(12)).all()
+        intact += np.array_equal(array, [[1, 5, 9], [2, 6, 10]])
+    # Most damage is fatal, but some falls on another tensor, or on a name or number that nothing uses.
+    assert intact > count / 50
+    assert refused > count / 2
+
+
+def test_damage_to_one_tensor_spares_the_others(act):
+    Path("m.pt").write_bytes(archive(pickled(SAVED | {"bad": tensor(1, (12,), (1,))})))
+    assert act("eval identity -i m.pt:bad").refused("past the end")
+    assert act("eval identity -i m.pt:view").rows == [[1, 5, 9], [2, 6, 10]]
+
+
+@pytest.fixture
+def saved(act, monkeypatch):
+    """Read one of the files that torch_saved/make.py wrote, where importing torch would fail."""
+    monkeypatch.setitem(sys.modules, "torch", None)
+    shutil.copytree(Path(__file__).with_name("torch_saved"), "saved")
+    return lambda name: report(act, f"eval identity -i saved/{name}")
+
+
+# Signs and extremes tell apart the types of one width.
+EVERY_TYPE = {
+    "float64": [0.1, -2.5, 1e300, 5e-324],
+    "float32": [1 + 2**-23, -2.5, 2.0**127, 2**-149],
+    "float16": [1 + 2**-10, -2.5, 65504, 2**-24],
+    "bfloat16": [1 + 2**-7, -2.5, 2.0**127, 2**-133],
+    "float8_e4m3fn": [1.125, -2.5, 448, 2**-9],
+    "float8_e5m2": [1.25, -2.5, 57344, 2**-16],
+    "int64": [1, -2, 2**53 - 1, -(2**63)],
+    "int32": [1, -2, 2**31 - 1, -(2**31)],
+    "int16": [1, -2, 32767, -32768],
+    "int8": [1, -2, 127, -128],
+    "uint64": [1, 2, 2**53 - 1, 2**63],
+    "uint32": [1, 2, 2**32 - 1, 2**31],
+    "uint16": [1, 2, 65535, 32768],
+    "uint8": [1, 2, 255, 128],
+    "bool": [1, 0, 0, 1],
+}
+
+
+@pytest.mark.parametrize("name", EVERY_TYPE)
+def test_every_type_that_torch_saves(saved, name):
+    assert saved(f"types.pt:{name}") == EVERY_TYPE[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("view.pt", [[7, 13, 19], [9, 15, 21], [11, 17, 23]]),
+        ("nested.pt:outputs.0.logits", [[1, 2], [3, 4]]),
+        ("nested.pt:outputs.1.0", [2, 4]),
+        ("nested.pt:outputs.1.1", 0.5),
+        ("nested.pt:by_layer.3", [[5, 6], [5, 6]]),
+        ("nested.pt:parameter", [-1.5, 0.25]),
+        ("state_dict.pt:0.weight", [[1, -2], [3, -4]]),
+        ("state_dict.pt:0.bias", [0.5, -0.5]),
+        ("state_dict.pt:1.running_var", [1, 1]),
+        ("state_dict.pt:1.num_batches_tracked", 0),
+    ],
+)
+def test_views_and_containers_that_torch_saves(saved, name, expected):
+    assert saved(name) == expected
