@@ -110,8 +110,9 @@ def test_npy_from_a_long_stream(act):
 @pytest.mark.parametrize("deriv", ["", "--deriv"])
 def test_ragged_rows_give_what_each_gives_alone(act, name, deriv):
     lines = ["1 2 3 4 5 6", "0.5 -1", "3 1 2 2.5 0 1 7 7.25", "-1 -3"]
-    alone = "".join(act(f"eval {name} {deriv} {line}").out for line in lines)
-    assert act(f"eval {name} {deriv}", "\n".join(lines)).out == alone
+    alone = [act(f"eval {name} {deriv} {line}") for line in lines]
+    assert all(done.rows for done in alone)  # two refusals would agree too
+    assert act(f"eval {name} {deriv}", "\n".join(lines)).out == "".join(done.out for done in alone)
 
 
 def test_output_may_replace_its_input_through_a_link(act):
@@ -182,7 +183,7 @@ def test_long_tables(act):
     shown = act("eval relu", numbers, terminal=True).out
     assert "199,980 rows are not shown" in shown
     assert {"10", "199991", "200000"} <= set(shown.split())
-    assert act("eval relu --format table", numbers).out == act("eval relu", numbers).out
+    assert act("eval relu --format table", numbers).out == numbers.replace("\n", ".0\n")
 
 
 @pytest.mark.parametrize("name", ["table", "csv", "markdown"])

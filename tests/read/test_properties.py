@@ -1,6 +1,6 @@
 """The fast route agrees with the general one, and no input gets past our own errors."""
 
-import contextlib
+import collections
 import io
 import math
 from unittest import mock
@@ -12,6 +12,7 @@ from safetensors.numpy import save
 
 from actcli.core.arithmetic.number_formats import FLOAT16
 from actcli.errors import ActError
+from actcli.read import table
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import read_stream
 from tests.read.reading import as_lists, read, values
@@ -86,13 +87,24 @@ def outcome(text, **how):
     return repr(as_lists(rows)), rows.labels, numbers.names
 
 
-@many
-@given(tables(), options, st.integers(1, 40))
-def test_the_fast_route_gives_what_the_general_one_does(text, chosen, piece):
-    with mock.patch("actcli.read.table.read_block", return_value=None):
-        general = outcome(text, **chosen)
-    assert outcome(text, **chosen) == general
-    assert outcome(text, piece=piece, **chosen) == general
+def test_the_fast_route_gives_what_the_general_one_does():
+    seen = collections.Counter()
+
+    @many
+    @given(tables(), options, st.integers(1, 40))
+    def compare(text, chosen, piece):
+        with mock.patch("actcli.read.table.read_block", return_value=None) as declined:
+            general = outcome(text, **chosen)
+        with mock.patch("actcli.read.table.read_rows", wraps=table.read_rows) as general_route:
+            assert outcome(text, **chosen) == general
+        assert outcome(text, piece=piece, **chosen) == general
+        seen["all"] += 1
+        if general != "refused" and declined.called and not general_route.called:
+            seen["with labels" if general[1] else "bare"] += 1
+
+    compare()
+    # Any other example was refused, or compared the general route with itself.
+    assert min(seen["bare"], seen["with labels"]) > seen["all"] / 25
 
 
 @given(st.lists(st.floats(allow_nan=False), min_size=2), st.sampled_from(["{!r}", "{:.17g}", "{:+.20e}"]))
@@ -106,10 +118,14 @@ def test_a_line_longer_than_one_piece():
         assert values(between.join(map(repr, numbers)) + "\n1") == [numbers, [1]]
 
 
-def read_bytes(data, name="input", key=None):
-    with contextlib.suppress(ActError):
+def is_read(data, name="input", key=None):
+    """Whether some bytes give numbers. Any error but our own escapes."""
+    try:
         numbers = read_stream(io.BufferedReader(io.BytesIO(data)), name, key, ReadOptions(), lambda _: None)
         assert all(rows.values.dtype.kind in "biuf" for rows in numbers.blocks)
+    except ActError:
+        return False
+    return True
 
 
 FRAGMENTS = [
@@ -127,13 +143,19 @@ FRAGMENTS = [
 ]
 
 
-@many
-@given(
-    st.binary() | st.lists(st.sampled_from(FRAGMENTS)).map("".join).map(str.encode),
-    st.sampled_from([None, "a"]),
-)
-def test_any_bytes_give_numbers_or_our_error(data, key):
-    read_bytes(data, key=key)
+def test_any_bytes_give_numbers_or_our_error():
+    verdicts = set()
+
+    @many
+    @given(
+        st.binary() | st.lists(st.sampled_from(FRAGMENTS)).map("".join).map(str.encode),
+        st.sampled_from([None, "a"]),
+    )
+    def attempt(data, key):
+        verdicts.add(is_read(data, key=key))
+
+    attempt()
+    assert verdicts == {True, False}
 
 
 def sample_files():
@@ -143,8 +165,14 @@ def sample_files():
     return [("a.npy", npy.getvalue()), ("a.npz", npz.getvalue()), ("a.safetensors", save({"x": array}))]
 
 
-@many
-@given(st.sampled_from(sample_files()), st.integers(0, 250), st.integers(0, 3), st.binary(max_size=3))
-def test_damaged_files_give_numbers_or_our_error(file, at, removed, inserted):
-    name, data = file
-    read_bytes(data[:at] + inserted + data[at + removed :], name)
+def test_damaged_files_give_numbers_or_our_error():
+    files, verdicts = dict(sample_files()), set()
+
+    @many
+    @given(st.sampled_from(list(files)), st.integers(0, 250), st.integers(0, 3), st.binary(max_size=3))
+    def attempt(name, at, removed, inserted):
+        data = files[name]
+        verdicts.add((name, is_read(data[:at] + inserted + data[at + removed :], name)))
+
+    attempt()
+    assert verdicts == {(name, verdict) for name in files for verdict in (True, False)}
