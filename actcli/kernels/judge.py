@@ -33,7 +33,7 @@ def usual_ulps(number_format: NumberFormat) -> float:
 
 
 class Errors(NamedTuple):
-    """The errors of a block, with an entry for each value. A mismatch of NaN or infinity has infinite errors."""
+    """The errors of each value in a block. A mismatch of NaN or infinity has infinite errors."""
 
     x: Array
     got: Array

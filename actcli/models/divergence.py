@@ -9,8 +9,6 @@ from actcli.core.arithmetic.wide import leading_part, row_dot, where
 from actcli.core.distribution import Distribution
 from actcli.rows import Array
 
-# A KL under this share of its terms has lost too many digits, and is summed again from positive terms.
-_CANCELS_BELOW = {Arithmetic.PLAIN: 3e-4, Arithmetic.WIDE: 1e-6}
 _SERIES_BELOW = 0.25  # the |d| up to which e^d − 1 − d comes from its Taylor series
 _SERIES_ERROR = 1e-13  # the series stops at a term this small, relative to d²
 
@@ -27,7 +25,10 @@ def kl_divergence(a: Distribution, b: Distribution) -> Array:
         mean_gap = where(is_missed, np.inf, row_dot(weights, gaps) / a.total)
     kl: Array = a.precision.round(mean_gap - a.log_total + b.log_total)[:, 0].copy()
     terms = sum(abs(leading_part(term)[:, 0]) for term in (mean_gap, a.log_total, b.log_total))
-    small = np.flatnonzero(kl < terms * _CANCELS_BELOW[a.precision.arithmetic])
+    # A KL far under its terms has lost digits, and is summed again from positive ones. In plain
+    # arithmetic ln(total) may also be off by an ULP of 1, however small it is.
+    cancels_below = terms * 1e-6 if a.precision.arithmetic is Arithmetic.WIDE else (terms + 1) * 3e-4
+    small = np.flatnonzero(kl < cancels_below)
     if small.size:
         rows = small if small.size < len(kl) else slice(None)
         shifts = leading_part(mean_gap[rows] - gaps[rows])

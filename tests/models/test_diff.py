@@ -91,6 +91,14 @@ def test_kl_has_twelve_digits_at_every_size_of_gap(act, dtype):
         assert kl == pytest.approx(true_kl(a, b), rel=2e-12, abs=0), gap
 
 
+@pytest.mark.parametrize("gap", [0.047, 0.06, 0.08, 0.15, 0.25])
+def test_kl_has_twelve_digits_where_the_top_entry_is_likely_but_not_certain(act, gap):
+    a = np.float32([[0, logit] for logit in np.linspace(3, 4.125, 20)])
+    b = a - np.float32([0, gap])
+    np.savez("m.npz", a=a, b=b)
+    assert column(report(act, "diff m.npz:a m.npz:b"), "kl") == pytest.approx(true_kl(a, b), rel=1e-12, abs=0)
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("rare", [-800, -np.inf])
 def test_an_entry_that_only_b_gives_any_weight_adds_to_the_kl(act, dtype, rare):
