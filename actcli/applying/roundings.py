@@ -1,4 +1,4 @@
-"""Telling a result that is exactly 0 or 1 from one that has only rounded to it."""
+"""Which of a job's results have only rounded to 0 or 1, and are not truly there."""
 
 import numpy as np
 

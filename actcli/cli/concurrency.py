@@ -10,7 +10,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn, TypeVar, cast
 
-from actcli.applying.threads import core_count
 from actcli.errors import ActError
 
 Item = TypeVar("Item")
@@ -84,6 +83,8 @@ def iterate_in_child(items: Iterator[Item]) -> Iterator[Item]:
 
     This is for parsing, which holds the GIL. The child only reads: output and messages all stay here.
     """
+    from actcli.applying.threads import core_count  # loads the catalogue, which --help must not wait for
+
     if sys.platform != "linux" or core_count() == 1:
         yield from items
         return

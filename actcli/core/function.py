@@ -104,7 +104,7 @@ class Function:
         raise FunctionError(f"{self.name} has no parameter {quote(keyword)}.", hint)
 
     def complete(self) -> Self:
-        """This function, once each of its parameters has a value."""
+        """Return this function, or raise if one of its parameters has no value."""
         if lacking := [name for name, value in self.settings.items() if math.isnan(value)]:
             example = f"{self.source}:" + ",".join(f"{name}=1" for name in self.settings)
             raise FunctionError(

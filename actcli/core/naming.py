@@ -28,7 +28,7 @@ def get(text: str) -> AnyFunction:
 
 
 def parse_function(text: str) -> AnyFunction:
-    """The same, but a formula may still lack values for its parameters."""
+    """Like `get`, but a formula may still lack values for its parameters."""
     name, _, arguments = text.partition(":")
     if gate := _GATES.get(name.strip().lower().replace("_", "").replace("-", "")):
         raise FunctionError(

@@ -22,15 +22,15 @@ class Gap(NamedTuple):
 
 @np.errstate(all="ignore")
 def difference(function: Activation, baseline: Activation, x: Array) -> Callable[[Array], Array]:
-    """f − g, by a route that gives its largest values near x to many digits."""
+    """f − g as a function: by plain subtraction, or as one formula if that would cancel at these x."""
 
-    def subtracted(x: Array) -> Array:
+    def subtract(x: Array) -> Array:
         gap: Array = function(x) - baseline(x)
         return gap
 
     y, base = function(x), baseline(x)
     if np.isfinite(y - base).all() and abs(y - base).max() > 1e-5 * abs(base).max():
-        return subtracted
+        return subtract
     from actcli.core.formula.tree import node
 
     return Activation(name="gap", definition=node("sub", function.expression.root, baseline.expression.root))

@@ -76,7 +76,7 @@ def choose(numeric: list[int], names: Sequence[str] | None, width: int, options:
 def refuse_identifiers(
     numeric: list[int], names: Sequence[str], options: ReadOptions, by_position: bool = False
 ) -> None:
-    """An id among the logits would take a share of the probability, and nothing would look amiss."""
+    """Raise if a column of ids is among the logits, where it would silently take some probability."""
     if not options.as_vectors or options.columns:
         return
     predicted = _PREDICTED if len(numeric) > 1 else ()  # alone, a prediction is a binary classifier's score

@@ -20,7 +20,7 @@ def flat_pieces(numbers: Numbers, on_progress: OnProgress = lambda _: None) -> I
 
 
 def refuse_other_shape(inputs: Numbers, others: Numbers, option: str) -> None:
-    """A flat dump of a matrix is fine; its transpose is not."""
+    """Raise unless two arrays have one shape. A flat copy of a matrix may stand for it."""
     if inputs.array is None or others.array is None:
         return
     if inputs.array.size != others.array.size:
@@ -64,7 +64,7 @@ def _unequal(inputs: int, others: int, option: str) -> InputError:
 
 
 def refuse_other_order(first: Sequence[str], second: Sequence[str], both: str) -> None:
-    """Rows are paired by position, which names that stand once each, such as files', can show to be wrong."""
+    """Rows are paired by position, so raise if unique row names, such as file names, are out of step."""
     places = {name: at for at, name in enumerate(second)}
     if len(places) == len(second) and len(set(first)) == len(first):
         moved = next((name for at, name in enumerate(first) if places.get(name, at) != at), None)

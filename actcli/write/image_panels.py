@@ -95,7 +95,7 @@ def _set_scales(axes: Axes, panel: Panel) -> None:
 
 
 def _add_title(axes: Axes, panel: Panel, is_alone: bool) -> None:
-    """As large as fits the panel. Alone, a formula needs no name above it."""
+    """Add the title, as large as fits. A lone panel shows its formula with no name above it."""
     name, formula = literal_in_picture(panel.title), f"${panel.latex}$" if panel.latex else ""
     lines = [formula or name] if is_alone else [name, formula]
     glyphs = max(len(re.sub(r"\\[a-z]+|[{}^\\$]| (?=.*\$$)", "", line)) for line in lines)

@@ -43,7 +43,7 @@ def draw_series(axes: Axes, panel: Panel, style: Style) -> None:
 
 
 def _label(series: Series) -> str:
-    """matplotlib leaves out a label that starts with _, so the legend takes this space off again."""
+    """The label after a space, since matplotlib hides one that starts with _. The legend strips it."""
     return f" {series.label}" if series.label else ""
 
 

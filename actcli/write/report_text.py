@@ -48,7 +48,7 @@ def _machine_cells(column: Column, notation: Notation, escape: Escape, nothing: 
 def stream_pages(
     pages: Iterable[Report], stream: BinaryIO, context: Context, closing: Callable[[], bytes] = lambda: b""
 ) -> Iterator[Report]:
-    """The pages, each sent on its way once written. The closing text follows, then their summary as notes."""
+    """Yield the pages and flush after each. Then write the closing text, and their summaries as notes."""
     summary: list[str] = []
     for page in pages:
         yield page

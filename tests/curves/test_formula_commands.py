@@ -110,7 +110,7 @@ def test_no_solution_states_the_range(act, line, words):
     assert act(f"solve {line}").refused(words)
 
 
-def test_a_function_that_waves_lists_some_and_says_so(act):
+def test_a_periodic_function_lists_some_and_says_so(act):
     done = act("solve sin 0 --format csv")
     assert "only some" in done.err
     assert [float(line.split(",")[1]) for line in done.out.split()[1:]] == pytest.approx(

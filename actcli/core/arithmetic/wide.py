@@ -96,7 +96,7 @@ def as_pair(x: Real) -> Pair:
 
 
 def leading_part(x: Real) -> Array:
-    """A plain array within a few ULP of x, for choices and for terms too small to need more."""
+    """The high part of x, as a plain array. It is enough for comparisons and for small terms."""
     return cast(Array, as_pair(x)[0])
 
 

@@ -40,5 +40,5 @@ def over(a: Node, b: Node) -> Node:
 
 
 def branch(*args: Node) -> Node:
-    """Of the last three, the one for the first being less than, equal to, or greater than the second."""
+    """Compare the first two operands, and choose among the last three for <, = and >."""
     return args[2] if len(set(args[2:])) == 1 else node("branch", *args)

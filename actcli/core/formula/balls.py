@@ -32,7 +32,7 @@ class Finite(NamedTuple):
 
 
 class Huge(NamedTuple):
-    """Larger in size than any ball that we meet; or, if endless, growing with x past all bounds."""
+    """A number too large for Arb to work with. An unbounded one grows without limit as x does."""
 
     sign: int
     is_unbounded: bool
@@ -197,7 +197,7 @@ def difference(left: Value, right: Value) -> Value:
 
 
 def common(left: Value, right: Value, otherwise: Value) -> Value:
-    """What two values have in common, if they differ by less than any float could show."""
+    """A ball that holds both values, if no float could tell them apart; if one could, `otherwise`."""
     if not (isinstance(left, Finite) and isinstance(right, Finite)):
         return otherwise
     gap, unseen = abs(left.ball - right.ball), abs(left.ball) / 2**100 + arb((1, -1100))

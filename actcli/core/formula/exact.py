@@ -1,4 +1,4 @@
-"""Evaluating a lowered tree at rising precision, until both ends of each ball give the same result."""
+"""The last step of Ziv's strategy: raising Arb's precision until each ball's ends give the same result."""
 
 import math
 import warnings
@@ -89,7 +89,7 @@ class _Program:
         return balls.branch(gap, pieces)
 
     def _two_sided(self, each: Node, slope: Value, argument: Value) -> Value:
-        """Where pieces meet and both sides have one slope, there is no corner, and that is the slope."""
+        """At a join whose two one-sided derivatives agree, give their value rather than the piece's own."""
         if not (self._met_a_tie and each.args[1] is X and isinstance(argument, Finite)):
             return slope
         sides = _Program(topological_order(each.args[0]))
@@ -112,7 +112,7 @@ _OPERATIONS: dict[str, Callable[..., Value] | None] = {
 
 
 def _unbounded_if_far(a: Value) -> Value:
-    """A wave far out may take any value between its crests, whatever it happens to be at one point."""
+    """Far out, a periodic function has no limit, whatever its value happens to be at one point."""
     return Huge(1, is_unbounded=True) if isinstance(a, Finite) and abs(a.ball) > 100 else a
 
 
@@ -132,7 +132,7 @@ def _settle(
 
 
 def _limit(program: _Program, sign: int, agree: Agree) -> Array:
-    """By the rules for limits where they tell, or else the one value that points far past float64 give."""
+    """The limit at ±∞: by the rules for limits where they decide it, or else from points past float64."""
     result, unsettled = _settle(program, [Huge(sign, is_unbounded=True)], agree, _BITS[:2])
     if not unsettled:
         return result[:, 0]

@@ -20,7 +20,7 @@ def _unit(working: Working) -> float:
 
 
 def _of_the_sum(p: Array, working: Working) -> Array:
-    """The relative error of the sum: twice what a plain loop makes from either end, and room for chance."""
+    """The sum's relative error: twice that of a plain loop from either end, plus 3√n roundings."""
     terms = (p / p.max(axis=1, keepdims=True)).astype(working)
     true = terms.sum(axis=1, dtype=np.longdouble if working is np.float64 else np.float64)
     looped = [np.cumsum(order, axis=1)[:, -1] for order in (terms, terms[:, ::-1])]

@@ -75,7 +75,7 @@ def _has_whole_negative_zero(text: str) -> bool:
 
 
 def _may_repeat_a_key(items: list[Any], text: str) -> bool:
-    """orjson keeps the last of two equal keys, which would drop numbers unseen. The text then has more."""
+    """Whether the text has more keys than the parsed items. orjson keeps only the last of equal ones."""
     keys, level, colons = 0, items, text.count(":")
     while level:
         objects = [each for each in level if type(each) is dict]

@@ -57,7 +57,7 @@ def names_a_choice(key: str) -> bool:
 
 
 def pieces_of_choice(responses: list[Any], key: str) -> list[Any]:
-    """A stream sends each choice first in its list, so it is their index that tells them apart."""
+    """The pieces of one choice. They go by their `index`, since a stream puts each first in its list."""
     wanted = int(key.split(".")[1])
     lists = [
         each["choices"]

@@ -75,7 +75,7 @@ class Entries:
         return self._number(word.strip()) if is_number(word.strip()) else self._label(word.strip())
 
     def _number(self, word: str) -> float:
-        """A position. In a vocabulary always so, since every small number is a token too."""
+        """A number as a position. In a vocabulary it always is one, though small numbers are tokens too."""
         value = parse_number(word)
         if isinstance(self._names, Vocabulary) or not self.has_label(word):
             return value

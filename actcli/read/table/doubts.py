@@ -105,7 +105,7 @@ def _may_be_header(
 
 
 def _zero_may_be_a_name(ahead: Iterator[Line], options: ReadOptions) -> bool:
-    """pandas' name for a lone column, above an index or above decimals that would be one vector with it."""
+    """Whether a lone 0 may be pandas' name for a column: it stands above an index, or above decimals."""
     below = list(islice(ahead, _DECIMALS_UNDER_A_ZERO if options.as_vectors else 1))
     decimals = [line for line in below if not is_whole(line.cells[-1])]
     if decimals and len(below[0].cells) == 2 and below[0].cells[0].strip() == "0":
@@ -114,7 +114,7 @@ def _zero_may_be_a_name(ahead: Iterator[Line], options: ReadOptions) -> bool:
 
 
 def has_unnamed_index(names: Line, first: Line, ahead: Iterator[Line], options: ReadOptions) -> bool:
-    """Whether words that are one short of the first row name all but its first cell. If not, a title."""
+    """Whether a line with one word too few is a header over an unnamed index, rather than a title."""
     lead, lone_name = first.cells[0], names.width == 1
     if lone_name and first.delimiter == "," and options.delimiter is None:
         marks.refuse_one_number(first.record, under_one_name=True)

@@ -152,7 +152,7 @@ def _may_hold_number(texts: list[str]) -> bool:
 
 
 def _grid(text: str, layout: Layout) -> Array | None:
-    """Cells with their quotes taken off. Each quoted cell stands aside, so that a plain split will do."""
+    """The cells, less their quotes. Quoted ones are set aside first, so that a plain split will do."""
     if '"' not in text:
         return _split_grid(text, layout)
     parts = text.split('"')

@@ -137,7 +137,7 @@ def _reports_failure(line: Line) -> bool:
 
 
 def _may_be_names(line: Line, first: Line, ahead: Iterator[Line], options: ReadOptions) -> bool:
-    """Whether words of another width than the first row are its header all the same."""
+    """Whether a line of words is the header, though its width differs from the first row's."""
     if line.kind is not Kind.WORDS or line.text.rstrip().endswith(("=", ":")):
         return False
     if line.width == 1 and line.cells[0] and len(line.cells) > 1:

@@ -75,12 +75,12 @@ def _fits(line: str, layout: Layout, split_quotes: bool = False) -> bool:
 
 
 def _takes_in_rows(lines: list[str], layout: Layout) -> bool:
-    """A token that is a quote, written unquoted, pairs up with the next one across the rows between."""
+    """Whether a quoted cell has swallowed whole rows, as when a token is itself a bare quote mark."""
     return any(_fits(line, layout) for line in lines[:-1])
 
 
 def _is_row_with_hash(record: Record, layout: Layout) -> bool:
-    """Skipping a row labelled ##ing, or one whose first cell is ####, would change the others' softmax."""
+    """Whether a line that starts with # is a row, such as one labelled ##ing, and so no comment."""
     cells = split_ignoring_quotes(record.text, layout.delimiter)
     if 0 not in layout.text:
         is_banner = len(cells) == 1 < layout.width
