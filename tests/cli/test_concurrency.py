@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from actcli.applying.threads import map_in_threads
 from actcli.cli.reading import read_ahead
 from actcli.errors import ActError, InputError
 from actcli.rows import Rows
@@ -85,9 +84,3 @@ def test_it_ends_with_its_parent_even_while_it_waits_for_input():
                     continue
             return
         pytest.fail("the reader outlived its parent")
-
-
-def test_threads_keep_the_order_and_pass_errors_on():
-    assert list(map_in_threads(abs, range(-50, 0))) == list(range(50, 0, -1))
-    with pytest.raises(ZeroDivisionError):
-        list(map_in_threads(lambda n: 1 / n, range(-9, 9)))

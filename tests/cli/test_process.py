@@ -30,6 +30,12 @@ def test_a_piped_filter_loads_no_drawing_library(shell, command):
     assert not {"rich", "matplotlib", "uniplot", "flint", "actcli.core.formula"} & loaded
 
 
+def test_the_main_help_loads_no_function(shell):
+    imports = shell("python -X importtime -m actcli --help").err
+    assert "actcli.cli.menu" in imports
+    assert "actcli.core" not in imports
+
+
 def test_a_closed_pipe_is_quiet(shell):
     done = shell("seq 1000000 | act eval relu | head -1; echo ${PIPESTATUS[1]}")
     assert (done.out, done.err) == ("1.0\n0\n", "")
