@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from actcli.core.arithmetic.pairs import Pair
+from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Array, as_pair
-from actcli.core.evaluation import Estimate, Goal, Route, settle
+from actcli.core.evaluation import Estimate, Goal, Route, Within, settle
 from actcli.core.formula.expression import Expression
 from actcli.core.formula.tree import node, number
 
@@ -44,9 +45,23 @@ def settle_products(
     def with_factor(route: Route) -> Route:
         return lambda x, t: _scale(route(x), x, t)
 
-    # An infinite or NaN factor multiplies the rounded f(x) afterward, as IEEE 754 has it.
+    # An infinite or NaN factor needs only the sign of f(x), so it is applied afterward.
     special = np.flatnonzero(~np.isfinite(times))
     finite_times = np.nan_to_num(times, nan=1, posinf=1, neginf=1) if special.size else times
     results = settle([x, finite_times], list(map(with_factor, routes)), evaluate_exactly, goal)
-    results[..., special] = goal.finish(goal.high_parts(results)[special] * times[special])
+    if special.size:
+        y = goal.high_parts(results)[special].astype(np.float64)
+        may_have_underflowed = (y == 0) & np.isfinite(x[special])
+        y[may_have_underflowed] = _true_signs(expression(), x[special[may_have_underflowed]])
+        results[..., special] = goal.finish(y * times[special])
     return results
+
+
+def _true_signs(expression: Expression, x: Array) -> Array:
+    sign, goal = Expression.of(node("sign", expression.root), {}), Within(0)
+    return settle(
+        [x],
+        [lambda x: Estimate(*sign.estimate(x, Arithmetic.WIDE))],
+        lambda x: sign.evaluate_exactly(x, goal.agree),
+        goal,
+    )

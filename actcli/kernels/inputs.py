@@ -93,14 +93,19 @@ def generate_inputs(
         (powers[:, None] * rng.uniform(1, 2, (len(powers), _INPUT_COUNT // 16 // len(powers)))).reshape(-1),
     ]
     x = in_format.round(np.concatenate([*sizes, *(-each for each in sizes), [np.nan]]))
-    x = x if span is None else x[(x >= span[0]) & (x <= span[1])]
+    x = x if span is None else _within(x, span)
     rest = _INPUT_COUNT - len(x)
     if span is None:
         common = rng.uniform(-1, 1, rest) * rng.choice([1, 4, 4, 16, 1.2 * overflows[0]], rest)
         return np.concatenate([x, in_format.round(common)])
-    common = in_format.round(rng.uniform(*span, rest))
-    inside = np.concatenate([x, common[(common >= span[0]) & (common <= span[1])]])
+    inside = np.concatenate([x, _within(in_format.round(rng.uniform(*span, rest)), span)])
     return np.resize(inside, _INPUT_COUNT) if inside.size else inside
+
+
+def _within(x: Array, span: Span) -> Array:
+    low, high = np.array(span)  # NumPy would round Python's floats to the type of x
+    inside: Array = x[(x >= low) & (x <= high)]
+    return inside
 
 
 def generate_vectors(in_format: NumberFormat, width: int | None) -> Array:

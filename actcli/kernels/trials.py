@@ -47,6 +47,7 @@ class Trial(NamedTuple):
     in_format: NumberFormat
     out_format: NumberFormat
     was_rounded: bool = False  # from an array of float64
+    has_signed_patterns: bool = False  # its outputs were bit patterns in signed integers
 
 
 def recorded_trial(
@@ -65,13 +66,21 @@ def recorded_trial(
         raise InputError(
             f"--got holds {got.array.dtype}.", "If those are bit patterns, name their format with --dtype."
         )
-    _refuse_signed_integers(given, formats.of_inputs)
+    _refuse_signed_integers(given, formats.of_inputs, "-i")
     refuse_other_shape(given, got, "--got")
     out_format = formats.outputs or got.stored_format or FLOAT64
     in_format, stored = formats.inputs or out_format, given.stored_format
     was_rounded = stored is not None and not stored.is_narrow and in_format.is_narrow
     inputs = _round_inputs(function, given, formats, in_format, on_progress)
-    return Trial(inputs, flat_pieces(got), in_format, out_format, was_rounded)
+    return Trial(inputs, flat_pieces(got), in_format, out_format, was_rounded, patterns is not None)
+
+
+def recorded_factors(factors: Numbers, trial: Trial, formats: StatedFormats) -> Numbers:
+    """Factors that are signed integers are taken as inputs would be: as bit patterns, or not at all."""
+    if trial.has_signed_patterns:
+        return _as_patterns(factors, trial.in_format) or factors
+    _refuse_signed_integers(factors, formats.of_inputs, "--times")
+    return factors
 
 
 def stored_inputs(
@@ -82,7 +91,7 @@ def stored_inputs(
     on_progress: OnProgress,
 ) -> Inputs:
     """The user's own inputs, kept in memory to run a kernel on."""
-    _refuse_signed_integers(given, in_format)
+    _refuse_signed_integers(given, in_format, "-i")
     kept = list(_round_inputs(function, given, formats, in_format, on_progress))
     return Inputs(lambda: iter(kept), sum(rows.values.size for rows in kept))
 
@@ -128,10 +137,10 @@ def _as_patterns(
     )
 
 
-def _refuse_signed_integers(given: Numbers, in_format: NumberFormat | None) -> None:
+def _refuse_signed_integers(given: Numbers, in_format: NumberFormat | None, option: str) -> None:
     if in_format and in_format.is_narrow and _as_patterns(given, in_format):
         raise InputError(
-            "-i holds signed integers, which may be numbers or bit patterns.",
+            f"{option} holds signed integers, which may be numbers or bit patterns.",
             "Save floats, or patterns as unsigned.",
         )
 

@@ -40,3 +40,23 @@ def test_times_on_the_command_line(act):
     for name, text in {"x": "0", "dy": "2", "y": "0.5"}.items():
         Path(name).write_text(text)
     assert [act(f"check sigmoid {flag} -i x --times dy --got y").status for flag in ("--deriv", "")] == [0, 1]
+
+
+@pytest.mark.parametrize("dtype", ["f64", "f32", "f16"])
+@pytest.mark.parametrize(
+    ("name", "x", "t", "product"),
+    [
+        ("sigmoid", "1", "-inf", "-inf"),
+        ("tanh", "-1", "-inf", "inf"),
+        ("tanh", "1", "nan", "nan"),
+        ("silu", "-800", "inf", "-inf"),  # f(x) underflows, but is not 0
+        ("exp", "-800", "inf", "inf"),
+        ("relu", "-1", "inf", "nan"),
+        ("exp", "-inf", "inf", "nan"),
+    ],
+)
+def test_a_factor_that_is_not_finite(act, dtype, name, x, t, product):
+    for file, text in {"x": f"0 {x}", "t": f"0 {t}", "y": f"0 {product}"}.items():
+        Path(file).write_text(text)
+    assert act(f"eval {name} -i x --times t --dtype {dtype}").out == f"0.0 {product}\n"
+    assert act(f"check {name} -i x --times t --got y --dtype {dtype}").status == 0

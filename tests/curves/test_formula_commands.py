@@ -156,3 +156,14 @@ def test_gaps_are_true_when_tiny_and_placed_at_round_numbers(act):
     assert gap("tanh identity --range -1e-9:1e-9") == pytest.approx((1e-27 / 3, 1e-9), rel=1e-12, abs=0)
     assert gap("softplus silu") == (math.log(2), 0)
     assert gap("\"sigmoid'\" 'sigmoid(x)*(1-sigmoid(x))'") == (0, None)
+
+
+@pytest.mark.parametrize("text", ["2*a", "1 + sin(x)"])
+def test_a_sum_with_an_unknown_name_is_no_number(act, text):
+    assert act(["eval", "relu", text]).refused("no number")
+
+
+def test_past_a_thousand_solutions_the_first_are_listed_with_a_note(act):
+    done = act("solve 'sin(x)' 0 --range 1:10000 --format json")
+    assert [row["x"] for row in json.loads(done.out)] == pytest.approx([k * math.pi for k in range(1, 1001)])
+    assert "only some" in done.err

@@ -150,3 +150,20 @@ def test_a_format_with_infinities_may_not_saturate(act, name):
     line, x = f"2*x --dtype {name}", [largest, -largest]
     assert judged(act, line, x, [np.inf, -np.inf])["over"] == 0
     assert judged(act, line, x, x)["over"] == 2
+
+
+@pytest.mark.parametrize(
+    ("dtype", "floats", "signed"), [("f16", "f2", "i2"), ("f32", "f4", "i4"), ("f64", "f8", "i8")]
+)
+def test_factors_may_be_bit_patterns_like_the_inputs(act, dtype, floats, signed):
+    arrays = {"x": [1, 2], "t": [3, -0.5], "y": [3, -1]}
+    np.savez("a.npz", **{name: np.array(values, floats).view(signed) for name, values in arrays.items()})
+    assert act(f"check relu --dtype {dtype} -i a.npz:x --times a.npz:t --got a.npz:y --max-ulp 0").status == 0
+
+
+def test_signed_integers_with_nothing_to_show_their_meaning_are_refused(act):
+    np.savez("a.npz", x=np.float16([1, 2]), n=np.int16([1, 2]))
+    assert act("check identity --dtype f16 -i a.npz:n --run cat").refused("-i", "signed")
+    assert act("check identity --dtype f16 -i a.npz:x --got a.npz:x --times a.npz:n").refused(
+        "--times", "signed"
+    )

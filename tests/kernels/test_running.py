@@ -6,7 +6,10 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from tests.outputs import report
 
 
 def run_python(code):
@@ -43,3 +46,30 @@ def test_all_tries_each_value_in_the_range_once(act):
     done = act("check identity --dtype f32 --all --range 1:2 --run cat --format json")
     assert json.loads(done.out)[0]["count"] == 2**23 + 1
     assert json.loads(act("check identity --dtype e4m3 --run cat --format json").out)[0]["count"] == 256
+
+
+def inputs_sent(act, options, dtype):
+    act(f"check identity {options} --run 'tee sent'")
+    return np.fromfile("sent", dtype).astype(float)
+
+
+@pytest.mark.parametrize(("low", "high"), [(-1, 1), (-3, 0.1), (-0.3, -0.1), (0.1, 0.3), (-1e9, 0), (0, 1e9)])
+def test_a_range_of_a_16_bit_format_gets_each_of_its_values_and_no_other(act, low, high):
+    every = np.arange(2**16, dtype="u2").view("f2")
+    every = every[np.isfinite(every)].astype(float)
+    sent = inputs_sent(act, f"--dtype f16 --range {low}:{high}", "f2")
+    np.testing.assert_array_equal(np.sort(sent), np.sort(every[(every >= low) & (every <= high)]))
+
+
+def test_generated_inputs_reach_the_ends_of_a_range_and_stay_within_it(act):
+    sent = inputs_sent(act, "--dtype f32 --range -0.1:0.1", "f4")  # the float32 nearest 0.1 is above it
+    assert -sent.min() == sent.max() == np.nextafter(np.float32(0.1), np.float32(0))
+    assert act("check identity --dtype f32 --range 1.00000001:1.00000002 --run cat").refused("no values")
+
+
+def test_a_kernel_may_read_one_format_and_write_another(act):
+    widen = "import numpy; sys.stdout.buffer.write(numpy.frombuffer(data, 'f2').astype('f4').tobytes())"
+    line = f"check identity --in-dtype f16 --dtype f32 --max-ulp 0 {run_python(widen)}"
+    assert report(act, line)[0]["count"] == 2**16
+    Path("x").write_text("0.1 3")
+    assert report(act, f"{line} -i x")[0]["count"] == 2

@@ -1,6 +1,7 @@
 """Verdicts on real kernels, right and subtly wrong."""
 
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -107,3 +108,21 @@ def test_a_mask_buys_no_allowance(act, logits):
     e = np.exp((x - x.max()) / np.float32(0.7))
     np.savez("a.npz", x=x, good=e / e.sum(), bad=e / e.sum() * np.float32(1.01))
     assert [act(f"check softmax:0.7 -i a.npz:x --got a.npz:{y}").status for y in ("good", "bad")] == [0, 1]
+
+
+def test_each_input_is_counted_in_its_region(act):
+    edges = [-100, -10, -1, -0.001, 0.001, 1, 10, 100]
+    np.save("x.npy", np.array([*(edge * share for edge in edges for share in (0.9, 1.05)), np.nan]))
+    lines = act("check identity -i x.npy --got x.npy").out.partition("By region")[2].splitlines()
+    names = [f"{low} to {high}" for low, high in pairwise(["-∞", *edges, "∞"])] + ["NaN"]
+    regions = [line.rsplit(maxsplit=4)[:2] for line in lines if " to " in line or line.startswith("NaN")]
+    assert regions == [[name, count] for name, count in zip(names, "1222222211", strict=True)]
+
+
+@pytest.mark.parametrize(("error", "status"), [(0, 0), (1e-4, 1)])
+def test_sparsemax_is_allowed_the_rounding_of_its_threshold_and_no_more(act, error, status):
+    x = np.float32([20.1, 20.4, 20.2, 3])
+    y = np.maximum(x - (x[:3].sum() - np.float32(1)) / np.float32(3) + np.float32(error), 0)
+    np.savez("a.npz", x=x, y=y)
+    assert act("check sparsemax -i a.npz:x --got a.npz:y").status == status
+    assert act("check sparsemax -i a.npz:x --got a.npz:y --max-ulp 4").status == 1

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from actcli.core import get, sigmoid
+from actcli.core import get, relu, sigmoid
 from actcli.lab.gradients import learning_speeds
 from actcli.lab.network import Design
 from actcli.lab.reports.training import training_result
@@ -150,3 +150,8 @@ def test_refusals(act, line, word):
 
 def test_a_value_past_every_precision_is_not_called_an_overflow(act):
     assert act("lab chain 'sin(exp(x))' --weight 1e30").refused("cannot be worked out")
+
+
+def test_the_dead_share_is_that_after_the_last_epoch():
+    run = train(relu, Design(2, 30, "he", "0"), Schedule("sgd", 1.5, 2, 32), seed=0)
+    assert run.dead == run.deaths[2] not in run.deaths[:2]

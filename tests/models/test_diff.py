@@ -108,3 +108,9 @@ def test_an_entry_that_only_b_gives_any_weight_adds_to_the_kl(act, dtype, rare):
     assert column(report(act, "diff m.npz:a m.npz:b"), "kl") == pytest.approx(
         [float(mp.log1p(mp.exp(each) / 2)) for each in logits], rel=1e-12, abs=0
     )
+
+
+def test_each_model_has_its_own_top_label(act):
+    np.savez("m.npz", a=[[2.0, 0]], b=[[0, 2.0]])
+    (row,) = report(act, "diff m.npz:a m.npz:b --labels cat,dog")
+    assert (row["label_a"], row["label_b"]) == ("cat", "dog")

@@ -1,6 +1,7 @@
 """Reports of `act softmax` on many rows of model output."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -62,3 +63,48 @@ def test_labels_reach_programs_and_many_rows_fit_a_terminal(act):
         "softmax --show 2 --labels a_long_label,another", "1.2345678 2.3456789\n" * 3, terminal=True
     ).out
     assert shown.count("rank") == 1
+
+
+def test_each_temperature_of_a_list_gets_the_filters(act):
+    expected = [[0, *special.softmax(np.array([2, 3]) / temperature)] for temperature in (1, 2)]
+    np.testing.assert_allclose(act("softmax 1 2 3 -T 1,2 --top-k 2").rows, expected, rtol=1e-15)
+
+
+@pytest.mark.parametrize(("temperature", "ending"), [(1, "entry 1."), (2, "entry 1, over 2.")])
+def test_the_explanation_follows_the_temperature(act, temperature, ending):
+    line, p = (
+        f"softmax 1 2 -T {temperature} --target 1 --explain",
+        special.softmax(np.array([1, 2]) / temperature),
+    )
+    assert column(report(act, line), "gradient") == pytest.approx((p - [0, 1]) / temperature)
+    words = " ".join(act(line).out.split())
+    assert words.endswith(ending)
+    assert f"= {-math.log(p[1]):.6g} nats" in words
+    assert ("divide by the temperature" in words) == (temperature != 1)
+
+
+def test_rows_are_numbered_even_if_each_fills_a_block(act):
+    x = np.zeros((2, 1_100_000), np.float32)
+    x[0, 5] = x[1, 7] = 1
+    np.save("wide.npy", x)
+    assert [(row["row"], row["id"]) for row in report(act, "softmax -i wide.npy --show 1")] == [
+        (0, 5),
+        (1, 7),
+    ]
+
+
+def test_a_block_of_the_jacobian_is_labelled_by_its_entries(act):
+    p = special.softmax([1, 3, 2])
+    block = (np.diag(p) - np.outer(p, p))[1:, 1:]
+    lines = [
+        line.split(",")
+        for line in act("softmax 1 3 2 --labels a,b,c --deriv --show 2 --format csv").out.split()
+    ]
+    assert [lines[0][1:], [line[0] for line in lines[1:]]] == [["b", "c"]] * 2
+    np.testing.assert_allclose([list(map(float, line[1:])) for line in lines[1:]], block, rtol=1e-14)
+
+
+def test_a_response_given_to_softmax_is_named(act):
+    Path("r.json").write_text('{"choices": [{"message": {}}]}')
+    assert act("softmax -i r.json").refused("r.json:", "act logprobs")
+    assert act("logprobs -i r.json").refused("r.json:", "no log-probabilities")
