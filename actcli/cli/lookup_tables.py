@@ -56,11 +56,8 @@ def _write_q15(asked: TableArguments) -> None:
     from actcli.kernels.reports.lookup_tables import q15_notes, q15_report, q15_source
 
     at_most_one({"--dtype q15": True} | asked.quant.given)
-    function, order, output = (
-        asked.function,
-        asked.order,
-        open_output(asked.out, ("lookup", "report"), C_HEADER),
-    )
+    function, order = asked.function, asked.order
+    output = open_output(asked.out, ("lookup", "report"), C_HEADER)
     table = q15_table(function, order, asked.grid.points(default_count=257))
     output.write(
         lookup=lambda: q15_source(function, order, table, asked.command_line("q15")),

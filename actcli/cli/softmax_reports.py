@@ -16,6 +16,7 @@ from actcli.write.output_formats import PLAIN, TABLE, Kind, OutputFormat
 if TYPE_CHECKING:
     from actcli.models.batches import Figures
     from actcli.models.reports.rows import RowReports
+    from actcli.report import Report
 
 
 def draw(task: SoftmaxTask, options: ReportOptions, output: Output) -> SoftmaxTask:
@@ -110,18 +111,20 @@ def _write_mean_loss(task: SoftmaxTask, options: ReportOptions, output: Output) 
 
 
 def _write_loss_gradient(task: SoftmaxTask, options: ReportOptions, output: Output) -> None:
-    from actcli.applying.reports.values import numbers_view
     from actcli.models.loss_gradient import loss_gradients
 
     if task.sampler.filters or task.log:
         raise ActError(
             "--target --deriv gives the gradient of the plain loss.", "Leave out the filters and --log."
         )
-    gradients, title = (
-        loss_gradients(task, options.read(task.logits)),
-        "Gradient of each row's loss, (p − y)/T",
-    )
-    output.write(numbers=lambda: gradients, report=lambda: [numbers_view(gradients, title, output.elides)])
+    gradients = loss_gradients(task, options.read(task.logits))
+
+    def view() -> list["Report"]:
+        from actcli.applying.reports.values import numbers_view
+
+        return [numbers_view(gradients, "Gradient of each row's loss, (p − y)/T", output.elides)]
+
+    output.write(numbers=lambda: gradients, report=view)
 
 
 def _write_explanation(task: SoftmaxTask, options: ReportOptions, output: Output) -> None:

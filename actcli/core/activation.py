@@ -109,6 +109,11 @@ class Activation(Function):
         def expression() -> "Expression":
             return self.expression.differentiate(order)
 
+        def true_signs(x: Array) -> Array:
+            from actcli.core.formula.tree import node
+
+            return Activation(name="sign", definition=node("sign", expression().root)).evaluate(x)
+
         flat, routes = x.reshape(-1), [self._route(order, arithmetic) for arithmetic in goal.arithmetics]
         if times is None:
             results = settle(
@@ -117,7 +122,7 @@ class Activation(Function):
         else:
             from actcli.core.products import settle_products
 
-            results = settle_products(flat, times.reshape(-1), routes, expression, goal)
+            results = settle_products(flat, times.reshape(-1), routes, expression, true_signs, goal)
         return results.reshape(results.shape[:-1] + x.shape)
 
     def _route(self, order: int, arithmetic: Arithmetic) -> Route:

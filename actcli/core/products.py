@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from actcli.core.arithmetic.pairs import Pair
-from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Array, as_pair
-from actcli.core.evaluation import Estimate, Goal, Route, Within, settle
+from actcli.core.evaluation import Estimate, Goal, Route, settle
 from actcli.core.formula.expression import Expression
 from actcli.core.formula.tree import node, number
 
@@ -33,7 +32,12 @@ def _scale(estimate: Estimate, x: Array, t: Array) -> Estimate:
 
 @np.errstate(all="ignore")
 def settle_products(
-    x: Array, times: Array, routes: Sequence[Route], expression: Callable[[], Expression], goal: Goal
+    x: Array,
+    times: Array,
+    routes: Sequence[Route],
+    expression: Callable[[], Expression],
+    true_signs: Callable[[Array], Array],
+    goal: Goal,
 ) -> Array:
     def evaluate_exactly(x: Array, times: Array) -> Pair:
         result = np.empty((2, len(x)))
@@ -52,16 +56,6 @@ def settle_products(
     if special.size:
         y = goal.high_parts(results)[special].astype(np.float64)
         may_have_underflowed = (y == 0) & np.isfinite(x[special])
-        y[may_have_underflowed] = _true_signs(expression(), x[special[may_have_underflowed]])
+        y[may_have_underflowed] = true_signs(x[special[may_have_underflowed]])
         results[..., special] = goal.finish(y * times[special])
     return results
-
-
-def _true_signs(expression: Expression, x: Array) -> Array:
-    sign, goal = Expression.of(node("sign", expression.root), {}), Within(0)
-    return settle(
-        [x],
-        [lambda x: Estimate(*sign.estimate(x, Arithmetic.WIDE))],
-        lambda x: sign.evaluate_exactly(x, goal.agree),
-        goal,
-    )

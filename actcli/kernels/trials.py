@@ -57,30 +57,44 @@ def recorded_trial(
     formats: StatedFormats,
     on_progress: OnProgress = lambda _: None,
 ) -> Trial:
-    """Where the outputs are signed integers that hold bit patterns, the inputs may be so too."""
-    if patterns := _as_patterns(got, formats.outputs, on_progress):
-        got, given = patterns, _as_patterns(given, formats.of_inputs, on_progress) or given
+    patterns = _as_patterns(got, formats.outputs, on_progress)
+    got, are_patterns = patterns or got, patterns is not None
     if got.array is not None and (
         got.array.dtype.kind == "u" or (got.array.dtype.kind == "i" and got.array.itemsize < 8)
     ):
         raise InputError(
             f"--got holds {got.array.dtype}.", "If those are bit patterns, name their format with --dtype."
         )
-    _refuse_signed_integers(given, formats.of_inputs, "-i")
+    given = decode_signed(given, "-i", formats, are_patterns, on_progress)
     refuse_other_shape(given, got, "--got")
     out_format = formats.outputs or got.stored_format or FLOAT64
     in_format, stored = formats.inputs or out_format, given.stored_format
     was_rounded = stored is not None and not stored.is_narrow and in_format.is_narrow
     inputs = _round_inputs(function, given, formats, in_format, on_progress)
-    return Trial(inputs, flat_pieces(got), in_format, out_format, was_rounded, patterns is not None)
+    return Trial(inputs, flat_pieces(got), in_format, out_format, was_rounded, are_patterns)
 
 
-def recorded_factors(factors: Numbers, trial: Trial, formats: StatedFormats) -> Numbers:
-    """Factors that are signed integers are taken as inputs would be: as bit patterns, or not at all."""
-    if trial.has_signed_patterns:
-        return _as_patterns(factors, trial.in_format) or factors
-    _refuse_signed_integers(factors, formats.of_inputs, "--times")
-    return factors
+def decode_signed(
+    given: Numbers,
+    option: str,
+    formats: StatedFormats,
+    are_patterns: bool,
+    on_progress: OnProgress = lambda _: None,
+) -> Numbers:
+    """Inputs or factors in signed integers of their format's width are bit patterns if the outputs are.
+
+    Otherwise they are refused, except int64, which is how whole numbers are usually saved.
+    """
+    in_format = formats.of_inputs
+    patterns = _as_patterns(given, in_format, on_progress)
+    if patterns and are_patterns:
+        return patterns
+    if patterns and in_format and in_format.is_narrow:
+        raise InputError(
+            f"{option} holds signed integers, which may be numbers or bit patterns.",
+            "Save floats, or patterns as unsigned.",
+        )
+    return given
 
 
 def stored_inputs(
@@ -91,7 +105,7 @@ def stored_inputs(
     on_progress: OnProgress,
 ) -> Inputs:
     """The user's own inputs, kept in memory to run a kernel on."""
-    _refuse_signed_integers(given, in_format, "-i")
+    given = decode_signed(given, "-i", formats, are_patterns=False)
     kept = list(_round_inputs(function, given, formats, in_format, on_progress))
     return Inputs(lambda: iter(kept), sum(rows.values.size for rows in kept))
 
@@ -121,7 +135,7 @@ def _outputs_of(program: Program, inputs: Inputs, on_progress: OnProgress) -> It
 
 
 def _as_patterns(
-    numbers: Numbers, number_format: NumberFormat | None, on_progress: OnProgress = lambda _: None
+    numbers: Numbers, number_format: NumberFormat | None, on_progress: OnProgress
 ) -> Numbers | None:
     """The same array as bit patterns, if it holds signed integers of a format's width."""
     array = numbers.array
@@ -135,14 +149,6 @@ def _as_patterns(
     return array_numbers(
         array.astype(f"<i{array.itemsize}", copy=False).view(number_format.file_type), on_progress
     )
-
-
-def _refuse_signed_integers(given: Numbers, in_format: NumberFormat | None, option: str) -> None:
-    if in_format and in_format.is_narrow and _as_patterns(given, in_format):
-        raise InputError(
-            f"{option} holds signed integers, which may be numbers or bit patterns.",
-            "Save floats, or patterns as unsigned.",
-        )
 
 
 def _round_inputs(

@@ -115,9 +115,8 @@ def calibrate(logits: Logits, targets: Array, bin_count: int) -> tuple[list[Cali
     """The figures at temperature 1 and at the best one, if there is one; and that temperature, or why not."""
     classifier = Classifier(logits.batch_factory(), targets)
     best = classifier.best_temperature()
-    return [
-        classifier.at(each, bin_count) for each in ([1.0] if isinstance(best, str) else [1.0, best])
-    ], best
+    temperatures = [1.0] if isinstance(best, str) else [1.0, best]
+    return [classifier.at(each, bin_count) for each in temperatures], best
 
 
 def _limiting_slopes(distribution: Distribution, targets: Array) -> Figures:

@@ -91,6 +91,5 @@ def likeliest_jacobian(task: SoftmaxTask, count: int) -> tuple[Array, Array]:
     x, sampler = task.only_vector("--deriv with --show")[0][None], task.sampler
     limits.JACOBIAN.check(min(count, x.size))
     ids = likeliest(x, count)
-    return jacobian_block(sampler.filter(x), sampler.temperature, ids, task.log, task.number_format)[0], ids[
-        0
-    ]
+    block = jacobian_block(sampler.filter(x), sampler.temperature, ids, task.log, task.number_format)
+    return block[0], ids[0]

@@ -20,9 +20,17 @@ class Steps(NamedTuple):
     number_format: NumberFormat
     stages: dict[str, Array]  # the whole vector after each step, in order
     naive_sum: float
-    shifted_sum: float
-    log_probabilities: Array
     target: int | None
+
+    @property
+    def shifted_sum(self) -> float:
+        return float(self.stages["exp"].sum(dtype=np.float64))
+
+    @property
+    def log_probabilities(self) -> Array:
+        return log_softmax.bind(temperature=self.temperature).evaluate(
+            self.stages["logit"], 0, self.number_format
+        )
 
     @property
     @np.errstate(all="ignore")
@@ -74,7 +82,4 @@ def trace_softmax(
     }
     if target is not None:
         stages["gradient"] = loss_gradient(x[None], np.array([target]), temperature, number_format)[0]
-    logs = log_softmax.bind(temperature=temperature).evaluate(x, 0, number_format)
-    return Steps(
-        temperature, number_format, stages, naive_sum[0], weights.sum(dtype=np.float64), logs, target
-    )
+    return Steps(temperature, number_format, stages, naive_sum[0], target)

@@ -1,12 +1,10 @@
 """An experiment's numbers, and its words."""
 
-import json
+from tests.outputs import report
 
 
 def rows(act, line):
-    done = act(f"lab {line} --format json")
-    assert done.status == 0, done.err
-    return json.loads(done.out)
+    return report(act, f"lab {line}")
 
 
 def words(act, line):

@@ -7,15 +7,13 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from tests import reference
+from tests import outputs, reference
 
 LOW, HIGH = 0.2689414213699951, 0.7310585786300049  # softmax(1, 2), by mpmath
 
 
 def report(act, line, stdin=""):
-    done = act(f"softmax {line} --format json", stdin)
-    assert done.status == 0, done.err
-    return json.loads(done.out)
+    return outputs.report(act, f"softmax {line}", stdin)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from actcli.errors import ActError
 from actcli.kernels.checking import check_kernel
 from actcli.kernels.judge import Judge, Tolerance, usual_ulps
 from actcli.kernels.reports.check import check_chart, check_report
-from actcli.kernels.trials import recorded_factors
+from actcli.kernels.trials import decode_signed
 from actcli.phrases import derivative_name
 
 _PANEL = "What is allowed"
@@ -76,7 +76,7 @@ def command(
     factors = None
     if times is not None:
         factors = read_numbers(None, times, reading._replace(columns=(), number_format=trial.in_format))
-        factors = recorded_factors(factors, trial, kernel.formats)
+        factors = decode_signed(factors, "--times", kernel.formats, trial.has_signed_patterns)
     ulps = usual_ulps(trial.out_format) if max_ulp is None else max_ulp
     judge = Judge(
         trial.in_format,

@@ -22,7 +22,7 @@ _NAIVE_OUTCOMES: dict[NaiveOutcome, str] = {
 
 
 def _sentences(steps: Steps) -> list[str]:
-    temperature, target, logs = steps.temperature, steps.target, steps.log_probabilities
+    temperature, target = steps.temperature, steps.target
     naively = _NAIVE_OUTCOMES[steps.naive_outcome].format(
         format=steps.number_format.name, limit=steps.exp_limit, sum=number(steps.naive_sum, 6)
     )
@@ -35,6 +35,7 @@ def _sentences(steps: Steps) -> list[str]:
         "3. prob: divide each by that sum.",
     ]
     if target is not None:
+        logs = steps.log_probabilities
         over = f", over {temperature:g}" if temperature != 1 else ""
         log_sum, gap, loss = (
             number(-each, 6) for each in (logs.max(), steps.stages["shifted"][target], logs[target])

@@ -34,9 +34,8 @@ class RowReports(NamedTuple):
         opening, _, measured = look_ahead(measured, 1)
         row = "row " if opening[-1][1] > 1 else ""
         order = f"{row}rank id label logit prob logprob cumulative"
-        shown = self._shown_columns(
-            order.replace("logprob cumulative", "") if row else order
-        )  # for 80 columns
+        for_80_columns = order.replace("logprob cumulative", "") if row else order
+        shown = self._shown_columns(for_80_columns)
         for figures, _ in measured:
             columns = (
                 self._columns(figures) | {"label": [""] * len(figures["id"])} | self._labels(figures["id"])

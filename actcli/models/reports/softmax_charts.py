@@ -89,9 +89,8 @@ def jacobian_chart(
     x: Array, names: Sequence[str] | None, sampler: Sampler, count: int | None, log: bool
 ) -> Chart:
     ids, whole = choose_entries(x, count, RANKED)
-    block = row_figures.jacobian_block(sampler.filter(x[None]), sampler.temperature, ids[None], log, FLOAT64)[
-        0
-    ]
+    kept = sampler.filter(x[None])
+    block = row_figures.jacobian_block(kept, sampler.temperature, ids[None], log, FLOAT64)[0]
     cells = Cells(block, _entry_names(ids, names), "slope", is_signed=True)
     title = f"Jacobian of {'log ' if log else ''}{_describe(sampler)}" + (
         "" if whole else f", for the {len(ids)} likeliest"
