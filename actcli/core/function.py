@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -149,15 +149,33 @@ class Function:
 def real_array(x: "ArrayLike") -> Array:
     """x as an array of one of the number formats; integers become float64."""
     try:
-        array = np.asarray(x)
+        array = np.asarray(_without_wrappers(x))
         if format_of(array.dtype):
             return array
         # Integers too large for int64 and Fractions arrive as objects; so does None, which float refuses.
         if array.dtype == object and not any(isinstance(item, str) for item in array.flat):
             return np.array([float(item) for item in array.flat]).reshape(array.shape)
         return array.astype(np.float64, casting="same_kind")
-    except (TypeError, ValueError, OverflowError) as error:
+    except InputError:
+        raise
+    except (TypeError, ValueError, OverflowError, RuntimeError) as error:
         raise InputError(f"expected real numbers in a regular array: {error}") from None
+
+
+def _without_wrappers(x: Any) -> Any:
+    """What NumPy cannot take as it is, or would take wrongly: PyTorch's tensors, and masked arrays."""
+    if type(x) is np.ndarray:
+        return x
+    if isinstance(x, list | tuple):
+        return x if set(map(type, x)) <= {float, int} else list(map(_without_wrappers, x))
+    if isinstance(x, np.ndarray) and np.ma.is_masked(x):
+        raise InputError(
+            "a masked array's mask would be ignored.", "Fill it first, as in x.filled(-np.inf) for softmax."
+        )
+    if hasattr(type(x), "requires_grad"):  # so that PyTorch need not be imported
+        is_unknown_to_numpy = "bfloat16" in str(x.dtype) or "float8" in str(x.dtype)
+        return (x.float() if is_unknown_to_numpy else x).numpy(force=True)
+    return x
 
 
 def result_format(x: Array) -> NumberFormat:
