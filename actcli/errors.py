@@ -60,9 +60,9 @@ def locate_errors(
         raise
 
 
-def quote(text: str) -> str:
+def quote(text: str, longest: int = 40) -> str:
     """Users' text for a message: short, and with control characters escaped."""
-    return repr(text if len(text) <= 40 else text[:37] + "...")
+    return repr(text if len(text) <= longest else text[: longest - 3] + "...")
 
 
 def format_list(names: Iterable[str], whole: bool = False) -> str:

@@ -155,6 +155,7 @@ def _join_pages(first: Report, second: Report) -> Report:
         return np.concatenate([top, bottom]) if isinstance(top, np.ndarray) else list(chain(top, bottom))
 
     return first._replace(
+        title=first.title or second.title,
         columns={name: join(column, second.columns[name]) for name, column in first.columns.items()},
         bars=None if first.bars is None else join(first.bars, second.bars),
         inexact={name: join(marks, second.inexact[name]) for name, marks in first.inexact.items()},

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from actcli import limits
 from actcli.core.arithmetic.number_formats import NumberFormat, format_of, unpack
 from actcli.core.arithmetic.wide import Array as Array
+from actcli.errors import locate_errors
 
 Shape = tuple[int, ...]
 Span = tuple[float, float]
@@ -77,6 +78,16 @@ class Rows(NamedTuple):
         first, last = self.widths[:start].sum(), self.widths[:stop].sum()
         return Rows.of(self.values[first:last], self.widths[start:stop], labels)
 
+    def take(self, chosen: Array) -> "Rows":
+        """The rows that some booleans choose. One run of them is not copied."""
+        positions = np.flatnonzero(chosen)
+        if positions[-1] - positions[0] < len(positions):
+            return self.cut(positions[0], positions[-1] + 1)
+        labels = tuple(list(compress(column, chosen.tolist())) for column in self.labels)
+        if self.widths is None:
+            return Rows(self.values[positions], None, labels)
+        return Rows.of(self.values[np.repeat(chosen, self.widths)], self.widths[positions], labels)
+
     def matrices(self, filler: float | None = None) -> Iterator[tuple[Array, Array]]:
         """The rows grouped by length, as (their positions, a matrix).
 
@@ -143,6 +154,8 @@ class Numbers(NamedTuple):
     label_names: tuple[str, ...] = ()  # of the columns of text
     shape: Shape | None = None  # of each array in the input; None for lines of text
     array: Array | None = None  # the whole input, where any part can be had without reading the rest
+    keys: Sequence[str] = ()  # everything in the same file that FILE:KEY can name
+    by_label: bool = False  # the entries of a vector have labels, and their order means nothing
 
     @property
     def stored_format(self) -> NumberFormat | None:
@@ -153,6 +166,15 @@ class Numbers(NamedTuple):
         """The first block, and the same numbers still unread."""
         (first,), _, blocks = look_ahead(self.blocks, 0)
         return first, self._replace(blocks=blocks)
+
+    def locate_errors(self, source: str | None) -> "Numbers":
+        """The same numbers, with the name of their source on any error in reading them."""
+
+        def blocks() -> Iterator[Rows]:
+            with locate_errors(source):
+                yield from self.blocks
+
+        return self._replace(blocks=blocks())
 
     def whole_shape(self, height: int, width: int) -> Shape:
         """The shape of all the rows as one array."""

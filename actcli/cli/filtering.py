@@ -1,6 +1,6 @@
 """What `eval` and `softmax` share: running a Job and writing its results."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -59,10 +59,10 @@ def note_corners(function: Activation, typed: Numbers, order: int) -> Numbers:
 
 
 @contextmanager
-def note_undefined(function: AnyFunction, first_row: int = 0) -> Iterator[UndefinedRows]:
+def note_undefined(function: AnyFunction, row_number: Callable[[int], int] = int) -> Iterator[UndefinedRows]:
     """Afterward, say once which vectors had no result, and why."""
     undefined = UndefinedRows(function)
     yield undefined
     if undefined.first:
         (row, cause), extent = undefined.first, f"{format_count(undefined.count, 'row')} in all gave NaN"
-        note(f"row {first_row + row} has no {function.name}, as it holds {cause}; {extent}.")
+        note(f"row {row_number(row)} has no {function.name}, as it holds {cause}; {extent}.")

@@ -44,6 +44,12 @@ Dtype = Annotated[
     str | None, option("--dtype", metavar="TYPE", help=f"Round inputs and results to one of {FORMAT_NAMES}.")
 ]
 
+REPORTS = "Reports"
+Summary = Annotated[bool, option("--summary", panel=REPORTS, help="One row of figures for the whole input.")]
+PerSequence = Annotated[
+    bool, option("--per-sequence", panel=REPORTS, help="The summary's figures for each sequence.")
+]
+
 
 def parse_numbers(text: str, option_name: str) -> list[float]:
     """The different numbers in a list such as 0.5,1,2."""

@@ -20,7 +20,7 @@ from actcli.read.source import read_arguments, read_file, read_stream, require_n
 from actcli.rows import Numbers, Rows
 
 if TYPE_CHECKING:
-    from actcli.read.json.responses import Response
+    from actcli.read.json.responses import Responses
 
 IS_WINDOWS = os.name == "nt"
 _VALUES_BEFORE_FORKING = 50_000  # so that a short input never pays for a fork
@@ -105,7 +105,7 @@ def read_numbers(values: Sequence[str] | None, source: str | None, options: Read
 
 def read_input(
     values: Sequence[str] | None, source: str | None, options: ReadOptions
-) -> "Numbers | Response":
+) -> "Numbers | Responses":
     if values and source is not None:
         raise ActError(f"give numbers or -i, not both: {quote(values[0].strip())} is left over.")
     found = (
@@ -113,19 +113,19 @@ def read_input(
     )
     if not isinstance(found, Numbers):
         return found
-    numbers = in_rows_of(found, options.width)
+    numbers = in_rows_of(found, options.width)._replace(keys=found.keys)
     is_streamed = not values and numbers.array is None
     return numbers._replace(blocks=read_ahead(numbers.blocks)) if is_streamed else numbers
 
 
-def _read_source(source: str, options: ReadOptions) -> "Numbers | Response":
+def _read_source(source: str, options: ReadOptions) -> "Numbers | Responses":
     path, key = split_key(source)
     if path == "-":
         return read_stream(_stdin(), "stdin", key, options, progress.advance)
     return read_file(path, key, options, progress.advance)
 
 
-def _read_typed(values: Sequence[str], options: ReadOptions) -> "Numbers | Response":
+def _read_typed(values: Sequence[str], options: ReadOptions) -> "Numbers | Responses":
     try:
         return read_arguments(values, options)
     except InputError:

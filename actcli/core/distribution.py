@@ -59,7 +59,7 @@ class Distribution:
         self, x: Array, precision: Precision, temperature: float = 1.0, in_parts: bool = True
     ) -> None:
         self._given = x
-        self._x, self._peak = without_infinite_peaks(x)
+        self._x, self.peak = without_infinite_peaks(x)
         self.precision = precision
         self._temperature = temperature
         size = BLOCK if precision.arithmetic is Arithmetic.WIDE else 16 * BLOCK
@@ -96,7 +96,7 @@ class Distribution:
 
     def logsumexp(self) -> Array:
         """ln Σ e^(x/temperature)."""
-        peak = self._peak if self._x is self._given else self._given.max(axis=1, keepdims=True)
+        peak = self.peak if self._x is self._given else self._given.max(axis=1, keepdims=True)
         scaled = where(peak == 0, 0.0, self.precision.lift(peak) / self._temperature)
         return self.precision.round(where(np.isinf(peak), peak, scaled + self.log_total))[:, 0]
 
@@ -130,14 +130,14 @@ class Distribution:
         x: Array = self._x[key]  # type: ignore[call-overload]
         lift, temperature = self.precision.lift, self._temperature
         if temperature == 0:
-            return lift(where(x == self._peak, 0.0, where(x < self._peak, -np.inf, np.nan)))
+            return lift(where(x == self.peak, 0.0, where(x < self.peak, -np.inf, np.nan)))
         if self.precision.arithmetic is Arithmetic.PLAIN and x.dtype == np.float32:
             difference = x.astype(np.float64)  # float32 values cannot overflow here, so we work in place
-            difference -= self._peak
+            difference -= self.peak
             return difference if temperature == 1 else np.divide(difference, temperature, out=difference)
         if temperature > 1:  # in halves, since the difference may overflow where the quotient does not
-            return (lift(x) / 2 - lift(self._peak) / 2) / (temperature / 2)
-        difference = lift(x) - lift(self._peak)
+            return (lift(x) / 2 - lift(self.peak) / 2) / (temperature / 2)
+        difference = lift(x) - lift(self.peak)
         return difference if temperature == 1 else difference / temperature
 
     @_Cached
@@ -171,12 +171,12 @@ class Distribution:
             peaks, weights[at] = weights[at], 0.0
             rest, weights[at] = row_sum(weights), peaks
             return rest
-        below = self._sum_parts(lambda i, part: where(self._x[:, part] == self._peak, 0.0, self.weights[i]))
+        below = self._sum_parts(lambda i, part: where(self._x[:, part] == self.peak, 0.0, self.weights[i]))
         return where(leading_part(self.total) < 1.5, below, self.total - 1)  # under 2, there is one peak
 
     @_Cached
     def log_total(self) -> Real:
-        return where(np.isfinite(leading_part(self._peak)), np.log1p(self._rest), np.nan)
+        return where(np.isfinite(leading_part(self.peak)), np.log1p(self._rest), np.nan)
 
     def _at(self, columns: Array) -> tuple[Array, Array]:
         return np.arange(len(self._x))[:, None], columns

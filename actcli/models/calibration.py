@@ -9,15 +9,17 @@ import numpy as np
 from actcli.core.arithmetic.precision import PLAIN
 from actcli.core.distribution import Distribution
 from actcli.errors import InputError
-from actcli.models.batches import Batch, Figures, join_figures
-from actcli.models.logits import Logits
-from actcli.models.scoring import require_all_used, targets_at
-from actcli.rows import IGNORED_TARGET, Array
+from actcli.models.batch import Batch
+from actcli.models.measuring import Figures, join_figures, measure_batch
+from actcli.rows import Array
 
 # Why no finite temperature is best: the loss falls for ever as it sinks, or as it rises, or never moves.
 NoBest = Literal["always right", "no better than chance", "masked target", "flat"]
 
 _MOST_STEPS = 200
+_MOST_GROWTH = 8  # of the temperature or its inverse, in one step
+# A confidence this little above a bin's edge is on it, whichever way its arithmetic rounded.
+_ROUNDING, _FLOAT32_ROUNDING = 1e-12, 2.0**-23
 
 
 class Bins(NamedTuple):
@@ -38,44 +40,42 @@ class Calibration(NamedTuple):
 
 
 class Classifier:
-    def __init__(self, batch: Callable[[], Batch], targets: Array) -> None:
-        """`batch` gives the logits afresh for each pass."""
-        self._batch, self._targets = batch, targets
+    def __init__(self, batch: Batch) -> None:
+        self._batch, self._afresh = batch, batch.for_many_passes()
 
     def _over_rows(self, temperature: float, measure: Callable[[Distribution, Array], Figures]) -> Figures:
-        """`measure` takes the scored rows' distribution, and their targets as a column."""
-        batch = self._batch()
+        """`measure` takes some rows' distribution, and their targets as a column."""
+        batch = self._afresh()
 
-        def measure_scored(x: Array, rows: Array) -> Figures:
-            chosen = targets_at(self._targets, rows, x.shape[1], batch.first_row)
-            if not (kept := chosen != IGNORED_TARGET).all():
-                x, rows, chosen = x[kept], rows[kept], chosen[kept]
+        def measure_rows(x: Array, positions: Array) -> Figures:
             distribution = Distribution(x, PLAIN, temperature, in_parts=False)
-            if np.isnan(distribution.total).any():
-                raise InputError(
-                    f"row {rows[np.isnan(distribution.total).argmax()] + batch.first_row} has no softmax."
-                )
-            return {"row": rows} | measure(distribution, chosen[:, None])
+            if (undefined := np.isnan(distribution.total)).any():
+                raise InputError(f"row {batch.row_number(positions[undefined.argmax()])} has no softmax.")
+            return {"row": positions} | measure(distribution, batch.targets_at(positions)[:, None])
 
-        parts = list(batch.measure_blocks(measure_scored))
-        require_all_used(self._targets, parts[-1][1])
-        return join_figures([figures for figures, _ in parts])
+        return join_figures(list(measure_batch(batch, measure_rows)))
 
     def at(self, temperature: float, bin_count: int) -> Calibration:
+        is_as_given = self._batch.were_probabilities and temperature == 1
+
         def measure(distribution: Distribution, targets: Array) -> Figures:
             loss = 0.0 - distribution.log_probabilities_at(targets)[:, 0]
             others = distribution.weights[0].copy(order="K")
             np.put_along_axis(others, targets, 0.0, axis=1)
+            confidence = 1 / distribution.total[:, 0]
             return {
                 "right": distribution.top == targets[:, 0],
-                "confidence": 1 / distribution.total[:, 0],
+                "confidence": confidence,
+                # Probabilities were rounded, so those that were given as equal may differ once they sum to 1.
+                "stated": np.exp(distribution.peak[:, 0]) if is_as_given else confidence,
                 "loss": loss,
                 "brier": np.vecdot(others, others) / distribution.total[:, 0] ** 2 + np.expm1(-loss) ** 2,
             }
 
         rows = self._over_rows(temperature, measure)
+        rounding = _FLOAT32_ROUNDING if is_as_given and self._batch.was_narrow else _ROUNDING
         _, place, counts = np.unique(
-            np.ceil(rows["confidence"] * bin_count), return_inverse=True, return_counts=True
+            np.ceil(rows["stated"] * (1 - rounding) * bin_count), return_inverse=True, return_counts=True
         )
         bins = Bins(
             counts,
@@ -86,10 +86,11 @@ class Classifier:
         accuracy, loss, brier = (float(rows[name].mean()) for name in ("right", "loss", "brier"))
         return Calibration(temperature, accuracy, loss, ece, brier, bins)
 
+    @np.errstate(all="ignore")
     def best_temperature(self) -> float | NoBest:
         """The loss is convex in 1/T, so its slope has one root at most.
 
-        Newton's method finds it, within a bracket. beta is the inverse temperature, 1/T.
+        Newton's method finds it, within a bracket. Its steps are shares of 1/T, which itself may overflow.
         """
         ends = self._over_rows(1.0, _limiting_slopes)
         if (ends["slope_at_infinity"] == np.inf).any():
@@ -98,25 +99,32 @@ class Classifier:
             return "always right" if ends["slope_at_zero"].any() else "flat"
         if ends["slope_at_zero"].mean() >= 0:
             return "no better than chance"
-        low, high, beta = 0.0, math.inf, 1 / float(abs(ends["slope_at_zero"]).mean())
+        shortfalls = ends["slope_at_infinity"]
+        low, high = 0.0, math.inf
+        temperature = float(np.median(shortfalls[shortfalls > 0]))  # a scale that masked entries leave alone
         for _ in range(_MOST_STEPS):
-            rows = self._over_rows(1 / beta, _slope_and_curvature)
+            rows = self._over_rows(temperature, _slope_and_curvature)
             slope, curvature = float(rows["slope"].mean()), float(rows["curvature"].mean())
-            low, high = (beta, high) if slope < 0 else (low, beta)
-            step = -slope / curvature if curvature > 0 else math.inf
-            if abs(step) < 1e-7 or high - low < 1e-14 * high:  # the error after a step is about its square
-                return 1 / (beta * (1 + step if abs(step) < 1e-7 else 1))
-            guess = beta * (1 + min(step, 7))
-            beta = guess if low < guess < high else (low + high) / 2 if high < math.inf else 8 * low
-        return 1 / beta
+            low, high = (low, temperature) if slope < 0 else (temperature, high)
+            step = -slope / curvature if curvature > 0 else math.copysign(math.inf, -slope)
+            if abs(step) < 1e-7:  # the error after a step is about its square
+                return temperature / (1 + step)
+            guess = temperature / min(max(1 + step, 1 / _MOST_GROWTH), _MOST_GROWTH)
+            guess = guess if low < guess < high else math.sqrt(low) * math.sqrt(high)
+            if not low < guess < high:  # no float is left between them
+                break
+            temperature = guess
+        return temperature
 
 
-def calibrate(logits: Logits, targets: Array, bin_count: int) -> tuple[list[Calibration], float | NoBest]:
-    """The figures at temperature 1 and at the best one, if there is one; and that temperature, or why not."""
-    classifier = Classifier(logits.batch_factory(), targets)
-    best = classifier.best_temperature()
-    temperatures = [1.0] if isinstance(best, str) else [1.0, best]
-    return [classifier.at(each, bin_count) for each in temperatures], best
+def calibrate(
+    batch: Batch, bin_count: int, temperature: float | None = None
+) -> tuple[list[Calibration], float | NoBest]:
+    """The figures at temperature 1 and at another, by default the best; and that one, or why none is."""
+    classifier = Classifier(batch)
+    other = classifier.best_temperature() if temperature is None else temperature
+    temperatures = [1.0] if isinstance(other, str) else [1.0, other]
+    return [classifier.at(each, bin_count) for each in temperatures], other
 
 
 def _limiting_slopes(distribution: Distribution, targets: Array) -> Figures:

@@ -19,9 +19,8 @@ def kl_divergence(a: Distribution, b: Distribution) -> Array:
     gaps = own - other
     mean_gap = row_dot(weights, gaps) / a.total
     if not np.isfinite(leading_part(mean_gap)).all():
-        is_masked = leading_part(own) == -np.inf
-        is_missed = ((leading_part(other) == -np.inf) & ~is_masked).any(axis=1, keepdims=True)
-        gaps = where(is_masked | is_missed, 0.0, gaps)
+        is_missed = np.asarray(missed_entries(a, b).any(axis=1, keepdims=True))
+        gaps = where(_underflows(a) | is_missed, 0.0, gaps)
         mean_gap = where(is_missed, np.inf, row_dot(weights, gaps) / a.total)
     kl: Array = a.precision.round(mean_gap - a.log_total + b.log_total)[:, 0].copy()
     terms = sum(abs(leading_part(term)[:, 0]) for term in (mean_gap, a.log_total, b.log_total))
@@ -37,6 +36,18 @@ def kl_divergence(a: Distribution, b: Distribution) -> Array:
             _excess(leading_part(weights[rows]), shifts, *scaled) / leading_part(a.total[rows])[:, 0]
         )
     return kl
+
+
+def missed_entries(a: Distribution, b: Distribution) -> Array:
+    """Those that b rules out and a does not, each of which makes the KL infinite."""
+    missed: Array = (leading_part(b.exponents[0]) == -np.inf) & ~_underflows(a)
+    return missed
+
+
+def _underflows(a: Distribution) -> Array:
+    """The entries whose probability is 0 in float64. They add nothing, so all ways to mask one agree."""
+    is_zero: Array = leading_part(a.weights[0]) / leading_part(a.total) == 0
+    return is_zero
 
 
 def _excess(weights: Array, d: Array, others: Array, scale: Array) -> Array:

@@ -10,7 +10,8 @@ from actcli.core.arithmetic.precision import BLOCK, blocks
 from actcli.curves.comparison import largest_gap
 from actcli.curves.properties import Properties
 from actcli.errors import InputError
-from actcli.rows import RAGGED, Array, Mapper, Numbers, Rows
+from actcli.models.batch import Batch
+from actcli.rows import RAGGED, Array, Rows
 
 _KEPT_FOR_HISTOGRAM = 1 << 18
 
@@ -56,12 +57,10 @@ class OutputStatistics:
         }
 
 
-def layer_statistics(
-    functions: Sequence[Activation], layer: Numbers, mapper: Mapper
-) -> tuple[list[OutputStatistics], Array]:
-    """The figures of each function, with units along the last axis; and an even sample of the values."""
+def layer_statistics(functions: Sequence[Activation], batch: Batch) -> tuple[list[OutputStatistics], Array]:
+    """The figures of each function, and an even sample of the values."""
     every = [OutputStatistics(function) for function in functions]
-    first, layer = layer.peek()
+    first, layer = batch.numbers.peek()
 
     def measure(rows: Rows) -> tuple[list[list[tuple[object, ...]]], Array]:
         if rows.width in (RAGGED, 0) or rows.width != first.width or not rows.height:
@@ -76,7 +75,7 @@ def layer_statistics(
         return parts, rows.values.reshape(-1)
 
     sample, stride, low, high = np.empty(0), 1, math.inf, -math.inf
-    for parts, values in mapper(measure, layer.blocks):
+    for parts, values in batch.mapper(measure, layer.blocks):
         for part in parts:
             for outputs, figures in zip(every, part, strict=True):
                 outputs.add(*figures)

@@ -7,9 +7,8 @@ import numpy as np
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.precision import BLOCK, blocks, precision_for
 from actcli.core.distribution import Distribution
-from actcli.models.scoring import require_all_used, targets_at
 from actcli.models.softmax_task import SoftmaxTask
-from actcli.rows import IGNORED_TARGET, Array, Numbers, Rows, as_floats, delay_by_one, enumerate_blocks
+from actcli.rows import IGNORED_TARGET, Array, Numbers, Rows, as_floats, enumerate_blocks
 
 
 @np.errstate(all="ignore")
@@ -24,14 +23,13 @@ def loss_gradient(x: Array, targets: Array, temperature: float, number_format: N
     return gradient
 
 
-def loss_gradients(task: SoftmaxTask, targets: Array) -> Numbers:
-    """Every row's gradient, laid out as the input was. A wrong count of targets is found before the end."""
-    logits = task.logits
-    given = logits.vectors.numbers
+def loss_gradients(task: SoftmaxTask) -> Numbers:
+    """Every row's gradient, laid out as the input was. The batch must have kept its layout."""
+    batch = task.batch
 
     def of_matrix(start: int, x: Array) -> Array:
-        chosen = targets_at(targets, start + np.arange(len(x)), x.shape[1], logits.first_row)
-        return loss_gradient(as_floats(x), chosen, task.sampler.temperature, task.number_format)
+        targets = batch.targets_at(start + np.arange(len(x)))
+        return loss_gradient(as_floats(x), targets, task.sampler.temperature, task.number_format)
 
     def of_block(block: tuple[int, Rows]) -> tuple[int, Rows, Rows]:
         start, rows = block
@@ -43,12 +41,9 @@ def loss_gradients(task: SoftmaxTask, targets: Array) -> Numbers:
         return start, rows, rows._replace(values=values)
 
     def results() -> Iterator[Rows]:
-        height = 0
-        for start, rows, result in logits.mapper(of_block, enumerate_blocks(given.blocks)):
+        for start, rows, result in batch.mapper(of_block, enumerate_blocks(batch.numbers.blocks)):
             if task.undefined and np.isnan(result.values).any():
                 task.undefined.inspect(rows, start)
-            height = start + rows.height
             yield result
-        require_all_used(targets, height)
 
-    return logits.vectors.restore(given._replace(blocks=delay_by_one(results()), array=None))
+    return batch.vectors.restore(batch.numbers._replace(blocks=results(), array=None))

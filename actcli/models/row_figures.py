@@ -9,8 +9,7 @@ from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.precision import WIDE, Arithmetic, Precision
 from actcli.core.arithmetic.wide import Array
 from actcli.core.distribution import Distribution
-from actcli.models.batches import Batch, Figures
-from actcli.models.sampling import Sampler
+from actcli.models.measuring import Figures, distribution_of, measure_batch
 from actcli.models.softmax_task import SoftmaxTask
 
 
@@ -40,14 +39,16 @@ def splits_a_tie(x: Array, kept: Array) -> bool:
     return bool(((x == least_kept) & (kept == -np.inf)).any())
 
 
-def rankings(batch: Batch, sampler: Sampler, count: int) -> Iterator[tuple[Figures, int]]:
-    def measure(x: Array, rows: Array) -> Figures:
+def rankings(task: SoftmaxTask, count: int) -> Iterator[Figures]:
+    batch, sampler = task.batch, task.sampler
+
+    def measure(x: Array, positions: Array) -> Figures:
         kept = sampler.filter(x)
         ids = ranked_ids(x, kept, count)
-        distribution = batch.distribution(kept, sampler.temperature)
+        distribution = distribution_of(batch, kept, sampler.temperature)
         prob = distribution.probabilities_at(ids)
         return {
-            "row": np.broadcast_to(rows[:, None], ids.shape),
+            "row": np.broadcast_to(positions[:, None], ids.shape),
             "rank": np.broadcast_to(np.arange(1, ids.shape[1] + 1), ids.shape),
             "id": ids,
             "logit": np.take_along_axis(x, ids, axis=1),
@@ -56,16 +57,18 @@ def rankings(batch: Batch, sampler: Sampler, count: int) -> Iterator[tuple[Figur
             "cumulative": np.minimum(np.cumsum(prob, axis=1), 1),
         }
 
-    return batch.measure_blocks(measure)
+    return measure_batch(batch, measure, task.undefined)
 
 
-def statistics(batch: Batch, sampler: Sampler) -> Iterator[Figures]:
-    def measure(x: Array, rows: Array) -> Figures:
+def statistics(task: SoftmaxTask) -> Iterator[Figures]:
+    batch, sampler = task.batch, task.sampler
+
+    def measure(x: Array, positions: Array) -> Figures:
         kept = sampler.filter(x)
-        distribution = batch.distribution(kept, sampler.temperature)
+        distribution = distribution_of(batch, kept, sampler.temperature)
         top = distribution.top
         return {
-            "row": rows,
+            "row": positions,
             "argmax": top,
             "max_prob": distribution.probabilities_at(top[:, None])[:, 0],
             "entropy": distribution.entropy(),
@@ -73,7 +76,7 @@ def statistics(batch: Batch, sampler: Sampler) -> Iterator[Figures]:
             "kept": (kept > -np.inf).sum(axis=1) if not kept.min() > -np.inf else np.full(len(x), x.shape[1]),
         }
 
-    return (figures for figures, _ in batch.measure_blocks(measure, filler=-np.inf))
+    return measure_batch(batch, measure, task.undefined, filler=-np.inf)
 
 
 @np.errstate(all="ignore")

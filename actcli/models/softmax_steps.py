@@ -9,7 +9,6 @@ from actcli.core import exponential, log_softmax, softmax
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.errors import ActError
 from actcli.models.loss_gradient import loss_gradient
-from actcli.models.scoring import require_all_used, targets_at
 from actcli.rows import Array
 
 NaiveOutcome = Literal["undefined", "exp overflows", "sum overflows", "all underflow", "inaccurate", "works"]
@@ -52,11 +51,6 @@ class Steps(NamedTuple):
         """The logit above which exp overflows this format."""
         precision, max_exponent = self.number_format.precision, self.number_format.max_exponent
         return math.log(2 - 2.0**-precision) + max_exponent * math.log(2)
-
-
-def only_target(targets: Array, width: int, first_row: int = 0) -> int:
-    require_all_used(targets, 1)
-    return int(targets_at(targets, np.arange(1), width, first_row)[0])
 
 
 @np.errstate(all="ignore")

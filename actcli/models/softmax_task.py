@@ -1,6 +1,6 @@
 """Some logits, with the temperature, filters and number format of the softmax to take of them."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,12 +9,9 @@ from actcli.core import log_softmax, softmax
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import InputError
-from actcli.models.logits import Logits
+from actcli.models.batch import Batch
 from actcli.models.sampling import Sampler
 from actcli.rows import Array, Numbers, Rows, as_floats, look_ahead
-
-if TYPE_CHECKING:
-    from actcli.models.batches import Batch
 
 
 def softmax_function(temperature: float, log: bool) -> VectorFunction:
@@ -24,7 +21,7 @@ def softmax_function(temperature: float, log: bool) -> VectorFunction:
 class SoftmaxTask(NamedTuple):
     """Its logits can be read once, so a method that looks at them also gives a task that is still unread."""
 
-    logits: Logits
+    batch: Batch
     sampler: Sampler = Sampler()
     log: bool = False
     number_format: NumberFormat = FLOAT64
@@ -33,19 +30,14 @@ class SoftmaxTask(NamedTuple):
     @property
     def job(self) -> Job:
         function = softmax_function(self.sampler.temperature, self.log)
-        return Job(function, 0, self.number_format, self.sampler.filter, self.undefined, self.logits.mapper)
-
-    @property
-    def batch(self) -> "Batch":
-        return self.logits.batch(self.undefined)
+        return Job(function, 0, self.number_format, self.sampler.filter, self.undefined, self.batch.mapper)
 
     def peek(self, most: int = 1) -> tuple[Rows, bool, "SoftmaxTask"]:
         """All the rows and True, if there are at most so many; otherwise the first block and False."""
-        vectors = self.logits.vectors
-        opening, are_few, blocks = look_ahead(vectors.numbers.blocks, most, lambda rows: rows.height)
+        numbers = self.batch.numbers
+        opening, are_few, blocks = look_ahead(numbers.blocks, most, lambda rows: rows.height)
         are_all = are_few and any(rows.height for rows in opening) and opening[0].width != 0
-        vectors = vectors._replace(numbers=vectors.numbers._replace(blocks=blocks))
-        unread = self._replace(logits=self.logits._replace(vectors=vectors))
+        unread = self._replace(batch=self.batch.with_numbers(numbers._replace(blocks=blocks)))
         return Rows.join(opening) if are_all else opening[0], are_all, unread
 
     def only_vector(self, needed_by: str) -> tuple[Array, "SoftmaxTask"]:
@@ -75,4 +67,4 @@ class Sweep(NamedTuple):
 
     def numbers(self) -> Numbers:
         results = self.results()
-        return Numbers(iter([Rows(results)]), self.tasks[0].logits.names, shape=results.shape)
+        return Numbers(iter([Rows(results)]), self.tasks[0].batch.names, shape=results.shape)

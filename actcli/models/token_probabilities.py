@@ -6,38 +6,77 @@ from collections.abc import Sequence
 import numpy as np
 
 from actcli.core import exponential
-from actcli.errors import InputError, locate_errors
-from actcli.models.scoring import MeanLoss
-from actcli.read.json.responses import PLACEHOLDER, Position, Response, positions_in
+from actcli.errors import InputError, locate_errors, quote
+from actcli.models.losses import summarise_losses
+from actcli.models.sequences import Groups, Sequences
+from actcli.read.json.completions import Completion, completions_in
+from actcli.read.json.positions import PLACEHOLDER, Position
+from actcli.read.json.responses import Responses
 from actcli.read.probabilities import are_log_distributions
 from actcli.rows import Array, Numbers, Rows
 
 
 class Tokens:
-    """A text's tokens, less a first one that has no log-probability because nothing came before it."""
+    """The tokens of some sequences, less any null first one, which has nothing before it."""
 
-    def __init__(self, logprobs: Sequence[float | None] | Array, positions: Sequence[Position] = ()) -> None:
-        start = 1 if len(logprobs) and logprobs[0] is None else 0
-        self.logprobs = _check_logprobs([0.0, *logprobs[1:]] if start else logprobs, "position {}")[start:]
-        self.numbers, self.positions = np.arange(start, len(logprobs)), positions[start:]
-        for number, position in enumerate(self.positions, start):
-            if not all(logprob <= 0 for _, logprob in position.alternatives):
-                _check_logprobs(
-                    [each for _, each in position.alternatives], f"an alternative at position {number}"
-                )
+    def __init__(
+        self,
+        logprobs: Array,
+        lengths: Array,
+        positions: Sequence[Position] = (),
+        completions: Sequence[Completion] = (),
+    ) -> None:
+        self.sequence_count, self.completions = len(lengths), completions
+        self.sequences, self.numbers = Sequences.of_lengths(lengths).locate(np.arange(len(logprobs)))
+        self.logprobs, self.positions = logprobs, positions
+        if skipped := [at for at in np.flatnonzero(self.numbers == 0).tolist() if self._is_null(at)]:
+            kept = np.delete(np.arange(len(logprobs)), skipped)
+            self.sequences, self.numbers, self.logprobs = (
+                self.sequences[kept],
+                self.numbers[kept],
+                logprobs[kept],
+            )
+            self.positions = [positions[at] for at in kept.tolist()]
+        self._check()
         self.is_known = self.logprobs != PLACEHOLDER
         if not self.is_known.any():
             raise InputError("no token has a log-probability.")
-        self.loss = MeanLoss()
-        self.loss.add(0.0 - self.logprobs[self.is_known])
+
+    def _is_null(self, at: int) -> bool:
+        return bool(self.completions) and self.positions[at].logprob is None
+
+    def place(self, at: int) -> str:
+        within = f" of sequence {self.sequences[at]}" if self.sequence_count > 1 else ""
+        return f"position {self.numbers[at]}{within}"
+
+    def _check(self) -> None:
+        for at in np.flatnonzero(~(self.logprobs <= 0))[:1].tolist():
+            raise _not_a_logprob(self.logprobs[at], self.place(at))
+        for at, position in enumerate(self.positions):
+            for _, logprob in position.alternatives:
+                if not logprob <= 0:
+                    raise _not_a_logprob(logprob, f"an alternative at {self.place(at)}")
+
+    def summarise(self, per_sequence: bool = False) -> tuple[Groups, dict[str, Array]]:
+        """The mean loss and perplexity of each group that has a token."""
+        counts = np.bincount(self.sequences[self.is_known], minlength=self.sequence_count)
+        groups = Groups(counts, np.arange(len(counts))) if per_sequence else Groups.whole(counts.sum())
+        return groups, summarise_losses(0.0 - self.logprobs[self.is_known], groups)
 
 
-def tokens_in(found: Numbers | Response) -> Tokens:
-    """The tokens of an API's response, or of bare log-probabilities."""
-    if isinstance(found, Response):
+def _not_a_logprob(value: float, place: str) -> InputError:
+    if math.isnan(value):
+        return InputError(f"{place} has no log-probability.")
+    return InputError(
+        f"{place} has {value:g}, and no log-probability is above 0.", "For logits, use act softmax."
+    )
+
+
+def tokens_in(found: Numbers | Responses) -> Tokens:
+    """The tokens of an API's responses, or of bare log-probabilities with a sequence to a line."""
+    if isinstance(found, Responses):
         with locate_errors(found.source):
-            positions = positions_in(found.contents)
-        return Tokens([each.logprob for each in positions], positions)
+            return _of_completions(completions_in(found))
     rows = Rows.join(list(found.blocks))
     if found.names and rows.width > 1 and rows.height > 1:
         raise InputError(
@@ -48,23 +87,23 @@ def tokens_in(found: Numbers | Response) -> Tokens:
             "each row is a whole distribution, so nothing says which token was chosen.",
             "Use act softmax -i FILE --target TOKENS.",
         )
-    logprobs, names = rows.values.reshape(-1), (rows.row_names if rows.width == 1 else found.names) or ()
-    return Tokens(
-        logprobs, [Position(name, None, []) for name in names] if len(names) == len(logprobs) else ()
-    )
+    logprobs = rows.values.reshape(-1).astype(np.float64)
+    names = (rows.row_names if rows.width == 1 else found.names) or ()
+    positions = [Position(name, None, []) for name in names] if len(names) == len(logprobs) else []
+    return Tokens(logprobs, np.array([rows.height]) if rows.width == 1 else rows.lengths, positions)
 
 
-def _check_logprobs(logprobs: Sequence[float | None] | Array, place: str) -> Array:
-    """The values as an array. `place` is a template that names a wrong one's position in a message."""
-    values = np.array(logprobs, np.float64)  # None becomes NaN
-    if (wrong := np.flatnonzero(~(values <= 0))).size:
-        value, where = values[wrong[0]], place.format(wrong[0])
-        if math.isnan(value):
-            raise InputError(f"{where} has no log-probability.")
+def _of_completions(completions: list[Completion]) -> Tokens:
+    each = [completion.prompt + completion.generated for completion in completions]
+    if not any(each):
+        if failed := next((completion for completion in completions if completion.error), None):
+            raise InputError(f"the request failed: {quote(failed.error or '', 200)}.", line=failed.line)
         raise InputError(
-            f"{where} has {value:g}, and no log-probability is above 0.", "For logits, use act softmax."
+            "the response holds no log-probabilities.", "Ask for them with logprobs in the request."
         )
-    return values
+    positions = [position for some in each for position in some]
+    logprobs = np.array([position.logprob for position in positions], np.float64)  # None becomes NaN
+    return Tokens(logprobs, np.array(list(map(len, each))), positions, completions)
 
 
 def probabilities(logprobs: Array) -> Array:

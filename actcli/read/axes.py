@@ -13,7 +13,6 @@ from actcli.read import columns
 from actcli.read.read_options import ReadOptions
 from actcli.rows import (
     RAGGED,
-    Array,
     Numbers,
     OnNote,
     Rows,
@@ -174,14 +173,22 @@ def in_rows_of(numbers: Numbers, width: int | None) -> Numbers:
     return array_numbers(flat.reshape(-1, width))
 
 
-def as_column(numbers: Numbers) -> tuple[Array | None, Numbers]:
-    """The values, if the input is one column or a flat array of them; and the input, still unread."""
-    first, numbers = numbers.peek()
-    if first.width != 1 and len(numbers.shape or ()) != 1:
-        return None, numbers
-    rows = Rows.join(list(numbers.blocks))
-    is_column = rows.width == 1 or rows.height == 1
-    return rows.values.reshape(-1) if is_column else None, numbers._replace(blocks=iter([rows]))
+def is_flat(numbers: Numbers) -> tuple[bool, Numbers]:
+    """Whether the input is one flat array, or a number to a line; and the input, still unread."""
+    if numbers.array is not None or len(numbers.shape or ()) > 1:
+        return len(numbers.shape or ()) <= 1, numbers
+    if numbers.shape:  # other flat arrays may follow it
+        _, flat, blocks = look_ahead(numbers.blocks, 1, lambda rows: rows.height)
+    else:
+        _, flat, blocks = look_ahead(numbers.blocks, 0, lambda rows: rows.width != 1)
+    return flat, numbers._replace(blocks=blocks)
+
+
+def as_column(flat: Numbers) -> Numbers:
+    """A flat input with a row for each number."""
+    if flat.array is not None:
+        return array_numbers(flat.array.reshape(-1, 1))
+    return array_numbers(Rows.join(list(flat.blocks)).values.reshape(-1, 1)) if flat.shape else flat
 
 
 def with_columns(numbers: Numbers, options: ReadOptions) -> Numbers:
@@ -198,6 +205,9 @@ def with_columns(numbers: Numbers, options: ReadOptions) -> Numbers:
 
     shape = (*numbers.shape[:-1], len(positions)) if numbers.shape else None
     if numbers.array is not None and numbers.array.ndim:
-        return array_numbers(numbers.array[..., positions])
+        is_one_run = positions == list(range(positions[0], positions[-1] + 1))  # which needs no copy
+        return array_numbers(
+            numbers.array[..., slice(positions[0], positions[-1] + 1) if is_one_run else positions]
+        )
     names = numbers.names and [numbers.names[position] for position in positions]
     return Numbers(map(pick, numbers.blocks), names, shape=shape)

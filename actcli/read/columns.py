@@ -8,7 +8,19 @@ from actcli.errors import InputError, format_count, format_list, nearest, quote
 from actcli.read.read_options import ReadOptions
 
 _IDENTIFYING = ("id", "idx", "index", "label", "class", "target")
-_IDENTIFYING_ALONE = ("row", "y_true", "gold", "level_0", "correct", "fold", "split", "epoch", "step")
+_IDENTIFYING_ALONE = (
+    "row",
+    "y_true",
+    "gold",
+    "level_0",
+    "correct",
+    "fold",
+    "split",
+    "epoch",
+    "step",
+    "attention_mask",
+)
+_POSITIONS = r"([0-9]{1,11})(?:-([0-9]{1,11}))?"
 _PREDICTED = ("pred", "preds", "prediction", "predicted", "y_pred", "y_hat", "argmax")
 
 
@@ -31,6 +43,11 @@ def is_identifier(name: str) -> bool:
     )
 
 
+def is_position(column: str) -> bool:
+    """Whether a column is given by its position, or some by a range."""
+    return bool(re.fullmatch(_POSITIONS, column))
+
+
 def find_positions(columns: Sequence[str], names: Sequence[str] | None, width: int) -> list[int]:
     """The positions that --columns names. A name wins over a position or a range of them."""
     positions = [position for column in columns for position in _positions(column, names or (), width)]
@@ -46,7 +63,7 @@ def _positions(column: str, names: Sequence[str], width: int) -> Sequence[int]:
         raise InputError(f"several columns are named {quote(column)}.", "Give --columns a position instead.")
     if column in names:
         return [names.index(column)]
-    if span := re.fullmatch(r"([0-9]{1,11})(?:-([0-9]{1,11}))?", column):
+    if span := re.fullmatch(_POSITIONS, column):
         first, last = int(span[1]), int(span[2] or span[1])
         if 1 <= first <= last <= width:
             return range(first - 1, last)
@@ -63,11 +80,9 @@ def choose(numeric: list[int], names: Sequence[str] | None, width: int, options:
     """The columns to read, given those that hold numbers."""
     if options.columns:
         return find_positions(options.columns, names, width)
-    if options.target_column and (
-        options.target_column.isdecimal() or options.target_column in (names or ())
-    ):
-        answers = find_positions([options.target_column], names, width)
-        numeric = [position for position in numeric if position not in answers]
+    sides = [column for column in options.side_columns if is_position(column) or column in (names or ())]
+    left_out = set(find_positions(sides, names, width))
+    numeric = [position for position in numeric if position not in left_out]
     if names:
         refuse_identifiers(numeric, names, options)
     return numeric

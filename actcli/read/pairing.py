@@ -6,7 +6,7 @@ import numpy as np
 
 from actcli.core.arithmetic.number_formats import unpack
 from actcli.errors import InputError, format_count, quote
-from actcli.rows import BLOCK_VALUES, Array, Numbers, OnProgress, Rows, Shape
+from actcli.rows import BLOCK_VALUES, Array, Numbers, OnProgress, Rows
 
 
 def flat_pieces(numbers: Numbers, on_progress: OnProgress = lambda _: None) -> Iterator[Array]:
@@ -72,40 +72,13 @@ def refuse_other_order(first: Sequence[str], second: Sequence[str], both: str) -
             raise InputError(f"{both} have {quote(moved)} in different rows.", "Sort both in the same way.")
 
 
-def rows_in_step(
-    a: Numbers, b: Numbers, shapes: tuple[Shape | None, Shape | None]
-) -> Iterator[tuple[int, Rows, Rows]]:
-    """Blocks of the same rows of two inputs, each pair with the position of its first row."""
-    if a.names and b.names and set(a.names) == set(b.names) and list(a.names) != list(b.names):
-        raise InputError("A and B have their columns in different orders.", "Give the order with --columns.")
-    axes = [[length for length in (shape or ())[:-1] if length != 1] for shape in shapes]
-    if (
-        all(axes)
-        and axes[0] != axes[1]
-        and (
-            min(map(len, axes)) > 1
-            or (a.array is not None and b.array is not None and a.array.size != b.array.size)
-        )
-    ):
-        raise InputError(f"A has the shape {shapes[0]}, but B has {shapes[1]}.")
-    x, y, start = next(a.blocks, None), next(b.blocks, None), 0
-    while x is not None and y is not None:
-        height = min(x.height, y.height)
-        first, second = x.cut(0, height), y.cut(0, height)
-        if (uneven := first.lengths != second.lengths).any():
-            at = int(uneven.argmax())
-            lengths = f"{format_count(first.lengths[at], 'value')} in A, but {second.lengths[at]:,} in B"
-            raise InputError(f"row {start + at} has {lengths}.")
-        others = dict(zip(b.label_names, second.labels, strict=False))
-        for name, labels in zip(a.label_names, first.labels, strict=False):
-            refuse_other_order(labels, others.get(name, ()), "A and B")
-        yield start, first, second
-        start += height
-        x = x.cut(height, x.height) if height < x.height else next(a.blocks, None)
-        y = y.cut(height, y.height) if height < y.height else next(b.blocks, None)
-    if x is not None or y is not None:
-        heights = [
-            start + (left.height + sum(rows.height for rows in rest.blocks) if left else 0)
-            for left, rest in ((x, a), (y, b))
-        ]
-        raise InputError(f"A has {format_count(heights[0], 'row')}, but B has {heights[1]:,}.")
+def in_order_of(names: Sequence[str], numbers: Numbers) -> Numbers:
+    """The same columns, which have these names, in this order."""
+    if list(names) == list(numbers.names or ()):
+        return numbers
+    places = {name: at for at, name in enumerate(numbers.names or ())}
+    if len(places) < len(names):
+        raise InputError("several columns have one name, so they cannot be paired by name.")
+    order = np.array([places[name] for name in names])
+    blocks = (rows._replace(values=rows.values[:, order]) for rows in numbers.blocks)
+    return numbers._replace(blocks=blocks, names=names, array=None)

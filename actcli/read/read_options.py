@@ -15,6 +15,6 @@ class ReadOptions(NamedTuple):
     width: int | None = None  # of each vector in flat data
     as_vectors: bool = False  # one stray number would then change all the others' results
     as_logprobs: bool = False  # so a part of an API's response is taken for one
-    target_column: str | None = None  # holds the answers, and so is no part of the vectors
+    side_columns: tuple[str, ...] = ()  # hold the targets or a mask, and so are no part of the vectors
     typed: bool = False  # arguments, which never hold labels
     unmappable: str | None = None  # a file that must be loaded, not mapped, since it is about to be replaced

@@ -13,10 +13,10 @@ from actcli.read.axes import with_columns
 from actcli.read.chunks import Chunk, line_chunks
 from actcli.read.read_options import ReadOptions
 from actcli.read.text_input import read_text
-from actcli.rows import Numbers, OnProgress, Rows, array_numbers
+from actcli.rows import Numbers, OnProgress, array_numbers
 
 if TYPE_CHECKING:
-    from actcli.read.json.responses import Response
+    from actcli.read.json.responses import Responses
 
 _READ_SIZE = 1 << 18
 
@@ -29,14 +29,14 @@ def split_key(text: str) -> tuple[str, str | None]:
     return text, None
 
 
-def require_numbers(found: "Numbers | Response") -> Numbers:
+def require_numbers(found: "Numbers | Responses") -> Numbers:
     if isinstance(found, Numbers):
         return found
     with locate_errors(found.source):
         raise InputError("this is an API's response, which holds log-probabilities.", "Use act logprobs.")
 
 
-def read_arguments(arguments: Sequence[str], options: ReadOptions) -> "Numbers | Response":
+def read_arguments(arguments: Sequence[str], options: ReadOptions) -> "Numbers | Responses":
     """Arguments count as one line, and never hold labels."""
     line = " ".join(" ".join(arguments).splitlines())
     try:
@@ -51,20 +51,20 @@ def read_arguments(arguments: Sequence[str], options: ReadOptions) -> "Numbers |
 
 def read_file(
     path: str, key: str | None, options: ReadOptions, on_progress: OnProgress
-) -> "Numbers | Response":
+) -> "Numbers | Responses":
     """The file stays open until its blocks run out or are dropped."""
 
     def open_and_read() -> Iterator[Any]:
         with Path(path).open("rb") as stream:
             found = read_stream(stream, path, key, options, on_progress)
             if not isinstance(found, Numbers) or found.array is not None:
-                stream.close()  # a response has been read whole, and a map needs no open file
+                stream.close()  # responses have been read whole, and a map needs no open file
             yield found
             yield from require_numbers(found).blocks
 
     reading = open_and_read()
     try:
-        found: Numbers | Response = next(reading)
+        found: Numbers | Responses = next(reading)
     except OSError as error:
         raise InputError(f"cannot read {path!r}: {error.strerror}.") from None
     return found._replace(blocks=reading) if isinstance(found, Numbers) else found
@@ -72,7 +72,7 @@ def read_file(
 
 def read_stream(
     stream: io.BufferedReader, name: str, key: str | None, options: ReadOptions, on_progress: OnProgress
-) -> "Numbers | Response":
+) -> "Numbers | Responses":
     from actcli.read import binary  # which arguments never need
     from actcli.read.binary.views import WantedArray
 
@@ -87,10 +87,6 @@ def read_stream(
             on_progress(stream.tell() / size)
             yield piece
 
-    def name_errors(blocks: Iterator[Rows]) -> Iterator[Rows]:
-        with locate_errors(name):
-            yield from blocks
-
     suffix = Path(name).suffix.lower()
     if key == "bin" and not suffix:  # how a pipe with no name of its own is said to be raw
         key, suffix = None, ".bin"
@@ -103,14 +99,14 @@ def read_stream(
         elif file_format:
             can_map = size and not _is_file(stream, options.unmappable)
             data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if can_map else stream.read()
-            array = binary.read_array(file_format, data, WantedArray(key, options.number_format))
-            numbers = with_columns(array_numbers(array, on_progress), options)
+            array, keys = binary.read_array(file_format, data, WantedArray(key, options.number_format))
+            numbers = with_columns(array_numbers(array, on_progress), options)._replace(keys=keys)
         else:
             found = read_text(line_chunks(pieces(), options.encoding), key, options)
             if not isinstance(found, Numbers):
                 return found._replace(source=name)
             numbers = found
-    return numbers._replace(blocks=name_errors(numbers.blocks))
+    return numbers.locate_errors(name)
 
 
 def _is_file(stream: io.BufferedReader, path: str | None) -> bool:

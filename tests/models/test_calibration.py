@@ -81,3 +81,41 @@ def test_a_bin_includes_its_upper_edge(act, bins, rows, ece):
         np.savez("m.npz", x=np.log(odds), y=targets)
     first = report(act, f"calibrate -i m.npz:x --target m.npz:y --from logits {bins}")[0]
     assert first["ece"] == pytest.approx(ece, rel=1e-12)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("top", [0.4, 0.6, 0.8])
+def test_equal_confidences_share_a_bin(act, dtype, top):
+    """Each is on an edge, and is right just as often as it says."""
+    shares = np.linspace(0.4, 0.6, 10)
+    p = np.column_stack([np.full(10, top), (1 - top) * shares, (1 - top) * (1 - shares)])
+    p = np.array([np.roll(row, at) for at, row in enumerate(p)])
+    y = (np.arange(10) + (np.arange(10) >= 10 * top)) % 3
+    np.savez("m.npz", p=p.astype(dtype), x=np.log(p), y=y)
+    for given in ("p --from probs", "x"):
+        assert report(act, f"calibrate -i m.npz:{given} --target m.npz:y")[0]["ece"] < 1e-7
+
+
+def test_equal_confidences_share_a_bin_though_their_rows_were_rounded(act):
+    rows = "0.6 0.2 0.2\n0.6 0.21 0.2\n0.6 0.2 0.2\n0.6 0.2 0.19\n0.6 0.2 0.19\n"
+    assert report(act, "calibrate --from probs --target 0,0,0,1,1", rows)[0]["ece"] < 0.002
+    np.save("p.npy", np.float32([0.6, 0.6, 0.6, 0.4, 0.4]))
+    assert report(act, "calibrate -i p.npy --from probs --target 1,1,1,1,1")[0]["ece"] < 1e-7
+
+
+@pytest.mark.parametrize("scale", [1e-310, 1e-30, 1, 1e300])
+@pytest.mark.parametrize("masked", [-np.inf, np.finfo(float).min])
+def test_the_best_temperature_scales_with_the_logits(act, scale, masked):
+    """At it, the odds are 3 to 1, like the targets."""
+    np.save("x.npy", [[0, 2 * scale, masked]] * 4)
+    rows = report(act, "calibrate -i x.npy --target 1,1,1,0")
+    assert rows[1]["temperature"] == pytest.approx(2 * scale / np.log(3), rel=1e-11, abs=0)
+
+
+def test_a_given_temperature_is_judged_even_where_none_is_best(act):
+    done = act("calibrate --target 1,1 -T 4", "0 2\n0 2")
+    assert f"to {np.log1p(np.exp(-0.5)):.4}." in done.out
+    assert "torchmetrics" in done.out
+    assert "torchmetrics" not in act("calibrate --target 1,1 -T 4", "0 2 1\n0 2 1").out
+    for temperature in ("0", "-1", "inf", "nan"):
+        assert act(f"calibrate --target 1,1 -T {temperature}", "0 2\n0 2").refused("-T")

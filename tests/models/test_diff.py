@@ -56,7 +56,7 @@ def test_a_tiny_kl_keeps_its_digits(act, dtype, noise):
 
 @pytest.mark.parametrize(
     ("a", "b", "status"),
-    [("1 2", "1 2 3", 2), ("1 2\n3 4", "1 2", 2), ("x,y\n1,2", "y,x\n2,1", 2), ("[[[1,2]],[[1,2]]]", "[[1,2]]", 2), ("nan 1", "1 2", 1), ("1 2", "-inf -inf", 1), ("0 -9999", "0 -inf", 1), ("0.25 0.75", "1 2", 2)],
+    [("1 2", "1 2 3", 2), ("1 2\n3 4", "1 2", 2), ("x,y\n1,2", "y,x\n2,1", 2), ("[[[1,2]],[[1,2]]]", "[[1,2]]", 2), ("nan 1", "1 2", 1), ("1 2", "-inf -inf", 1), ("0 -700", "0 -inf", 1), ("0.25 0.75", "1 2", 2)],
 )  # fmt: skip
 def test_what_diff_never_passes(act, a, b, status):
     Path("a").write_text(a)
@@ -114,3 +114,63 @@ def test_each_model_has_its_own_top_label(act):
     np.savez("m.npz", a=[[2.0, 0]], b=[[0, 2.0]])
     (row,) = report(act, "diff m.npz:a m.npz:b --labels cat,dog")
     assert (row["label_a"], row["label_b"]) == ("cat", "dog")
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("gap", [0.5, 2**-20])
+def test_every_way_to_mask_an_entry_agrees(act, dtype, gap):
+    masks = [-1e4, -1e9, np.finfo(dtype).min, -np.inf]
+    pairs = [(first, second) for first in masks for second in masks]
+    a, b = dtype([[2, 1, each] for each, _ in pairs]), dtype([[2, 1 + gap, each] for _, each in pairs])
+    np.savez("m.npz", a=a, b=b)
+    assert column(report(act, "diff m.npz:a m.npz:b"), "kl") == pytest.approx(
+        true_kl(a[:, :2], b[:, :2]), rel=2e-12, abs=0
+    )
+
+
+def test_an_infinite_kl_names_its_entry(act):
+    np.savez("m.npz", a=[[1, 2, 3], [-1e4, 2, 3]], b=[[1, 2, 3], [-np.inf, 2, -np.inf]])
+    assert (
+        "In row 1, B gives entry 2 ('fox') probability 0"
+        in act("diff m.npz:a m.npz:b --labels cat,dog,fox").out
+    )
+
+
+def test_a_padded_vocabulary_is_cut_with_columns(act):
+    np.savez("m.npz", a=[[[2, 1.0], [0, 3]]], b=[[[2, 1, 7.0], [0, 3, 7]]])
+    assert act("diff m.npz:a m.npz:b").refused("--columns 1-2")
+    assert column(report(act, "diff m.npz:a m.npz:b --columns 1-2"), "kl") == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("gates", "status", "verdict"),
+    [
+        ("--max-row-kl 2.72", 0, "PASS: the greatest KL of a row, 2.7154, is at most 2.72."),
+        ("--max-row-kl 2.71 --max-kl 1", 1, "FAIL: the greatest KL of a row, 2.7154, is above 2.71."),
+        ("--max-row-kl 2.7154", 1, "2.71544"),
+        ("--min-same-top 0.9", 0, "0.9, is at least 0.9."),
+        ("--max-kl 1 --min-same-top 0.91 --per-sequence", 1, "0.9, is below 0.91."),
+        ("--min-same-top 1 --row 0:9", 0, "PASS"),
+    ],
+)
+def test_gates(act, gates, status, verdict):
+    """One row of ten is reversed, and its KL is 3 tanh(3/2)."""
+    np.savez("m.npz", a=[[3.0, 0]] * 10, b=[[3.0, 0]] * 9 + [[0, 3.0]])
+    done = act(f"diff m.npz:a m.npz:b {gates}")
+    assert (done.status, verdict in done.out.splitlines()[-1]) == (status, True)
+
+
+@pytest.mark.parametrize(
+    "gate", ["--max-row-kl -1", "--max-row-kl nan", "--min-same-top 90", "--min-same-top nan"]
+)
+def test_a_gate_that_means_nothing_is_refused(act, gate):
+    assert act(f"diff a b {gate}").refused(gate.split()[0])
+
+
+def test_the_summary_is_one_table_in_80_columns(act, model):
+    x, targets = model
+    np.save("b.npy", x + np.random.default_rng(1).normal(0, 1e-3, x.shape))
+    lines = act("diff a.npy b.npy --target y.npy --summary", terminal=True).out.splitlines()
+    assert sum("─" in line for line in lines) == 1
+    perplexity = np.exp(-special.log_softmax(x, axis=1)[np.arange(40), targets].mean())
+    assert float(lines[-1].split()[2]) == pytest.approx(perplexity, rel=1e-4)

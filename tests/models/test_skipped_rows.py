@@ -59,16 +59,15 @@ def test_a_skipped_row_has_no_gradient(act, padded):
     np.testing.assert_allclose(act(f"softmax -i m.npz:a {option} --deriv").rows, gradient, rtol=1e-7)
 
 
-def test_diff_gives_a_skipped_row_a_kl_and_no_loss(act, padded):
+def test_diff_leaves_out_skipped_rows(act, padded):
     a, b, y, option = padded
     kl = special.rel_entr(special.softmax(a, axis=1), special.softmax(b, axis=1)).sum(axis=1)
     rows = report(act, f"diff m.npz:a m.npz:b {option}")
     (summary,) = report(act, f"diff m.npz:a m.npz:b {option} --summary")
-    assert column(rows, "kl") == pytest.approx(kl)
+    assert column(rows, "row") == np.flatnonzero(y >= 0).tolist()
+    assert column(rows, "kl") == pytest.approx(kl[y >= 0])
     for side, x in {"a": a, "b": b}.items():
-        shown = np.array(column(rows, f"loss_{side}"))
-        assert set(shown[y < 0]) == {None}
-        assert shown[y >= 0].tolist() == pytest.approx(losses(x, y))
+        assert column(rows, f"loss_{side}") == pytest.approx(losses(x, y))
         assert summary[f"perplexity_{side}"] == pytest.approx(np.exp(losses(x, y).mean()))
 
 

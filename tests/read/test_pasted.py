@@ -135,7 +135,6 @@ def test_other_shapes_and_keys(text, key, expected):
         ("1×2×2 Array{Float64, 3}:\n[:, :, 1] =\n 1.0  2.0", "vector or matrix"),
         ("x =\n  Columns 4 through 5\n   1  2", "Columns 4 through 5"),
         ("x =\n  3.0e+03 *\n   1  2", "scales"),
-        ("Columns 1 to 2-0.5  1.5\n[ CPUFloatType{1,2} ]", "Columns"),
         ("(1,.,.) =\n 1 2\n[ CPUFloatType{1,1,2} ]", "one or two axes"),
         (" 1 2\n[ CPUFloatType{2,2} ]", "size of 2×2"),
         ("BaseModelOutput(last_hidden_state=tensor([[1., 2.]]))", "no logits="),

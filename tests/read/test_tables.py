@@ -100,7 +100,7 @@ def test_forms_of_one_table(data, piece):
         ("a,b\n#1,2\n3,4", {"columns": ("b",)}, [[4]]),
         ("id,a,b,c\n7,1,2,3", {"columns": ("2-4",), "as_vectors": True}, [[1, 2, 3]]),
         ("class_0,LABEL_1,target_logit\n1,2,3", {"as_vectors": True}, [[1, 2, 3]]),
-        ("a,b,y\n1,2,0", {"target_column": "y", "as_vectors": True}, [[1, 2]]),
+        ("a,b,y\n1,2,0", {"side_columns": ("y",), "as_vectors": True}, [[1, 2]]),
         ("0,1,2\n3,4,5", {}, [[0, 1, 2], [3, 4, 5]]),
         ("Infinity -INF ∞ 1e-400", {}, [[INF, -INF, INF, 0]]),
         ("my logit\n1.5\n2", {}, [[1.5], [2]]),

@@ -118,7 +118,9 @@ def test_a_damaged_pickle_gives_values_of_its_storage_or_our_error(thorough):
                 rng.choice([rng.randrange(256), rng.choice(good)])
             ]
         try:
-            array = read_array(file_format_of(b"", ".pt"), archive(bytes(damaged)), WantedArray("view", None))
+            array, _ = read_array(
+                file_format_of(b"", ".pt"), archive(bytes(damaged)), WantedArray("view", None)
+            )
         except ActError:
             refused += 1
             continue
@@ -185,3 +187,78 @@ def test_every_type_that_torch_saves(saved, name):
 )
 def test_views_and_containers_that_torch_saves(saved, name, expected):
     assert saved(name) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("objects.pt:output.logits", [[1, 2], [3, 4]]),
+        ("objects.pt:inputs.input_ids", [[1, 0]]),
+        ("objects.pt:inputs.attention_mask", [[1, 0]]),
+        ("objects.pt:generated.scores", [[[0, 1, 2], [6, 7, 8]], [[3, 4, 5], [9, 10, 11]]]),
+        ("objects.pt:generated.scores.1", [[6, 7, 8], [9, 10, 11]]),
+        ("objects.pt:buffer", [0.5, 2]),
+        ("objects.pt:block.2", [8]),
+        ("objects.pt:5", [9]),
+        ("objects.pt:cat", [10]),
+        ("objects.pt:test", [11]),
+        ("objects.pt:circle.weights", [7]),
+        ("no_crc.pt:logits", [[1, 2], [3, 4]]),
+        *((f"{file}.pt:fortran", [[0, 1, 2], [3, 4, 5]]) for file in ("objects", "no_crc")),
+        *((f"{file}.pt:big_endian", [1, -200]) for file in ("objects", "no_crc")),
+        *((f"{file}.pt:scalar", 0.25) for file in ("objects", "no_crc")),
+    ],
+)
+def test_objects_that_people_save(saved, name, expected):
+    assert saved(name) == expected
+
+
+@pytest.mark.parametrize(
+    ("key", "words"),
+    [
+        ("sparse", "_rebuild_sparse_tensor"),
+        ("complex", "ComplexFloatStorage"),
+        ("masked", "_mareconstruct"),
+        ("words", "real numbers"),
+        ("ragged", "differ in length"),
+        ("circle", "argparse.Namespace"),
+        ("batches.logits", "'batches.logits.0'"),  # a list may be of batches, where a tuple is of steps
+    ],
+)
+def test_what_cannot_be_read_is_named(act, saved, key, words):
+    assert act(f"eval identity -i saved/objects.pt:{key}").refused(words)
+
+
+def test_an_unknown_object_is_never_run_and_blocks_nothing(act):
+    Path("m.pt").write_bytes(archive(pickled({"x": tensor(2, (2,), (1,)), "y": Reduced(os.mkdir, "ran")})))
+    assert act("eval identity -i m.pt").rows == [[2, 3]]
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [
+        (types.SimpleNamespace(packed=tensor(0, (2,), (1,)), scale=0.1), ":packed"),
+        ({("a", 0): tensor(0, (2,), (1,)), "b": tensor(2, (2,), (1,))}, "'a.0', 'b'"),
+        ({"logits": np.ma.array([1.0], mask=[1]), "labels": tensor(0, (2,), (1,))}, "'logits', 'labels'"),
+        ({"logits": (tensor(0, (2, 2), (2, 1)), tensor(0, (1, 2), (2, 1)))}, ":logits.0"),
+        ({"scores": (tensor(0, (10**4, 10**4), (0, 0)),) * 2}, "limit"),
+    ],
+)
+def test_no_tensor_is_taken_for_another(act, value, words):
+    Path("m.pt").write_bytes(archive(pickled(value)))
+    assert act("eval identity -i m.pt").refused(words)
+
+
+def test_a_subclass_of_tensor_may_hold_packed_values(act):
+    rebuild = type("_rebuild_from_type_v2", (), {"__module__": "torch._utils"})
+    value = Reduced(rebuild, utils._rebuild_tensor_v2, Reduced, tensor(0, (2,), (1,)).parts[1], {})
+    with mock.patch.object(utils, "_rebuild_from_type_v2", rebuild, create=True):
+        Path("m.pt").write_bytes(archive(pickled(value)))
+    assert act("eval identity -i m.pt").refused("Reduced")
+
+
+def test_a_wrong_checksum_is_still_noticed(act):
+    data = archive(pickled(tensor(0, (2,), (1,))))
+    Path("m.pt").write_bytes(data.replace(np.float32(1).tobytes(), np.float32(1.5).tobytes()))
+    assert act("eval identity -i m.pt").refused("damaged")

@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
-from actcli.applying.threads import mapper_for
 from actcli.cli import options as o
+from actcli.cli.batch_options import RowOptions
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.output import Output, OutputOptions, open_output
 from actcli.cli.ranges import Range, span_of
-from actcli.cli.reading import InputOptions, read_numbers
+from actcli.cli.reading import InputOptions
 from actcli.core.activation import Activation
 from actcli.curves.reports.comparison import comparison, difference_chart
 from actcli.errors import ActError
+from actcli.models.interpretation import FOR_A_LAYER
 from actcli.rows import Span
 
 
@@ -21,6 +22,7 @@ def command(
     alpha: o.Alphas = None,
     *,
     given: InputOptions,
+    rows: RowOptions,
     out: OutputOptions,
     figure: FigureOptions,
 ) -> None:
@@ -31,25 +33,29 @@ def command(
       act compare gelu gelu_tanh -o gap.png
 
     The gap is sought within --range. A picture shows the difference curve.
-    With -i, the functions are judged on a layer's pre-activations, with units along the last axis.
+    With -i, the functions are judged on a layer's pre-activations, with units along --axis.
     """
     functions, ends = o.parse_activations(names, alpha), span_of(span)
     output = open_output(out, ("report", "chart"), figure=figure)
     if given.source is not None:
         o.at_most_one({"-i": True, "--time": timed})
-        _on_a_layer(functions, given, None if span is None else ends, output)
+        _on_a_layer(functions, given, rows, None if span is None else ends, output)
         return
+    if any(each is not None for each in (rows.axis, rows.row, rows.mask)):
+        raise ActError("--axis, --row and --mask are for a layer's pre-activations.", "Name them with -i.")
     if output.picture and len(functions) < 2:
         raise ActError("a difference curve needs two different functions.")
     output.draw(lambda: difference_chart(functions, ends))
     output.report(comparison(functions, ends, timed, out.digits or 5))
 
 
-def _on_a_layer(functions: list[Activation], given: InputOptions, span: Span | None, output: Output) -> None:
+def _on_a_layer(
+    functions: list[Activation], given: InputOptions, rows: RowOptions, span: Span | None, output: Output
+) -> None:
     from actcli.models.layer_statistics import layer_statistics
     from actcli.models.reports.layer import layer_chart, layer_report
 
-    layer = read_numbers(None, given.source, given.for_reading(output, as_vectors=True))
-    every, sample = layer_statistics(functions, layer, mapper_for(layer))
+    (batch,) = rows.batches(FOR_A_LAYER, rows.read(given.source, given.for_reading(output, as_vectors=True)))
+    every, sample = layer_statistics(functions, batch)
     output.draw(lambda: layer_chart(every, sample, span))
-    output.report(layer_report(every))
+    output.report(layer_report(batch, every))

@@ -12,11 +12,13 @@ from actcli.models.token_probabilities import tokens_in
 def command(
     values: o.Values = None,
     show: Annotated[
-        int | None, o.option("--show", metavar="N", min=1, help="Each position's N likeliest alternatives.")
+        int | None,
+        o.option(
+            "--show", metavar="N", min=1, panel=o.REPORTS, help="Each position's N likeliest alternatives."
+        ),
     ] = None,
-    summary: Annotated[
-        bool, o.option("--summary", help="One row: tokens, mean loss and perplexity.")
-    ] = False,
+    summary: o.Summary = False,
+    per_sequence: o.PerSequence = False,
     *,
     given: InputOptions,
     out: OutputOptions,
@@ -27,13 +29,15 @@ def command(
       act logprobs -0.5 -1.5 -1 --summary
       echo '[{"token": "Yes", "logprob": -0.1}]' | act logprobs
 
-    It reads OpenAI's chat and legacy completions, as vLLM and Ollama also send them, and llama.cpp's.
+    It reads the responses of OpenAI, vLLM, Ollama and llama.cpp: one, several, a saved stream or a
+    batch's output file. Each response is a sequence.
     """
     o.at_most_one({"--show": show, "--summary": summary})
+    o.at_most_one({"--show": show, "--per-sequence": per_sequence})
     output = open_output(out)
     reading = given.for_reading(output, as_vectors=True)._replace(as_logprobs=True)
     tokens = tokens_in(read_input(values, given.source, reading))
-    if summary:
-        output.report(tokens_summary(tokens))
+    if summary or per_sequence:
+        output.report(tokens_summary(tokens, per_sequence))
     else:
         output.report(alternatives_report(tokens, show) if show else tokens_report(tokens))

@@ -1,18 +1,18 @@
 """act softmax"""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated
 
 from actcli.cli import options as o
+from actcli.cli.batch_options import LogitOptions
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.filtering import format_of_results, note_undefined
 from actcli.cli.output import NumberOutputOptions, open_output
-from actcli.cli.reading import Axis, InputOptions, read_numbers
-from actcli.cli.softmax_options import FilterOptions, LogitOptions, ReportOptions
+from actcli.cli.reading import InputOptions
+from actcli.cli.softmax_options import FilterOptions, ReportOptions
 from actcli.cli.softmax_reports import choose_report, draw, write_sweep
-from actcli.cli.streams import note
 from actcli.errors import ActError
-from actcli.models.logits import as_logits, without_target_column
+from actcli.models.interpretation import Assumptions
 from actcli.models.softmax_task import SoftmaxTask, softmax_function
 from actcli.write.output_formats import TABLE
 
@@ -31,11 +31,10 @@ def command(
     log: Annotated[bool, o.option("--log", help="Log-probabilities, computed directly.")] = False,
     dtype: o.Dtype = None,
     *,
-    chosen: LogitOptions,
+    rows: LogitOptions,
     filters: FilterOptions,
-    asked: ReportOptions,
+    options: ReportOptions,
     given: InputOptions,
-    axis: Axis = None,
     out: NumberOutputOptions,
     figure: FigureOptions,
 ) -> None:
@@ -50,6 +49,7 @@ def command(
 
     Each line is a vector; a single column is one vector.
     """
+    asked = options.asked(has_targets=rows.target is not None)
     report = choose_report(asked)
     if re.fullmatch(r"0,\d+" if not given.decimal_comma else r"\d+,\d+", temperature):
         raise ActError(
@@ -58,24 +58,25 @@ def command(
         )
     temperatures = o.parse_numbers(temperature, "-T")
     function, *others = (softmax_function(each, log) for each in temperatures)
-    if others and asked.asked:
-        raise ActError(f"{asked.asked.split()[0]} takes one temperature.", "Give one, or leave it out.")
+    if others and asked:
+        raise ActError(f"{asked.split()[0]} takes one temperature.", "Give one, or leave it out.")
     sampler = filters.sampler(temperatures[0])
     output = open_output(out, report.kinds, report.piped, figure)
 
-    reading = given.for_reading(output, o.parse_dtype(dtype), as_vectors=True)
-    if not values:
-        reading = without_target_column(reading, given.source, asked.target)
-    numbers = read_numbers(values, given.source, reading)
+    source = rows.read(given.source, given.for_reading(output, o.parse_dtype(dtype), as_vectors=True), values)
     is_read_by_people = report.piped is TABLE or output.format.for_people or output.picture
-    doubt: Literal["note", "ignore"] = "note" if is_read_by_people else "ignore"
-    logits = as_logits(numbers, reading, chosen.interpretation(axis), doubt, note)
+    assumed = Assumptions(
+        if_probabilities="note" if is_read_by_people else "ignore",
+        asks_for_mask=rows.target is not None,
+        keeps_layout=report.keeps_layout,
+    )
+    (batch,) = rows.batches(assumed, source)
 
-    number_format = format_of_results(numbers, reading.number_format, output)
+    number_format = format_of_results(source.numbers, source.reading.number_format, output)
     output = output.in_number_format(number_format, out.bit_patterns)
-    with note_undefined(function, logits.first_row) as undefined:
-        task = SoftmaxTask(logits, sampler, log, number_format, undefined)
+    with note_undefined(function, batch.row_number) as undefined:
+        task = SoftmaxTask(batch, sampler, log, number_format, undefined)
         if others:
             write_sweep(task, temperatures, output)
         else:
-            report.write(draw(task, asked, output), asked, output)
+            report.write(draw(task, options, output), options, output)

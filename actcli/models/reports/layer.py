@@ -5,19 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from actcli.curves.reports.plots import View, function_chart
+from actcli.models.batch import Batch
 from actcli.models.layer_statistics import OutputStatistics
+from actcli.models.reports.summaries import extent_phrase
 from actcli.report import Chart, Report, Series, columns_of
 from actcli.rows import Array, Span
 
 
-def layer_report(every: Sequence[OutputStatistics]) -> Report:
+def layer_report(batch: Batch, every: Sequence[OutputStatistics]) -> Report:
     notes = [
         "saturated: the share of values where the slope stays under 1% of its greatest.",
         "dead: the share of units whose slope is under 1e-8 in every row.",
         f"max_gap: the greatest difference from {every[0].function.label}.",
     ]
     columns = columns_of([each.figures() for each in every])
-    return Report(columns, view=[Report(columns, summary=notes, digits=4)])
+    title = f"Outputs over {extent_phrase(batch, 'unit', 'units')}"
+    return Report(columns, title, view=[Report(columns, summary=notes, digits=4)])
 
 
 def layer_chart(every: Sequence[OutputStatistics], sample: Array, span: Span | None) -> Chart:

@@ -1,21 +1,22 @@
 """Reports on every vector of a batch, a page at a time: likeliest entries, statistics and loss."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.errors import format_count
-from actcli.models.batches import Figures
-from actcli.models.scoring import LossSummary, MeanLoss
-from actcli.phrases import number
-from actcli.report import Column, Report, columns_of
+from actcli.models.batch import Batch
+from actcli.models.losses import summarise_losses
+from actcli.models.measuring import Figures
+from actcli.models.reports.summaries import extent_phrase, group_columns, loss_sentence
+from actcli.models.sequences import Groups
+from actcli.report import Column, Report
 from actcli.rows import Array, look_ahead
 
 
 class RowReports(NamedTuple):
-    names: Sequence[str] | None  # of the entries
+    batch: Batch
     number_format: NumberFormat  # that the figures are rounded to
 
     def _columns(self, figures: Figures) -> dict[str, Column]:
@@ -25,18 +26,19 @@ class RowReports(NamedTuple):
         }
 
     def _labels(self, ids: Array) -> dict[str, Column]:
-        return {"label": [self.names[at] for at in ids.tolist()]} if self.names else {}
+        names = self.batch.names
+        return {"label": [names[at] for at in ids.tolist()]} if names else {}
 
     def _shown_columns(self, names: str) -> list[str]:
-        return [name for name in names.split() if name != "label" or self.names]
+        return [name for name in names.split() if name != "label" or self.batch.names]
 
-    def rankings(self, measured: Iterator[tuple[Figures, int]]) -> Iterator[Report]:
-        opening, _, measured = look_ahead(measured, 1)
-        row = "row " if opening[-1][1] > 1 else ""
+    def rankings(self, measured: Iterator[Figures]) -> Iterator[Report]:
+        _, _, measured = look_ahead(measured, 1)  # by then it is known whether there are several rows
+        row = "row " if (self.batch.asked_rows or self.batch.extent.rows) > 1 else ""
         order = f"{row}rank id label logit prob logprob cumulative"
         for_80_columns = order.replace("logprob cumulative", "") if row else order
         shown = self._shown_columns(for_80_columns)
-        for figures, _ in measured:
+        for figures in measured:
             columns = (
                 self._columns(figures) | {"label": [""] * len(figures["id"])} | self._labels(figures["id"])
             )
@@ -70,9 +72,9 @@ class RowReports(NamedTuple):
             )
 
     def losses(self, measured: Iterator[Figures]) -> Iterator[Report]:
-        loss = MeanLoss()
+        parts = []
         for figures in measured:
-            loss.add(figures["loss"])
+            parts.append(figures["loss"])
             page = Report(
                 self._columns(figures) | self._labels(figures["target"]),
                 shown=self._shown_columns("row target label rank prob loss"),
@@ -81,18 +83,17 @@ class RowReports(NamedTuple):
                 inexact={"prob": is_between(figures["loss"])},
             )
             yield page
-        yield page.cut(slice(0))._replace(summary=[loss_sentence(loss)])
+        losses = np.concatenate(parts)
+        sentence = loss_sentence(summarise_losses(losses, Groups.whole(len(losses))), len(losses), "target")
+        yield page.cut(slice(0))._replace(title=_loss_title(self.batch), summary=[sentence])
 
 
-def loss_summary_report(summary: LossSummary) -> Report:
-    return Report(columns_of([summary._asdict()]))
+def loss_summary_report(batch: Batch, groups: Groups, figures: Figures) -> Report:
+    return Report(group_columns(groups, "targets", figures), _loss_title(batch))
 
 
-def loss_sentence(loss: MeanLoss, noun: str = "target") -> str:
-    return (
-        f"Mean loss {number(loss.mean, 7)} nats over {format_count(loss.count, noun)}; "
-        f"perplexity {number(loss.perplexity, 6)}."
-    )
+def _loss_title(batch: Batch) -> str:
+    return f"Loss in nats over {extent_phrase(batch)}"
 
 
 def is_between(logs: Array) -> Array:

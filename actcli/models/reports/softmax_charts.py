@@ -21,7 +21,7 @@ _MOST_ROWS = 256
 
 def softmax_chart(task: SoftmaxTask, count: int | None, of_jacobian: bool) -> tuple[Chart, SoftmaxTask]:
     """The picture that suits the logits, with their `count` likeliest entries; and the task, still unread."""
-    names, sampler = task.logits.names, task.sampler
+    names, sampler = task.batch.names, task.sampler
     rows, are_all, task = task.peek(_MOST_ROWS)
     if of_jacobian:
         x, task = task.only_vector("a picture of a Jacobian")
@@ -33,7 +33,7 @@ def softmax_chart(task: SoftmaxTask, count: int | None, of_jacobian: bool) -> tu
         raise InputError(
             f"a picture holds up to {_MOST_ROWS} rows, of one length.", "Choose some with --row A:B."
         )
-    row_names = rows.row_names or [str(task.logits.first_row + at) for at in range(rows.height)]
+    row_names = rows.row_names or [str(task.batch.row_number(at)) for at in range(rows.height)]
     return heat_map(as_floats(rows.values), row_names, names, sampler, count), task
 
 

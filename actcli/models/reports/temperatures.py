@@ -21,7 +21,7 @@ def _by_heading(sweep: Sweep) -> dict[str, tuple[Array, float]]:
 
 
 def sweep_view(sweep: Sweep) -> Report:
-    x, names, log, kept = sweep.x, sweep.tasks[0].logits.names, sweep.tasks[0].log, _by_heading(sweep)
+    x, names, log, kept = sweep.x, sweep.tasks[0].batch.names, sweep.tasks[0].log, _by_heading(sweep)
     ids, is_whole = choose_entries(x, None, RANKED)
     columns = entry_columns(ids, names, with_ids=not is_whole) | {"logit": x[ids]}
     entropies = ", ".join(number(row_figures.entropy(*each), 4) for each in kept.values())
@@ -36,4 +36,4 @@ def sweep_view(sweep: Sweep) -> Report:
 
 def sweep_chart(sweep: Sweep) -> Chart:
     ids, _ = choose_entries(sweep.x, None, RANKED)
-    return bar_chart(_by_heading(sweep), ids, sweep.tasks[0].logits.names, "softmax at each temperature")
+    return bar_chart(_by_heading(sweep), ids, sweep.tasks[0].batch.names, "softmax at each temperature")

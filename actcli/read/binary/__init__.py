@@ -10,13 +10,13 @@ from actcli.errors import ActError, InputError
 from actcli.read.binary.npy import read_npy, read_npz
 from actcli.read.binary.raw import read_raw, read_raw_stream
 from actcli.read.binary.safetensors import read_safetensors
-from actcli.read.binary.views import Buffer, WantedArray
+from actcli.read.binary.views import Buffer, Found, WantedArray
 from actcli.rows import Array, Numbers
 
 
 class FileFormat(NamedTuple):
     suffix: str
-    read: Callable[[Buffer, WantedArray], Array]
+    read: Callable[[Buffer, WantedArray], Found]
     is_marked: Callable[[bytes], bool] = lambda _: False  # by its first bytes
     has_keys: bool = False
     stream: Callable[[Iterable[bytes], WantedArray, int | None], Numbers] | None = (
@@ -24,14 +24,14 @@ class FileFormat(NamedTuple):
     )
 
 
-def _read_torch(data: Buffer, request: WantedArray) -> Array:
+def _read_torch(data: Buffer, request: WantedArray) -> Found:
     from actcli.read.binary.torch_files import read_torch  # loads zipfile and pickletools
 
     return read_torch(data, request)
 
 
-def _refusal(cause: str, hint: str) -> Callable[[Buffer, WantedArray], Array]:
-    def refuse(*_: object) -> Array:
+def _refusal(cause: str, hint: str) -> Callable[[Buffer, WantedArray], Found]:
+    def refuse(*_: object) -> Found:
         raise InputError(cause, hint)
 
     return refuse
@@ -67,18 +67,18 @@ def file_format_of(start: bytes, suffix: str) -> FileFormat | None:
     return next(marked, None) or next(named, None)
 
 
-def read_array(file_format: FileFormat, data: Buffer, request: WantedArray) -> Array:
+def read_array(file_format: FileFormat, data: Buffer, request: WantedArray) -> Found:
     if request.key is not None and not file_format.has_keys:
         raise InputError(f"a {file_format.suffix} file holds one array.", f"Leave out :{request.key}.")
     try:
-        array = file_format.read(data, request)
+        array, keys = file_format.read(data, request)
     except (ActError, MemoryError):
         raise
     except Exception as error:  # zipfile, zlib and NumPy's header parser each have errors of their own
         raise InputError(
             f"this is not a whole {file_format.suffix} file: it is cut off or damaged."
         ) from error
-    return _as_numbers(array, request.number_format)
+    return Found(_as_numbers(array, request.number_format), keys)
 
 
 def _as_numbers(array: Array, number_format: NumberFormat | None) -> Array:

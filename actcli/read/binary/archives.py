@@ -9,7 +9,7 @@ from typing import NamedTuple
 from actcli.read.binary.views import Buffer
 
 _MAP_FROM = 1 << 24  # a smaller member is read whole, which also verifies its checksum
-_MOST_DESCRIPTION = 1 << 26  # bytes of a member that only describes others
+_MOST_DESCRIPTION = 1 << 26  # bytes that a compressed description may unpack to
 
 
 class Member(NamedTuple):
@@ -35,13 +35,17 @@ class Archive:
         self.names = self._zip.namelist()
 
     def contents(self, name: str) -> bytes:
-        if self._zip.getinfo(name).file_size > _MOST_DESCRIPTION:
+        """A member that describes the others."""
+        entry = self._zip.getinfo(name)
+        if entry.compress_type != zipfile.ZIP_STORED and entry.file_size > _MOST_DESCRIPTION:
             raise ValueError("too long for a description")
-        return self._zip.read(name)
+        data, offset, size = self.member(name)
+        return data[offset : offset + size]
 
     def member(self, name: str) -> Member:
         entry = self._zip.getinfo(name)
-        if entry.compress_type != zipfile.ZIP_STORED or entry.file_size < _MAP_FROM:
+        has_checksum = entry.CRC != 0  # torch.save can be told to leave them out
+        if entry.compress_type != zipfile.ZIP_STORED or (entry.file_size < _MAP_FROM and has_checksum):
             contents = self._zip.read(entry)
             return Member(contents, 0, len(contents))
         name_length, extra_length = struct.unpack_from("<HH", self._data, entry.header_offset + 26)

@@ -6,12 +6,12 @@ import warnings
 import numpy as np
 
 from actcli.errors import InputError
-from actcli.read.binary.views import Buffer, WantedArray, choose, view
+from actcli.read.binary.views import Buffer, Found, WantedArray, choose, view
 from actcli.rows import Array
 
 
-def read_npy(data: Buffer, _: WantedArray) -> Array:
-    return _array_at(data, 0)
+def read_npy(data: Buffer, _: WantedArray) -> Found:
+    return Found(_array_at(data, 0))
 
 
 def _array_at(data: Buffer, offset: int) -> Array:
@@ -25,7 +25,7 @@ def _array_at(data: Buffer, offset: int) -> Array:
     return view(data, offset + header.tell(), dtype, shape, fortran)
 
 
-def read_npz(data: Buffer, request: WantedArray) -> Array:
+def read_npz(data: Buffer, request: WantedArray) -> Found:
     from actcli.read.binary.archives import Archive
 
     archive = Archive(data)
@@ -35,4 +35,4 @@ def read_npz(data: Buffer, request: WantedArray) -> Array:
             "this archive holds no .npy arrays.", "Save a sheet as CSV, a tensor as .safetensors."
         )
     member = archive.member(choose(names, request.key) + ".npy")
-    return _array_at(member.data, member.offset)
+    return Found(_array_at(member.data, member.offset), names)

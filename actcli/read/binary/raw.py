@@ -6,16 +6,16 @@ import numpy as np
 
 from actcli.core.arithmetic.number_formats import NumberFormat, unpack
 from actcli.errors import InputError, NoNumbersError, format_count
-from actcli.read.binary.views import Buffer, WantedArray, view
+from actcli.read.binary.views import Buffer, Found, WantedArray, view
 from actcli.rows import Array, Numbers, Rows
 
 
-def read_raw(data: Buffer, request: WantedArray) -> Array:
+def read_raw(data: Buffer, request: WantedArray) -> Found:
     number_format = _require_format(request)
     count, spare = divmod(len(data), number_format.file_type.itemsize)
     if spare:
         raise _not_whole(len(data), number_format)
-    return view(data, 0, number_format.file_type, (count,))
+    return Found(view(data, 0, number_format.file_type, (count,)))
 
 
 def raw_values(pieces: Iterable[bytes], number_format: NumberFormat) -> Iterator[Array]:

@@ -8,11 +8,10 @@ import orjson
 
 from actcli.core.arithmetic.number_formats import find_format
 from actcli.errors import InputError, quote
-from actcli.read.binary.views import Buffer, WantedArray, choose, view
-from actcli.rows import Array
+from actcli.read.binary.views import Buffer, Found, WantedArray, choose, view
 
 
-def read_safetensors(data: Buffer, request: WantedArray) -> Array:
+def read_safetensors(data: Buffer, request: WantedArray) -> Found:
     (length,) = struct.unpack_from("<Q", data)
     header = orjson.loads(data[8 : 8 + min(length, 100_000_000)])
     header.pop("__metadata__", None)
@@ -26,4 +25,4 @@ def read_safetensors(data: Buffer, request: WantedArray) -> Array:
         raise InputError(f"act does not read tensors of type {quote(name)}.", "Save it as float32.")
     if start < 0 or stop - start != math.prod(tensor["shape"]) * dtype.itemsize:
         raise ValueError("the offsets contradict the shape")
-    return view(data, 8 + length + start, dtype, tuple(tensor["shape"]))
+    return Found(view(data, 8 + length + start, dtype, tuple(tensor["shape"])), list(header))

@@ -2,7 +2,7 @@
 
 import math
 import mmap
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,11 @@ Buffer = mmap.mmap | bytes
 class WantedArray(NamedTuple):
     key: str | None
     number_format: NumberFormat | None
+
+
+class Found(NamedTuple):
+    array: Array
+    keys: Sequence[str] = ()  # of all the arrays in its file
 
 
 def view(data: Buffer, offset: int, dtype: np.dtype[Any], shape: Shape, fortran: bool = False) -> Array:

@@ -8,14 +8,19 @@ from typing import Any
 from actcli.errors import InputError, locate_errors
 from actcli.read.axes import with_columns
 from actcli.read.chunks import Chunk
-from actcli.read.json import lists, paths, records, responses
+from actcli.read.events import data_lines
+from actcli.read.json import lists, paths, records, responses, scores
 from actcli.read.json.documents import Documents, documents
-from actcli.read.json.responses import Response
+from actcli.read.json.responses import Responses
 from actcli.read.read_options import ReadOptions
-from actcli.rows import Numbers, Rows
+from actcli.rows import Numbers, Rows, look_ahead
 
 
-def read_json(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) -> Numbers | Response:
+def read_json(
+    chunks: Iterator[Chunk], key: str | None, options: ReadOptions, has_events: bool = False
+) -> Numbers | Responses:
+    if has_events:
+        chunks = iter([data_lines(chunks, marks_ends=options.as_logprobs)])
     batches, ahead = tee(documents(chunks))
     opening = next(ahead)
 
@@ -24,14 +29,39 @@ def read_json(chunks: Iterator[Chunk], key: str | None, options: ReadOptions) ->
         return len(opening.items) == 1 and next(copy(ahead), None) is None
 
     first = opening.items[0]
-    if options.as_logprobs and key and responses.is_response(first) and responses.names_a_choice(key):
-        items = [item for batch in batches for item in batch.items]
-        return Response(responses.pieces_of_choice(items, key))
-    if options.as_logprobs or (key is None and responses.is_response(first)):
-        with locate_errors(line=opening.lines()[0]):
-            found = paths.follow([first], key)[0]
-        if responses.is_response(found) or responses.is_part_of_response(found):
-            return Response([item for batch in batches for item in paths.follow(batch.items, key)])
+    with locate_errors(line=opening.lines()[0]):
+        are_responses = responses.holds_responses(first, key, options.as_logprobs, has_events)
+        may_be_scores = options.as_vectors and not options.as_logprobs and not are_responses
+        score_lists = scores.find_score_lists(first, key, options) if may_be_scores else None
+    if are_responses:
+        return responses.read_responses(batches, key, has_events)
+    if score_lists:
+        return _labelled_vectors(batches, score_lists, key, options)
+    numbers = _numbers(opening, batches, key, options, is_alone)
+    return numbers._replace(keys=paths.numeric_paths(first))
+
+
+def _labelled_vectors(
+    batches: Iterator[Documents], lists: scores.ScoreLists, key: str | None, options: ReadOptions
+) -> Numbers:
+    opening, is_lone, blocks = look_ahead(
+        _blocks(batches, lists.key, lists.rows_of), 1, lambda rows: rows.height
+    )
+    numbers = Numbers(blocks, lists.names, by_label=True)
+    if options.columns not in ((), ("score",)):
+        return with_columns(numbers, options)
+    names_the_scores = (key or "").rpartition(".")[2] in ("score", "scores")
+    return scores.as_labelled_column(opening[0], lists) if is_lone and not names_the_scores else numbers
+
+
+def _numbers(
+    opening: Documents,
+    batches: Iterator[Documents],
+    key: str | None,
+    options: ReadOptions,
+    is_alone: Callable[[], bool],
+) -> Numbers:
+    first = opening.items[0]
     if paths.is_list_of_objects(first) and not paths.starts_with_position(key, first) and is_alone():
         opening = opening._replace(items=first)  # one list of objects is like a line for each
         batches, first = iter([opening]), first[0]

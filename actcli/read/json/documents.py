@@ -21,7 +21,7 @@ class Documents(NamedTuple):
     chunk: Chunk  # where they came from
 
     def lines(self) -> list[int]:
-        """The line of each item, where each has its own."""
+        """The line of each item, where each has its own; otherwise the first for all."""
         lines = [
             number for number, text in enumerate(self.chunk.text.split("\n"), self.chunk.line) if text.strip()
         ]
@@ -29,13 +29,7 @@ class Documents(NamedTuple):
 
 
 def documents(chunks: Iterator[Chunk]) -> Iterator[Documents]:
-    first = next(chunks)
-    if first.text.lstrip().startswith("data: {"):  # a stream of server-sent events
-        chunks = (
-            Chunk(line, re.sub(r"(?m)^data: (\[DONE\])?", "", text)) for line, text in chain([first], chunks)
-        )
-        first = next(chunks)
-    first = _from_first_bracket(first)
+    first = _from_first_bracket(next(chunks))
     top = first.text.lstrip().partition("\n")[0]
     try:
         items = _parse(Chunk(first.line, top + "\n"), by_line=True)
@@ -83,7 +77,7 @@ def _may_repeat_a_key(items: list[Any], text: str) -> bool:
         if keys == colons:  # each is accounted for, so nothing deeper has a key
             return False
         # Lists of numbers hold no keys, and walking them would cost as much as parsing them.
-        lists = [each for each in level if type(each) is list and each and type(each[0]) in (dict, list)]
+        lists = [each for each in level if type(each) is list and each and type(each[-1]) in (dict, list)]
         inside = chain(chain.from_iterable(map(dict.values, objects)), chain.from_iterable(lists))
         level = [each for each in inside if type(each) in (dict, list)]
     # Strings may hold colons too; a key's colon follows its closing quote.

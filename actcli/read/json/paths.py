@@ -98,6 +98,10 @@ def _numeric_paths(value: Any, key: str | None, depth: int = 0) -> Iterator[str]
         yield key
 
 
+def numeric_paths(value: Any, key: str | None = None) -> list[str]:
+    return list(islice(_numeric_paths(value, key), 1000))
+
+
 def where_numbers_are(value: Any, key: str | None = None) -> str:
-    found = list(islice(_numeric_paths(value, key), 1000))
+    found = numeric_paths(value, key)
     return f"Numbers are in {format_list(found, whole=True)}." if found else "No field here holds numbers."

@@ -1,145 +1,152 @@
-"""The log-probabilities in an API's response: OpenAI's, and those of vLLM, Ollama and llama.cpp."""
+"""Telling an API's responses from other JSON, and finding the part of each that was asked for."""
 
-import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from actcli.errors import InputError, quote
-from actcli.read.json.lists import floats
+from actcli.errors import locate_errors
+from actcli.read.events import DONE
+from actcli.read.json import paths
+from actcli.read.json.documents import Documents
+
+CONTAINERS = ("choices", "output", "content", "logprobs", "completion_probabilities")
 
 
-class Position(NamedTuple):
-    token: str | None
-    logprob: float | None  # None for a first token, which has nothing before it
-    alternatives: list[tuple[str, float]]
+class Message(NamedTuple):
+    """A whole response, or a piece of a streamed one."""
+
+    line: int | None  # where it has one of its own
+    envelope: Any  # says which response it belongs to, and whether that failed
+    contents: Any  # the part of it that holds tokens
+    custom_id: str | None = None  # of its request, in a batch's output
+    has_prompt: bool = True  # unless the key asks for the generated tokens alone
 
 
-class Response(NamedTuple):
-    """What a reader gives in place of Numbers, when the input is an API's response."""
+class Responses(NamedTuple):
+    """What a reader gives in place of Numbers, when the input is an API's responses."""
 
-    contents: list[Any]  # the response, or each piece of a streamed one
+    messages: list[Message]
+    are_events: bool = False
+    choice: int | None = None  # the one that was asked for
     source: str | None = None  # a file's name, or stdin
 
 
-_CONTAINERS = ("choices", "output", "content", "logprobs", "completion_probabilities")
+def is_event(value: Any) -> bool:
+    """One of the Responses API's."""
+    return isinstance(value, dict) and str(value.get("type")).startswith("response.")
 
 
 def is_response(value: Any) -> bool:
-    """A whole response, by the fields that only responses have."""
+    """By the fields that only responses have."""
     if not isinstance(value, dict):
         return False
     choice = next(iter(value["choices"]), None) if isinstance(value.get("choices"), list) else None
     return (
-        (isinstance(choice, dict) and bool({"logprobs", "message", "delta"} & choice.keys()))
+        (
+            isinstance(choice, dict)
+            and bool({"logprobs", "prompt_logprobs", "message", "delta"} & choice.keys())
+        )
+        or value.get("choices") == []
         or "completion_probabilities" in value
         or value.get("object") == "response"
-        or ("done" in value and "model" in value)
+        or is_event(value)
+        or {"done", "model"} <= value.keys()
+        or {"custom_id", "response"} <= value.keys()
     )
 
 
-def is_part_of_response(value: Any) -> bool:
+def error_in(value: Any) -> str | None:
+    """What went wrong, if this says that a request failed."""
+    if not isinstance(value, dict):
+        return None
+    error = value.get("error") or (value if "error" in (value.get("type"), value.get("object")) else None)
+    if is_event(value) and not error:
+        return error_in(value.get("response"))
+    return str(error.get("message") or error if isinstance(error, dict) else error) if error else None
+
+
+def is_prompt_position(value: Any) -> bool:
+    """One of vLLM's prompt_logprobs, which maps token ids to their figures."""
+    entry = next(iter(value.values()), None) if isinstance(value, dict) else None
+    return isinstance(entry, dict) and "logprob" in entry and next(iter(value)).isdecimal()
+
+
+def _holds_tokens(value: Any) -> bool:
     """A choice, its logprobs, a list of tokens, or bare log-probabilities after a null."""
     if isinstance(value, list):
-        return bool(value) and (value[0] is None or is_part_of_response(value[0]))
+        return bool(value) and (value[0] is None or _holds_tokens(value[0]))
     if not isinstance(value, dict):
         return False
-    inside = [value[name] for name in _CONTAINERS if name in value]
+    inside = [value[name] for name in (*CONTAINERS, "prompt_logprobs") if name in value]
     return (
-        "token_logprobs" in value
-        or {"token", "logprob"} <= value.keys()
-        or any(map(is_part_of_response, inside))
+        "token_logprobs" in value or {"token", "logprob"} <= value.keys() or any(map(_holds_tokens, inside))
     )
 
 
-def names_a_choice(key: str) -> bool:
-    return bool(re.fullmatch(r"choices\.[0-9]{1,9}(\.logprobs(\.content)?)?", key))
+def _is_reply(value: Any) -> bool:
+    return is_response(value) or error_in(value) is not None
 
 
-def pieces_of_choice(responses: list[Any], key: str) -> list[Any]:
-    """The pieces of one choice. They go by their `index`, since a stream puts each first in its list."""
-    wanted = int(key.split(".")[1])
-    lists = [
-        each["choices"]
-        for each in responses
-        if isinstance(each, dict) and isinstance(each.get("choices"), list)
-    ]
-    pieces = [
-        choice
-        for choices in lists
-        for position, choice in enumerate(choices)
-        if isinstance(choice, dict) and choice.get("index", position) == wanted
-    ]
-    if not pieces:
-        raise InputError(f"the response has no choice {wanted}.")
-    return pieces
+def _is_list_of_replies(value: Any) -> bool:
+    return isinstance(value, list) and _is_reply(next((item for item in value if item is not None), None))
 
 
-def positions_in(contents: list[Any]) -> list[Position]:
-    """Every position of one choice. A stream's pieces follow one another."""
-    try:
-        choices = [
-            choice for each in contents if isinstance(each, dict) for choice in each.get("choices") or ()
-        ]
-        numbers = {choice.get("index", 0) for choice in choices}
-        if len(numbers) > 1 or any(
-            len(each.get("choices") or ()) > 1 for each in contents if isinstance(each, dict)
-        ):
-            raise InputError("the response has several choices.", "Pick one, as in -i FILE:choices.0.")
-        positions = [position for each in contents for position in _positions(each)]
-    except InputError:
-        raise
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
-        raise InputError("this response is not in a form that act knows.") from None
-    if not positions:
-        raise InputError(
-            "the response holds no log-probabilities.", "Ask for them with logprobs in the request."
-        )
-    return positions
+def _chosen_choice(key: str | None) -> int | None:
+    match = re.fullmatch(r"choices\.([0-9]{1,9})(?:\.logprobs(?:\.content)?)?", key or "")
+    return int(match[1]) if match else None
 
 
-def _number(value: Any) -> float | None:
-    return value if value is None or type(value) is float else float(floats([value])[0])
+def holds_responses(first: Any, key: str | None, wants_tokens: bool, are_events: bool) -> bool:
+    """Whether an input that starts with this document is to be read as responses."""
+    if not wants_tokens:
+        return key is None and is_response(first)
+    if first is None or error_in(first) or (are_events and key is None):
+        return True
+    if _chosen_choice(key) is not None and (is_response(first) or _is_list_of_replies(first)):
+        return True
+    found = paths.follow([first], key)[0]
+    return found is None or _is_reply(found) or _is_list_of_replies(found) or _holds_tokens(found)
 
 
-def _logprob(entry: dict[str, Any]) -> float | None:
-    if "logprob" in entry:
-        return _number(entry["logprob"])
-    prob = float(floats([entry["prob"]])[0])  # llama.cpp's, after sampling
-    return math.log(prob) if prob else -math.inf
+def read_responses(batches: Iterable[Documents], key: str | None, are_events: bool) -> Responses:
+    messages = []
+    for batch in batches:
+        lines = batch.lines()
+        has_lines = len(lines) == 1 or lines[0] != lines[-1]
+        for line, document in zip(lines, batch.items, strict=True):
+            messages += _messages(line if has_lines else None, document, key)
+    return Responses(messages, are_events, _chosen_choice(key))
 
 
-def _alternative(token: Any, logprob: float | None) -> tuple[str, float]:
-    if logprob is None:
-        raise InputError(f"the alternative {quote(str(token))} has no log-probability.")
-    return str(token), logprob
-
-
-def _positions(value: Any) -> Iterator[Position]:
-    if isinstance(value, list):
-        for item in value:
-            yield from (
-                _positions(item) if isinstance(item, dict | list) else [Position(None, _number(item), [])]
-            )
-    elif not isinstance(value, dict):
-        return
-    elif "token_logprobs" in value:  # legacy completions
-        tops = value.get("top_logprobs") or [None] * len(value["tokens"])
-        for token, logprob, top in zip(value["tokens"], value["token_logprobs"], tops, strict=True):
-            listed = [_alternative(name, _number(each)) for name, each in (top or {}).items()]
-            yield Position(str(token), _number(logprob), listed)
-    elif "token" in value:
-        top = value.get("top_logprobs") or value.get("top_probs") or ()
-        listed = [_alternative(each["token"], _logprob(each)) for each in top]
-        yield Position(str(value["token"]), _logprob(value), listed)
-    elif (
-        "probs" in value
-    ):  # llama.cpp until 2024, which gives the chosen token's probability only among the rest
-        listed = [_alternative(each["tok_str"], _logprob(each)) for each in value["probs"]]
-        yield Position(str(value["content"]), dict(listed).get(value["content"], PLACEHOLDER), listed)
+def _messages(line: int | None, document: Any, key: str | None) -> list[Message]:
+    choice, found = _chosen_choice(key), document
+    if key and choice is None and document not in (None, DONE) and not error_in(document):
+        with locate_errors(line=line):
+            found = paths.follow([document], key)[0]
+    if _is_list_of_replies(found):
+        messages = [_message(None, each, each, choice) for each in found]
     else:
-        for name in _CONTAINERS:
-            yield from _positions(value.get(name))
+        messages = [_message(line, found if _is_reply(found) else document, found, choice)]
+    return [each._replace(has_prompt=choice is None or "logprobs" not in (key or "")) for each in messages]
 
 
-PLACEHOLDER = -9999.0  # what OpenAI sends for a token outside the 20 likeliest
+def _message(line: int | None, envelope: Any, contents: Any, choice: int | None) -> Message:
+    custom_id = None
+    if isinstance(envelope, dict) and "custom_id" in envelope:  # a line of a batch's output file
+        custom_id, reply = str(envelope["custom_id"]), envelope.get("response")
+        if isinstance(reply, dict) and not error_in(envelope):
+            body = reply.get("body", reply)
+            envelope, contents = body, body if contents is envelope else contents
+    if (
+        choice is not None
+        and isinstance(contents, dict)
+        and isinstance(choices := contents.get("choices"), list)
+    ):
+        # They go by their `index`, since a stream puts each first in its list.
+        own = [
+            each
+            for at, each in enumerate(choices)
+            if isinstance(each, dict) and each.get("index", at) == choice
+        ]
+        contents = contents | {"choices": own}
+    return Message(line, envelope, contents, custom_id)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.read.chunks import Chunk
 from actcli.read.numerals import is_number
-from actcli.read.pasted import grids, python
+from actcli.read.pasted import grids, octave, python
 from actcli.read.pasted.brackets import read_brackets
 from actcli.rows import Numbers
 
@@ -19,6 +19,7 @@ class Form(NamedTuple):
     read: Callable[[Iterator[Chunk], NumberFormat | None], Numbers]
     start: str = ""  # a pattern for how it starts, after any comments and any `name =`
     end: str = ""  # or for how it ends
+    comment: str = ""  # or for the comments above it
 
 
 def _output_object(chunks: Iterator[Chunk], number_format: NumberFormat | None) -> Numbers:
@@ -26,9 +27,10 @@ def _output_object(chunks: Iterator[Chunk], number_format: NumberFormat | None) 
 
 
 FORMS = (
+    Form("Octave", octave.read_octave, comment=octave.VARIABLE),
     Form("R", grids.read_r, start=r"\[1\] +[^\s\[,]|\[,\d+\]|(?:[^\n\[]*\n)?\s*\[1,\] "),
     Form("Julia", grids.read_julia, start=r"\d+(?:-element|(?:×\d+)+) [^\n]*\{[^\n]*:\n"),
-    Form("libtorch", grids.read_libtorch, end=r"\[ \w+Type\{[\d,]*\} \]"),
+    Form("libtorch", grids.read_libtorch, start=r"Columns \d+ to \d", end=r"\[ \w+Type\{[\d,]*\} \]"),
     Form("MATLAB", grids.read_matlab, start=rf"(?:{grids.MATLAB_SIZE}|{grids.SCALE}|{grids.COLUMNS})\s"),
     Form("a Julia or MATLAB literal", grids.read_literal, start=r"Float\d\d\[|\[[^\[\]{#]*;"),
     Form("a transformers output", _output_object, start=r"[A-Z]\w*Output\w*\("),
@@ -54,7 +56,11 @@ def form_of(text: str) -> Form | None:
     if word and not is_number(word[1]):  # the header "[CLS],[SEP]", or the title "(draft)"
         return None
     for form in FORMS:
-        if re.match(form.start, opening) if form.start else re.search(rf"{form.end}\s*$", text[-_GLANCE:]):
+        if (
+            (form.start and re.match(form.start, opening))
+            or (form.end and re.search(rf"{form.end}\s*$", text[-_GLANCE:]))
+            or (form.comment and re.match(rf"(?:\s*#.*\n)*?{form.comment}", text[:_GLANCE]))
+        ):
             return form
     return None
 

@@ -110,7 +110,24 @@ def read_libtorch(chunks: Iterator[Chunk], number_format: NumberFormat | None) -
     if not (stated := re.fullmatch(r"\[ \w+Type\{((?:\d{1,18},?){0,2})\} \]", footer)):
         raise InputError("act reads one libtorch tensor of one or two axes.", line=number)
     shape = tuple(map(int, re.findall(r"\d+", stated[1])))
-    return _numbers(_scaled_blocks(lines, number_format), shape, number)
+    return _numbers(_scaled_blocks(_with_headings_apart(lines), number_format), shape, number)
+
+
+def _with_headings_apart(lines: list[Line]) -> list[Line]:
+    """libtorch runs each "Columns 1 to 10" into the first row, or into a factor that every block repeats."""
+    apart: list[Line] = []
+    factors: list[Line] = []
+    for number, text in lines:
+        scaled = re.fullmatch(r"(Columns \d+ to \d+?) ?((?:0\.0*1|10+|1e[+-]\d+) \*)", text)
+        if heading := scaled or re.fullmatch(r"(Columns \d+ to \d+)([ -].*|)", text):
+            factors.append((number, heading[2] if scaled else ""))
+            apart += [(number, heading[1]), *([(number, heading[2])] if heading[2] and not scaled else [])]
+        else:
+            apart.append((number, text))
+    for number, factor in factors:
+        if factor != factors[0][1]:
+            raise InputError("the blocks of columns have different factors.", line=number)
+    return [each for each in factors[:1] if each[1]] + apart
 
 
 def read_julia(chunks: Iterator[Chunk], number_format: NumberFormat | None) -> Numbers:

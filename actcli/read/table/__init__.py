@@ -33,7 +33,8 @@ def read_table(chunks: Iterator[Chunk], options: ReadOptions) -> Numbers:
     head = find_head(_every_record(remember(), options.delimiter or DELIMITERS), options)
     layout = layout_of(head, options)
     body = chain((chunk.from_line(head.body_line) for chunk in seen), chunks)
-    return Numbers(_blocks(body, layout), layout.names, layout.label_names)
+    keys = head.header.cells if head.header else ()
+    return Numbers(_blocks(body, layout), layout.names, layout.label_names, keys=keys)
 
 
 def _every_record(chunks: Iterator[Chunk], delimiters: str) -> Iterator[Record]:

@@ -9,7 +9,7 @@ from actcli.errors import quote
 from actcli.read.columns import names_labels
 from actcli.read.numerals import NUMBER, is_label
 from actcli.read.read_options import ReadOptions
-from actcli.read.table import marks
+from actcli.read.table import marks, r_vectors
 from actcli.read.table.cells import SPACE
 from actcli.read.table.line_kinds import Line, counts_from_zero, is_whole
 
@@ -36,7 +36,13 @@ def refuse_doubtful_first_row(
                 f"the {numbers[0]} after {quote(labels[-1])} may be part of the label.",
                 "Name the columns of numbers with --columns.",
             )
-    if _may_be_header(first, labels, numbers, further, options):
+    if not labels and _has_names_after_numbers(first, copy(further), options):
+        raise first.record.fault(
+            f"{quote(first.text.strip())} holds numbers and words.", "If it is a header, say --header."
+        )
+    if r_vectors.may_be_names(first, copy(further)) or _may_be_header(
+        first, labels, numbers, further, options
+    ):
         hint = "Start the titles with #, and say" if under_titles else "Say"
         raise first.record.fault(
             f"{quote(first.text.strip())} may be a header or data.", f"{hint} --header or --no-header."
@@ -75,6 +81,38 @@ def refuse_doubtful_header(header: Line, first: Line, reports_failure: bool) -> 
                 )
 
 
+def refuse_second_header(header: Line, first: Line, ahead: Iterator[Line]) -> None:
+    """pandas writes a second level of names as a row: numbers that rise under each repeated name."""
+    cells = [cell.strip() for cell in first.cells[: first.width]]
+    under: dict[str, list[str]] = {}
+    name = ""
+    for heading, cell in zip(header.cells, cells[max(len(cells) - len(header.cells), 0) :], strict=False):
+        name = heading or name  # a spreadsheet merges equal names
+        under.setdefault(name, []).append(cell)
+    index = under.pop("", None)
+    lacks_its_index = index is not None and not any(index) and all(map(is_whole, cells[len(index) :]))
+    repeated = [each for each in under.values() if len(each) > 1]
+    if (lacks_its_index or (repeated and all(map(_rises, repeated)))) and next(ahead, None):
+        raise first.record.fault(
+            f"{quote(first.text.strip())} may be a second header row, or data.",
+            "Remove it if it holds names. If it is data, say --header.",
+        )
+
+
+def _has_names_after_numbers(first: Line, ahead: Iterator[Line], options: ReadOptions) -> bool:
+    """As pandas writes 0,1,label. A column of text would have a word in the next row too."""
+    numbers = list(takewhile(is_whole, first.cells))
+    words = [at for at, cell in enumerate(first.cells) if is_label(cell)]
+    if options.typed or not words or not numbers or not _rises(numbers) or words[0] != len(numbers):
+        return False
+    second = next(ahead, None)
+    return second is not None and (not options.columns or not is_label("".join(second.cells[words[0] :][:1])))
+
+
+def _rises(cells: list[str]) -> bool:
+    return all(map(is_whole, cells)) and all(int(a) < int(b) for a, b in pairwise(cells))
+
+
 def _may_be_header(
     first: Line, labels: list[str], numbers: list[str], ahead: Iterator[Line], options: ReadOptions
 ) -> bool:
@@ -92,8 +130,7 @@ def _may_be_header(
     if not labels and not counts_from_zero(numbers):
         return False
     named = bool(labels) and names_labels(labels[0]) and not options.columns
-    rising = all(map(is_whole, numbers)) and all(int(a) < int(b) for a, b in pairwise(numbers))
-    if not (named or counts_from_zero(numbers) or (rising and len(numbers) > 1)):
+    if not (named or counts_from_zero(numbers) or (_rises(numbers) and len(numbers) > 1)):
         return False
     second = next(ahead, None)
     if second is None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from actcli.errors import NoNumbersError, quote
 from actcli.read.numerals import is_number, looks_numeric
 from actcli.read.read_options import ReadOptions
-from actcli.read.table import doubts
+from actcli.read.table import doubts, r_vectors
 from actcli.read.table.cells import SPACE, Record
 from actcli.read.table.line_kinds import Kind, Line, counts_from_zero, opening_lines
 
@@ -35,6 +35,8 @@ class Head(NamedTuple):
 def find_head(records: Iterator[Record], options: ReadOptions) -> Head:
     """Read no further than is needed to tell, so that a first row is answered as soon as it arrives."""
     (lines,) = tee(opening_lines(records, options), 1)
+    if options.header is not False:
+        r_vectors.refuse_wrapped(lines)
     if options.header is not None:
         return _head_from_options(lines, options)
     above, first = _up_to_first_row(lines)
@@ -42,6 +44,8 @@ def find_head(records: Iterator[Record], options: ReadOptions) -> Head:
     top = _top_of_table(above, first, copy(lines), options)
     if top < len(above) and _is_header(above[top], first):
         doubts.refuse_doubtful_header(above[top], first, _reports_failure(above[top]))
+        below = chain(above[top + 1 :], [first], copy(lines))
+        doubts.refuse_second_header(above[top], next(below), below)
         return Head(above[top], first, above[top].record.next_line)
     if top == len(above) and _heads_a_printed_frame(first, copy(lines)):
         return Head(first, next(lines), first.record.next_line)

@@ -48,9 +48,10 @@ class Layout(NamedTuple):
 
 def layout_of(head: Head, options: ReadOptions) -> Layout:
     labelled = not options.typed and is_label(head.first.cells[0]) and head.first.width > 1
-    has_columns = head.header or options.columns or (options.target_column or "").isdecimal() or labelled
+    by_position = any(map(columns.is_position, options.side_columns))
+    has_columns = head.header or options.columns or by_position or labelled
     layout = _in_columns(head, options) if has_columns else _bare(head, options)
-    if head.header is None and head.first.comment_above and options.target_column is None:
+    if head.header is None and head.first.comment_above and not options.side_columns:
         # np.savetxt writes its header as a comment.
         names = split_ignoring_quotes(head.first.comment_above.lstrip("# "), layout.delimiter)
         if len(names) == layout.width > 1:

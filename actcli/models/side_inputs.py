@@ -1,0 +1,114 @@
+"""The values of --target and --mask: typed, or in a file."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.errors import InputError, quote
+from actcli.models.arrangement import Arrangement
+from actcli.models.interpretation import Reader, Source, split_meaning
+from actcli.read.labels import read_column
+from actcli.read.labels.entries import Entries
+from actcli.read.numerals import is_number
+from actcli.read.pairing import in_order_of, refuse_other_order
+from actcli.read.read_options import ReadOptions
+from actcli.read.source import read_arguments, require_numbers, split_key
+from actcli.rows import Array, Numbers, Rows, Shape, array_numbers
+
+
+class SideInput(NamedTuple):
+    values: Array  # in their own shape; or flat, when their lines differ in length
+    lengths: Array | None = None  # of those lines
+    keys: Sequence[str] = ()  # everything that their file holds
+
+
+def read_targets(argument: str, logits: Arrangement, read: Reader) -> SideInput:
+    numbers = logits.vectors.numbers
+    entries = Entries(numbers.names, have_positions=not (numbers.by_label and not logits.is_binary))
+    return _load(argument, logits, _numbers(argument, entries, read, _reading(argument, logits.source)))
+
+
+def read_mask(argument: str, logits: Arrangement, read: Reader) -> SideInput:
+    is_typed = is_number(argument.split(",")[0].strip()) or argument.lstrip().startswith("[")
+    reading = _reading(argument, logits.source)
+    return _load(argument, logits, _typed(argument, Entries(None)) if is_typed else read(argument, reading))
+
+
+def stated_shape(argument: str, source: Source, read: Reader) -> Shape:
+    """The shape of an array in a file that can be read again later; () for anything else."""
+    argument = split_meaning(argument)[1]
+    if not Path(split_key(argument)[0]).is_file():
+        return ()
+    try:
+        return read(argument, _reading(argument, source)).shape or ()
+    except InputError:  # it may hold labels, and any fault is reported when it is read in full
+        return ()
+
+
+def _reading(argument: str, logits: Source) -> ReadOptions:
+    shares_layout = logits.reading.side_columns and ".json" not in argument
+    reading = logits.reading if shares_layout else ReadOptions(encoding=logits.reading.encoding)
+    return reading._replace(columns=(), number_format=None, as_vectors=False, side_columns=(), width=None)
+
+
+def _load(argument: str, logits: Arrangement, given: Numbers) -> SideInput:
+    _refuse_other_order(argument, logits)
+    if logits.decision_names and sorted(given.names or ()) == sorted(logits.decision_names):
+        given = in_order_of(logits.decision_names, given)
+    rows = Rows.join(list(given.blocks))
+    values = rows.values.astype(np.float64)
+    if rows.widths is None:
+        values = np.atleast_1d(values.reshape(given.whole_shape(rows.height, rows.width)))
+    return SideInput(values, rows.widths, given.keys)
+
+
+def _typed(argument: str, entries: Entries) -> Numbers:
+    if argument.lstrip().startswith("[") and not entries.has_label(argument.split(",")[0]):
+        return _as_positions(require_numbers(read_arguments([argument], ReadOptions())), entries, "position")
+    return array_numbers(np.array(entries.parse_typed(argument), np.float64))
+
+
+def _numbers(argument: str, entries: Entries, read: Reader, options: ReadOptions) -> Numbers:
+    meaning, argument = split_meaning(argument)
+    path, column = split_key(argument)
+    if is_number(argument.split(",")[0].strip()) or not (path == "-" or os.path.lexists(path)):
+        return _typed(argument, entries)
+    if entries.has_label(argument):
+        raise InputError(
+            f"{quote(argument)} is both a label and a file.", f"Say label:{argument} or ./{argument}."
+        )
+    suffix = Path(path).suffix.lower()
+    may_hold_labels = suffix in (".csv", ".tsv") or (column is None and suffix in (".txt", ".json"))
+    if entries.names and may_hold_labels and _holds_text(argument, read, options):
+        cells = read_column(Path(path), column, options.encoding)
+        return array_numbers(np.array(entries.in_column(cells), np.float64))
+    return _as_positions(read(argument, options), entries, meaning)
+
+
+def _as_positions(numbers: Numbers, entries: Entries, meaning: str | None) -> Numbers:
+    return numbers._replace(
+        blocks=(rows._replace(values=entries.from_file(rows.values, meaning)) for rows in numbers.blocks)
+    )
+
+
+def _holds_text(argument: str, read: Reader, options: ReadOptions) -> bool:
+    try:
+        read(argument, options).peek()
+    except InputError:
+        return True
+    return False
+
+
+def _refuse_other_order(argument: str, logits: Arrangement) -> None:
+    path = Path(split_key(split_meaning(argument)[1])[0])
+    if path.suffix.lower() not in (".csv", ".tsv") or not path.is_file():
+        return
+    for name, labels in logits.first_labels.items():
+        try:
+            others = read_column(path, name, logits.source.reading.encoding)
+        except InputError:
+            continue
+        refuse_other_order(labels, others, f"the logits and {quote(str(path))}")
