@@ -17,6 +17,7 @@ from actcli.rows import Array
 NoBest = Literal["always right", "no better than chance", "masked target", "flat"]
 
 _MOST_STEPS = 200
+_USUAL_TEMPERATURE = 1.5  # where the search starts, unless the logits have an unusual scale
 _MOST_GROWTH = 8  # of the temperature or its inverse, in one step
 # A confidence this little above a bin's edge is on it, whichever way its arithmetic rounded.
 _ROUNDING, _FLOAT32_ROUNDING = 1e-12, 2.0**-23
@@ -44,14 +45,14 @@ class Classifier:
         self._batch, self._afresh = batch, batch.for_many_passes()
 
     def _over_rows(self, temperature: float, measure: Callable[[Distribution, Array], Figures]) -> Figures:
-        """`measure` takes some rows' distribution, and their targets as a column."""
+        """`measure` takes some rows' distribution, and their targets as a column. Order is not kept."""
         batch = self._afresh()
 
         def measure_rows(x: Array, positions: Array) -> Figures:
             distribution = Distribution(x, PLAIN, temperature, in_parts=False)
             if (undefined := np.isnan(distribution.total)).any():
                 raise InputError(f"row {batch.row_number(positions[undefined.argmax()])} has no softmax.")
-            return {"row": positions} | measure(distribution, batch.targets_at(positions)[:, None])
+            return measure(distribution, batch.targets_at(positions)[:, None])
 
         return join_figures(list(measure_batch(batch, measure_rows)))
 
@@ -101,10 +102,11 @@ class Classifier:
             return "no better than chance"
         shortfalls = ends["slope_at_infinity"]
         low, high = 0.0, math.inf
-        temperature = float(np.median(shortfalls[shortfalls > 0]))  # a scale that masked entries leave alone
+        scale = float(np.median(shortfalls[shortfalls > 0]))  # one that masked entries leave alone
+        temperature = min(max(_USUAL_TEMPERATURE, scale / 16), scale * 16)
         for _ in range(_MOST_STEPS):
-            rows = self._over_rows(temperature, _slope_and_curvature)
-            slope, curvature = float(rows["slope"].mean()), float(rows["curvature"].mean())
+            sums = self._over_rows(temperature, _slope_and_curvature)
+            slope, curvature = float(sums["slope"].sum()), float(sums["curvature"].sum())
             low, high = (low, temperature) if slope < 0 else (temperature, high)
             step = -slope / curvature if curvature > 0 else math.copysign(math.inf, -slope)
             if abs(step) < 1e-7:  # the error after a step is about its square
@@ -138,11 +140,12 @@ def _limiting_slopes(distribution: Distribution, targets: Array) -> Figures:
 
 
 def _slope_and_curvature(distribution: Distribution, targets: Array) -> Figures:
-    """The loss's first two derivatives with respect to 1/T, in units of the present 1/T."""
+    """The total loss's first two derivatives with respect to 1/T, in units of the present 1/T."""
     (shifted,), (weights,), total = distribution.exponents, distribution.weights, distribution.total[:, 0]
     own = np.take_along_axis(shifted, targets, axis=1)[:, 0]
     if not shifted.min(initial=0) > -1000:  # where the weight is 0 already, so that 0·∞ cannot arise
         shifted = np.maximum(shifted, -1000)
     weighted = weights * shifted
     mean = weighted.sum(axis=1) / total
-    return {"slope": mean - own, "curvature": np.vecdot(weighted, shifted) / total - mean**2}
+    curvature = np.vecdot(weighted, shifted) / total - mean**2
+    return {"slope": (mean - own).sum(keepdims=True), "curvature": curvature.sum(keepdims=True)}

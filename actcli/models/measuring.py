@@ -25,7 +25,7 @@ def distribution_of(batch: Batch, x: Array, temperature: float) -> Distribution:
 def measure_batch(
     batch: Batch, measure: Measure, undefined: UndefinedRows | None = None, filler: float | None = None
 ) -> Iterator[Figures]:
-    """The figures of each block, in the order of its rows.
+    """The figures of each block.
 
     `filler` is a value that may be added to short rows without changing their figures.
     """
@@ -49,7 +49,7 @@ def measure_block(
 ) -> Figures:
     """The figures of one block of each input, whose rows have the same lengths.
 
-    `measure` gives positions in the batch as "row", and they become row numbers here.
+    If `measure` gives positions in the batch as "row", they put the figures in order, and become row numbers.
     """
     rows = inputs[0]
     if not rows.values.size:
@@ -58,11 +58,15 @@ def measure_block(
     for groups in zip(*(each.matrices(filler) for each in inputs), strict=True):
         positions, matrices = groups[0][0], [as_floats(matrix) for _, matrix in groups]
         width = matrices[0].shape[1]
-        is_long_and_narrow = matrices[0].dtype == np.float32 and width >= SHORT_ROW
-        for some in blocks(len(positions), (_PLAIN_BLOCK if is_long_and_narrow else BLOCK) // width):
+        narrow_size = _PLAIN_BLOCK if width >= SHORT_ROW else _PLAIN_BLOCK // 4
+        for some in blocks(
+            len(positions), (narrow_size if matrices[0].dtype == np.float32 else BLOCK) // width
+        ):
             pieces = [lay_out_for_reducing(matrix[some]) for matrix in matrices]
             parts.append(measure(*pieces, start + positions[some]))
     figures = join_figures(parts)
+    if "row" not in figures:
+        return figures
     figures["row"] = batch.row_numbers(figures["row"])
     if rows.widths is None:
         return figures

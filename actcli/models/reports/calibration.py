@@ -10,7 +10,7 @@ from actcli.models.reports.summaries import extent_phrase
 from actcli.phrases import number
 from actcli.report import Chart, Panel, Report, Series, columns_of
 
-_BINARY_ECE = "ece bins the top probability, where torchmetrics' binary ECE bins that of class 1."
+_BINARY_ECE = "ece bins the top probability, unlike torchmetrics' binary ECE."
 _REASONS: dict[NoBest, str] = {
     "always right": "every target has the top logit, so the loss falls all the way to temperature 0",
     "no better than chance": "the logits do no better than chance, so a higher one is always better",

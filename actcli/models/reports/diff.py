@@ -96,7 +96,7 @@ def diff_view(diff: Diff, summary: Report) -> Report:
     if len(diff.batch.groups(per_sequence=True).counts) > 1:
         sequence, position = diff.batch.sequences.locate(columns["row"])
         columns = {"row": columns["row"], "sequence": sequence, "position": position} | columns
-        hidden.append("same_top")  # to make room; the two tops show it
+        hidden += ["same_top", *(["loss_a", "loss_b"] if diff.batch.names else [])]  # to make room
     table = Report(columns, "Worst rows", shown=[name for name in columns if name not in hidden], digits=5)
     return summary._replace(view=[summary._replace(title="", summary=()), table])
 

@@ -20,7 +20,7 @@ def read_json(
     chunks: Iterator[Chunk], key: str | None, options: ReadOptions, has_events: bool = False
 ) -> Numbers | Responses:
     if has_events:
-        chunks = iter([data_lines(chunks, marks_ends=options.as_logprobs)])
+        chunks = data_lines(chunks, marks_ends=options.as_logprobs)
     batches, ahead = tee(documents(chunks))
     opening = next(ahead)
 

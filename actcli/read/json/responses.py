@@ -33,7 +33,7 @@ class Responses(NamedTuple):
 
 def is_event(value: Any) -> bool:
     """One of the Responses API's."""
-    return isinstance(value, dict) and str(value.get("type")).startswith("response.")
+    return isinstance(value, dict) and "type" in value and str(value["type"]).startswith("response.")
 
 
 def is_response(value: Any) -> bool:
