@@ -87,6 +87,9 @@ TWO_RESPONSES = {
     "Ollama": lines(ollama(1, done=False), ollama(2, done=True), ollama(6, done=True)),
     "a batch": lines(batched("x", chat(1, 2)), batched("y", chat(6))),
     "lists of tokens": lines(tokens(1, 2), tokens(6)),
+    "a list of lists of tokens": json.dumps([tokens(1, 2), tokens(6)]),
+    "a list of logprobs objects": json.dumps([{"content": tokens(1, 2)}, {"content": tokens(6)}]),
+    "a list of bare lists": json.dumps([[None, -1, -2], [None, -6]]),
     "bare lists": lines([None, -1, -2], [None, -6]),
     "bare lines": "-1 -2\n-6\n",
 }  # fmt: skip
@@ -127,6 +130,24 @@ def test_a_response_with_no_tokens_is_named(act, failure, cause, at, key):
     assert column(json.loads(done.out), "tokens") == [int(each != at) for each in range(3)]
     assert f"1 of 3 responses (sequence {at} on line {at + 1}" in done.err
     assert cause in done.err
+
+
+@pytest.mark.parametrize("save", [lambda documents: lines(*documents), json.dumps])
+@pytest.mark.parametrize(
+    ("key", "documents"),
+    [
+        ("lp", [{"lp": tokens(1, 2)}, {"lp": tokens(6)}]),
+        ("lp", [{"lp": [None, -1, -2]}, {"lp": [None, -6]}]),
+        ("lp", [{"error": 0.25, "lp": [-1, -2]}, {"error": 0, "lp": [-6]}]),
+        ("lp", [{"error": "wrong answer", "lp": tokens(1, 2)}, {"error": "too long", "lp": tokens(6)}]),
+        ("reply", [{"reply": chat(1, 2)}, {"reply": chat(6)}]),
+        ("logprobs", [ollama(1, done=False), ollama(2, done=True), ollama(6, done=True)]),
+        ("choices.logprobs.content", [chat(1, 2), chat(6)]),
+    ],
+)
+def test_a_key_leads_to_a_sequence_in_each_record(act, key, documents, save):
+    rows = report(act, f"logprobs -i -:{key} --per-sequence", save(documents))
+    assert (column(rows, "tokens"), column(rows, "mean_loss")) == ([2, 1], [1.5, 6])
 
 
 def test_errors_are_told(act):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from actcli.errors import locate_errors
+from actcli.errors import InputError, locate_errors
 from actcli.read.events import DONE
 from actcli.read.json import paths
 from actcli.read.json.documents import Documents
@@ -62,7 +62,9 @@ def error_in(value: Any) -> str | None:
     error = value.get("error") or (value if "error" in (value.get("type"), value.get("object")) else None)
     if is_event(value) and not error:
         return error_in(value.get("response"))
-    return str(error.get("message") or error if isinstance(error, dict) else error) if error else None
+    if not error or not isinstance(error, str | dict):  # a number of that name is a measurement
+        return None
+    return error if isinstance(error, str) else str(error.get("message") or error)
 
 
 def is_prompt_position(value: Any) -> bool:
@@ -87,8 +89,27 @@ def _is_reply(value: Any) -> bool:
     return is_response(value) or error_in(value) is not None
 
 
+def _first_item(value: Any) -> Any:
+    return next((item for item in value if item is not None), None) if isinstance(value, list) else None
+
+
 def _is_list_of_replies(value: Any) -> bool:
-    return isinstance(value, list) and _is_reply(next((item for item in value if item is not None), None))
+    return _is_reply(_first_item(value))
+
+
+def _is_list_of_sequences(value: Any) -> bool:
+    item = _first_item(value)
+    return isinstance(item, list) or _is_reply(item) or (_holds_tokens(item) and "token" not in item)
+
+
+def _part_asked_for(document: Any, key: str | None) -> Any:
+    """A request that failed need not have that part."""
+    try:
+        return paths.follow([document], key)[0]
+    except InputError:
+        if document in (None, DONE) or error_in(document):
+            return document
+        raise
 
 
 def _chosen_choice(key: str | None) -> int | None:
@@ -100,11 +121,11 @@ def holds_responses(first: Any, key: str | None, wants_tokens: bool, are_events:
     """Whether an input that starts with this document is to be read as responses."""
     if not wants_tokens:
         return key is None and is_response(first)
-    if first is None or error_in(first) or (are_events and key is None):
+    if (are_events and key is None) or _is_list_of_replies(first):
         return True
-    if _chosen_choice(key) is not None and (is_response(first) or _is_list_of_replies(first)):
+    if _chosen_choice(key) is not None and is_response(first):
         return True
-    found = paths.follow([first], key)[0]
+    found = _part_asked_for(first, key)
     return found is None or _is_reply(found) or _is_list_of_replies(found) or _holds_tokens(found)
 
 
@@ -119,15 +140,17 @@ def read_responses(batches: Iterable[Documents], key: str | None, are_events: bo
 
 
 def _messages(line: int | None, document: Any, key: str | None) -> list[Message]:
-    choice, found = _chosen_choice(key), document
-    if key and choice is None and document not in (None, DONE) and not error_in(document):
-        with locate_errors(line=line):
-            found = paths.follow([document], key)[0]
-    if _is_list_of_replies(found):
-        messages = [_message(None, each, each, choice) for each in found]
-    else:
-        messages = [_message(line, found if _is_reply(found) else document, found, choice)]
-    return [each._replace(has_prompt=choice is None or "logprobs" not in (key or "")) for each in messages]
+    if _is_list_of_replies(document) and not paths.starts_with_position(key, [_first_item(document)]):
+        return [message for each in document for message in _messages(None, each, key)]
+    choice = _chosen_choice(key)
+    with locate_errors(line=line):
+        found = _part_asked_for(document, key) if choice is None else document
+    parts, line = (found, None) if _is_list_of_sequences(found) else ([found], line)
+    has_prompt = choice is None or "logprobs" not in (key or "")
+    return [
+        _message(line, part if _is_reply(part) else document, part, choice)._replace(has_prompt=has_prompt)
+        for part in parts
+    ]
 
 
 def _message(line: int | None, envelope: Any, contents: Any, choice: int | None) -> Message:
