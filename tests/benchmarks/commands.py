@@ -18,6 +18,21 @@ t = minimize_scalar(lambda t: -log_softmax(x / t, axis=1)[np.arange(len(y)), y].
 for p in softmax(x, axis=1), softmax(x / t, axis=1):
     print(t, abs(np.bincount((p.max(1) * 15).astype(int), p.max(1) - (p.argmax(1) == y))).sum() / len(y))
 """
+PADDED_DIFF = """is_real = np.load('mask.npy') == 1
+a, b = (log_softmax(np.load(name)[is_real], axis=-1) for name in ('padded.npy', 'padded_b.npy'))
+kl = (np.exp(a) * (a - b)).sum(-1)
+print([each.mean() for each in np.split(kl, is_real.sum(1).cumsum()[:-1])])
+"""
+BINARY_DIFF = """a, b = np.load('binary.npy'), np.load('binary_b.npy')
+kl = rel_entr(expit(a), expit(b)) + rel_entr(expit(-a), expit(-b))
+print(kl.mean(), np.percentile(kl, [50, 99, 100]), ((a > 0) == (b > 0)).mean())
+"""
+BINARY_CALIBRATE = """from scipy.optimize import minimize_scalar
+z = np.load('binary.npy') * np.where(np.load('binary_y.npy'), 1, -1)
+t = minimize_scalar(lambda t: -log_expit(z / t).mean(), bounds=(0.05, 20)).x
+for p in expit(abs(z)), expit(abs(z) / t):
+    print(t, abs(np.bincount((p * 15).astype(int), p - (z > 0))).sum() / len(z))
+"""
 CHECK = """x, y = np.load('{0}.npy').astype(float), np.load('{0}_y.npy')
 true = expit(x)
 print((abs(y - true) / np.spacing(true.astype('f4'))).max())
@@ -69,6 +84,9 @@ RACES = [
     ("check sigmoid -i large.npy --got large_y.npy", "SciPy", SPECIAL + CHECK.format("large"), 5),
     ("compare relu gelu -i layer.npy", "SciPy", SPECIAL + GELU + "x = np.load('layer.npy')\nfor y, d in (np.maximum(x, 0), x > 0), (gelu(x), ndtr(x) + x * np.exp(-x * x / 2) / 2.5066):\n    print(y.mean(), y.std(), (y == 0).mean(), (abs(d) < 0.01).mean(), (abs(d) < 1e-8).all(0).mean(), abs(y - np.maximum(x, 0)).max())", 5),
     ("calibrate -i many.npy --target many_y.npy", "SciPy", SPECIAL + CALIBRATE.format("many"), 2),
+    ("diff padded.npy padded_b.npy --mask mask.npy --per-sequence", "SciPy", SPECIAL + PADDED_DIFF, 5),
+    ("diff binary.npy binary_b.npy --sigmoid --summary", "SciPy", SPECIAL + BINARY_DIFF, 5),
+    ("calibrate -i binary.npy --target binary_y.npy", "SciPy", SPECIAL + BINARY_CALIBRATE, 5),
     ("logprobs -i long.json --format csv", "plain Python", LOGPROBS.format("long"), 5),
     ("softmax -i logits.npy --target ids.npy --summary", "SciPy", MODEL + "print(-log_softmax(x, axis=-1)[np.arange(len(y)), y].mean())", 2),
     ("softmax -i logits.npy --target ids.npy --deriv -o out.npy", "SciPy", MODEL + "p = softmax(x, axis=-1); p[np.arange(len(y)), y] -= 1; np.save('out.npy', p)", 2),
@@ -94,6 +112,12 @@ def make_inputs():
         x = rng.standard_normal(size, np.float32) * 2
         np.save(f"{name}.npy", x)
         np.save(f"{name}_y.npy", 1 / (1 + np.exp(-x)))
+    for name, shape in {"padded": (8, 128, 50_257), "binary": 4_000_000}.items():
+        x = rng.standard_normal(shape, np.float32) * 3
+        np.save(f"{name}.npy", x)
+        np.save(f"{name}_b.npy", x + rng.standard_normal(shape, np.float32) / 10)
+    np.save("mask.npy", np.arange(128) < rng.integers(64, 129, (8, 1)))
+    np.save("binary_y.npy", np.load("binary.npy") / 2 + rng.logistic(size=4_000_000) > 0)
     np.save("f64.npy", rng.normal(0, 2, 10_000_000))
     np.save("layer.npy", rng.standard_normal((3256, 3072), np.float32) - 1)
     np.save("logits.npy", rng.standard_normal((2048, 128_256), np.float32) * 2.5)

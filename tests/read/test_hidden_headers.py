@@ -73,7 +73,9 @@ def test_data_that_is_like_them_is_read(text, expected):
     assert values(text) == values(text, piece=1) == expected
 
 
-def test_octave_saves_an_array_with_its_first_axis_running_fastest():
-    numbers, _ = read(octave("matrix", "# ndims: 3\n 2 3 2\n" + "\n".join(map(str, range(12)))))
+@pytest.mark.parametrize("line_end", ["\n", " \n", "\n\n", "\n    "])
+def test_octave_saves_an_array_with_its_first_axis_running_fastest(line_end):
+    text = octave("matrix", "# ndims: 3\n 2 3 2\n" + "\n".join(map(str, range(12))))
+    numbers, _ = read(text.replace("\n", line_end))
     assert numbers.array[1, 2, 1] == 1 + 2 * 2 + 6
     np.testing.assert_array_equal(numbers.array[0], [[0, 6], [2, 8], [4, 10]])

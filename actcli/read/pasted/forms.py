@@ -59,7 +59,7 @@ def form_of(text: str) -> Form | None:
         if (
             (form.start and re.match(form.start, opening))
             or (form.end and re.search(rf"{form.end}\s*$", text[-_GLANCE:]))
-            or (form.comment and re.match(rf"(?:\s*#.*\n)*?{form.comment}", text[:_GLANCE]))
+            or (form.comment and re.match(rf"(?:\s*#.*\n)*?\s*{form.comment}", text[:_GLANCE]))
         ):
             return form
     return None

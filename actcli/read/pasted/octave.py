@@ -11,7 +11,8 @@ from actcli.read.read_options import ReadOptions
 from actcli.read.table import read_table
 from actcli.rows import Numbers, Rows, array_numbers
 
-VARIABLE = r"# name: (\S+)\n# type: (?:global )?([\w ]*(?:matrix|scalar|range|bool|cell|struct|string))\n"
+_TYPE = r"[\w ]*(?:matrix|scalar|range|bool|cell|struct|string)"
+VARIABLE = rf"# name: (\S+)\s+# type: (?:global )?({_TYPE})[ \t]*\n"
 _FULL = r"(?:(?:float|bool|u?int\d+) )?(?:matrix|scalar)|bool"  # the types that list every value
 
 
@@ -22,10 +23,10 @@ def read_octave(chunks: Iterator[Chunk], number_format: NumberFormat | None) -> 
         can_fill = re.search("range|sparse|diagonal|permutation", kind) and "complex" not in kind
         hint = f"Save full({name}) in its place." if can_fill else "Save a real matrix."
         raise InputError(f"{quote(name)} is saved as Octave's {quote(kind)}, which act does not read.", hint)
-    if len(names := re.findall(r"(?m)^# name: (.*)", whole.text)) > 1:
+    if len(names := re.findall(r"# name: (\S+)", whole.text)) > 1:
         raise InputError(f"the file holds several variables: {format_list(names)}.", "Save one to a file.")
     options = ReadOptions(header=False, number_format=number_format)
-    lengths = re.search(r"(?m)^# ndims: \d{1,2}\n((?: +\d{1,18}){1,32}) *\n", whole.text)
+    lengths = re.search(r"# ndims: \d{1,2}((?:\s+\d{1,18})(?:[ \t]+\d{1,18}){0,31})[ \t]*\n", whole.text)
     if lengths is None:
         return read_table(iter([whole]), options)
     shape, line = tuple(map(int, lengths[1].split())), whole.place(lengths.end())[0]
