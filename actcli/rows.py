@@ -156,6 +156,7 @@ class Numbers(NamedTuple):
     array: Array | None = None  # the whole input, where any part can be had without reading the rest
     keys: Sequence[str] = ()  # everything in the same file that FILE:KEY can name
     by_label: bool = False  # the entries of a vector have labels, and their order means nothing
+    is_stacked: bool = False  # from a tuple of arrays, so its rows have no one flat order
 
     @property
     def stored_format(self) -> NumberFormat | None:

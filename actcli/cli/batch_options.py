@@ -18,6 +18,16 @@ if TYPE_CHECKING:
 
 _PANEL = "Rows of a model's output"
 
+Mask = Annotated[
+    str | None,
+    option(
+        "--mask",
+        metavar="FILE:KEY",
+        panel=_PANEL,
+        help="A 1 or 0 for each row; those with 0, such as padding, are dropped. none keeps every row.",
+    ),
+]
+
 
 class RowOptions(OptionGroup):
     axis: Annotated[
@@ -35,15 +45,7 @@ class RowOptions(OptionGroup):
             help="One row, from 0 (-1 is the last); or A up to but not B.",
         ),
     ] = None
-    mask: Annotated[
-        str | None,
-        option(
-            "--mask",
-            metavar="FILE:KEY",
-            panel=_PANEL,
-            help="A 1 or 0 for each row; those with 0, such as padding, are dropped. none keeps every row.",
-        ),
-    ] = None
+    mask: Mask = None
 
     def interpretation(self) -> Interpretation:
         return Interpretation(self._rows(), self.axis, self.mask)

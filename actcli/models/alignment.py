@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.errors import InputError, format_count
-from actcli.models.arrangement import Arrangement, axes_that_fit
+from actcli.models.arrangement import AS_STEPS, IF_BATCHES, Arrangement, axes_that_fit
 from actcli.models.sequences import Sequences
 from actcli.models.side_inputs import SideInput
 from actcli.rows import Array, Shape
@@ -36,6 +36,8 @@ def align(given: SideInput, logits: Arrangement, option: str, shift: bool) -> Pe
         raise wrong_count(option, values.size, format_count(selection.height, "row"))
     rows_shape = _whole_rows_shape(logits, values.size)
     own_axes, row_axes = _long_axes(values.shape), _long_axes(rows_shape or ())
+    if logits.source.numbers.is_stacked and given.is_from_file and own_axes != row_axes:
+        raise _not_for_steps(option, values.shape, rows_shape or ())
     both_shaped = len(own_axes) > 1 and len(row_axes) > 1
     if rows_shape is not None and (values.size != prod(rows_shape) or (both_shaped and own_axes != row_axes)):
         raise _wrong_shape(option, given.values.shape, logits, rows_shape)
@@ -55,8 +57,12 @@ def _with_axes_of(logits: Arrangement, values: Array, option: str) -> Array:
     shape = logits.shape
     if not logits.is_multi_label or shape is None:
         return values
-    if values.ndim == len(shape) and values.size == prod(shape):
-        return np.moveaxis(values, logits.axis, -1)
+    if values.ndim == len(shape):
+        moved = np.moveaxis(values, logits.axis, -1)
+        if values.size == prod(shape):
+            return moved
+        if option == "--mask" and all(own in (1, each) for own, each in zip(moved.shape, shape, strict=True)):
+            return np.broadcast_to(moved, shape) if moved.shape[0] == shape[0] else values
     if option == "--mask" and values.size == prod(shape[:-1]):
         return np.repeat(values[..., None], logits.width, axis=-1)
     return values
@@ -68,6 +74,15 @@ def _whole_rows_shape(logits: Arrangement, count: int) -> Shape | None:
     if shape is None or logits.is_whole_known or prod(shape) == count:
         return shape
     return (count // prod(shape), *shape) if prod(shape) and count % prod(shape) == 0 else None
+
+
+def _not_for_steps(option: str, shape: Shape, rows_shape: Shape) -> InputError:
+    has_prompt = len(shape) == 2 and shape[:1] == rows_shape[:1] and shape > rows_shape
+    new_tokens = f"Save the new tokens alone, sequences[:, -{rows_shape[-1]}:], with -100 for their padding."
+    return InputError(
+        f"{option} has the shape {shape} and the rows {rows_shape}, {AS_STEPS}.",
+        new_tokens if has_prompt and option == "--target" else IF_BATCHES,
+    )
 
 
 def _wrong_shape(option: str, shape: Shape, logits: Arrangement, rows_shape: Shape) -> InputError:

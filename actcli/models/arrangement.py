@@ -4,12 +4,16 @@ from collections.abc import Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
-from actcli.errors import InputError, format_count, format_list
+from actcli.errors import InputError, format_count, format_list, quote
 from actcli.models.interpretation import Assumptions, Interpretation, Source
 from actcli.read.axes import Selection, Vectors, as_column, as_vectors, is_flat, select_rows
+from actcli.read.columns import names_predictions
+from actcli.read.source import split_key
 from actcli.rows import RAGGED, Numbers, Rows, Shape, array_numbers
 
 _AXES_IN_DOUBT = 4  # from here on, (N, C, H, W) is as likely as classes last
+AS_STEPS = "where a tuple is read as generate's (batch, steps, vocabulary)"
+IF_BATCHES = "If the tuple holds batches, join them with torch.cat."
 
 
 class Arrangement(NamedTuple):
@@ -24,6 +28,7 @@ class Arrangement(NamedTuple):
     first_labels: Mapping[str, Sequence[str]]  # by column, those of the input's first rows
     is_binary: bool = False  # each number is a row of its own
     decision_names: Sequence[str] | None = None  # of the several decisions that a vector then holds
+    decisions_go_by_label: bool = False  # so their order means nothing
     selection: Selection | None = None
 
     @property
@@ -48,6 +53,10 @@ class Arrangement(NamedTuple):
             return prod(shape[1:])
         follows_the_classes = -1 - self.axis  # in (N, C, H, W), an image is a sequence
         return prod(shape[-follows_the_classes:]) if 0 < follows_the_classes < len(shape) else shape[-1]
+
+    @property
+    def asked_rows(self) -> slice:
+        return slice(self.selection.start, self.selection.stop) if self.selection else slice(None)
 
     def with_numbers(self, numbers: Numbers) -> "Arrangement":
         return self._replace(vectors=self.vectors._replace(numbers=numbers))
@@ -84,6 +93,8 @@ def arrange(source: Source, meant: Interpretation, assumed: Assumptions) -> Arra
     first, numbers = vectors.numbers.peek()
     numbers = numbers._replace(by_label=given.by_label)
     is_binary = meant.sigmoid or (assumed.allows_binary and first.width == 1)
+    if is_binary and first.width == 1 and meant.given_as == "probs" and (first.values >= 0.5).all():
+        _refuse_top_scores(source, meant)
     if meant.labels is not None:
         length = int(first.lengths[0]) if first.height else first.width
         numbers = _attach_labels(numbers, meant.labels, length, is_binary, source.reading.encoding)
@@ -110,6 +121,18 @@ def _class_vectors(given: Numbers, meant: Interpretation, assumed: Assumptions) 
             "Say --sigmoid for the first, or --axis 0 for the second.",
         )
     return Vectors(as_column(given))
+
+
+def _refuse_top_scores(source: Source, meant: Interpretation) -> None:
+    """A predicted label is usually saved with its own probability, and not with that of class 1."""
+    if source.reading.columns or split_key(source.argument or "-")[1]:
+        return
+    for name in filter(names_predictions, source.numbers.label_names):
+        if meant.target != f"{source.argument}:{name}":
+            raise InputError(
+                f"no score is under 0.5, so each may be that of its own {quote(name)}, and not of class 1.",
+                "Save every class's score; or, if these are class 1's, name their column with --columns.",
+            )
 
 
 def _attach_labels(
@@ -160,7 +183,11 @@ def split_decisions(arranged: Arrangement) -> Arrangement:
         labels = tuple([f"{name} #{at + 1}" for name in each for at in range(width)] for each in rows.labels)
         column = Numbers(iter([Rows(array.reshape(-1, 1), None, labels)]), None, numbers.label_names)
     return arranged._replace(
-        vectors=Vectors(column), shape=array.shape, is_whole_known=True, decision_names=numbers.names
+        vectors=Vectors(column),
+        shape=array.shape,
+        is_whole_known=True,
+        decision_names=numbers.names,
+        decisions_go_by_label=numbers.by_label,
     )
 
 

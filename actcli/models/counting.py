@@ -1,8 +1,6 @@
 """Which rows count: those that the mask keeps and that have a target."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +9,10 @@ from actcli.errors import InputError, format_count, locate_errors
 from actcli.models.alignment import NOUNS, align, wrong_count
 from actcli.models.arrangement import Arrangement
 from actcli.models.interpretation import NO_MASK, Assumptions, Interpretation, Reader, split_meaning
+from actcli.models.padding import PaddingCheck
 from actcli.models.sequences import Sequences
 from actcli.models.side_inputs import read_mask, read_targets
-from actcli.read.source import split_key
 from actcli.rows import IGNORED_TARGET, Array, Rows, as_floats, delay_by_one, enumerate_blocks
-
-_PADDING_KEYS = ("attention_mask", "decoder_attention_mask")  # as transformers names them
 
 
 class Counted(NamedTuple):
@@ -57,7 +53,8 @@ class Counted(NamedTuple):
             at = int(outside.argmax())
             raise InputError(
                 f"the target for row {self.first_row + start + at}, {targets[at]}, is out of range: "
-                f"entries run from 0 to {widths[at] - 1}, and {IGNORED_TARGET} skips a row."
+                f"entries run from 0 to {widths[at] - 1}, and {IGNORED_TARGET} skips a row.",
+                "To skip rows with another target, give them a 0 in --mask.",
             )
 
 
@@ -75,8 +72,8 @@ def count_rows(
     """The rows that count in inputs of one layout, unless all do; and their sequences."""
     logits = max(inputs, key=lambda each: len(each.rows_shape or ()))
     logits = logits.with_numbers(next((each for each in inputs if each.names), logits).vectors.numbers)
-    files = {each.source.argument: each.source.numbers.keys for each in inputs if each.source.argument}
-    sides = {}
+    models = {each.source.argument: each.source.numbers.keys for each in inputs if each.source.argument}
+    files, sides = dict(models), {}
     for option, argument in meant.beside.items():
         with locate_errors(option):
             given = (read_targets if option == "--target" else read_mask)(argument, logits, read)
@@ -85,10 +82,11 @@ def count_rows(
     sequences = _sequences_of(logits, [side.sequences for side in sides.values() if side.sequences])
     values = {option: side.values for option, side in sides.items()}
     counted = _counted(values, logits, sequences, meant.shift) if values else None
-    if assumed.asks_for_mask and meant.mask is None:
-        for argument, keys in files.items():
-            for mask in _padding_masks(argument, keys):
-                _ask_for_mask(mask, logits, counted, sequences, meant.shift, read)
+    if assumed.asks_for_mask and meant.mask != NO_MASK:
+        check = PaddingCheck(logits, counted.is_counted if counted else None, sequences, meant.shift, read)
+        check.refuse_different_padding(models)
+        if meant.mask is None:
+            check.ask_for_mask(files)
     return counted, sequences
 
 
@@ -106,8 +104,8 @@ def _counted(sides: dict[str, Array], logits: Arrangement, sequences: Sequences,
         raise InputError(f"--target is for {format_count(height, 'row')}, but --mask for {len(mask):,}.")
     if mask is not None and (odd := mask[(mask != 0) & (mask != 1)]).size:
         raise InputError(f"--mask takes 1 for a row that counts and 0 for one that does not, not {odd[0]:g}.")
-    is_counted = _real_rows(np.ones(height) if mask is None else mask, sequences, shift)
-    asked = _asked_rows(logits)
+    is_counted = sequences.real_rows(np.ones(height) if mask is None else mask, shift)
+    asked = logits.asked_rows
     if targets is not None:
         targets = np.where(is_counted, np.roll(targets, -1) if shift else targets, IGNORED_TARGET)[asked]
         if (odd := targets[~(abs(targets) < 2**53) | (targets != np.floor(targets))]).size:
@@ -123,54 +121,3 @@ def _counted(sides: dict[str, Array], logits: Arrangement, sequences: Sequences,
         every = ", or ".join(cause for cause, applies in causes.items() if applies)
         raise InputError(f"no row {'is left' if targets is None else 'has a target'} to count: each {every}.")
     return Counted(option, asked.start or 0, is_counted, targets)
-
-
-def _asked_rows(logits: Arrangement) -> slice:
-    return slice(logits.selection.start, logits.selection.stop) if logits.selection else slice(None)
-
-
-def _real_rows(mask: Array, sequences: Sequences, shift: bool) -> Array:
-    """Under --shift, a row and the next in its sequence must both be real."""
-    is_real: Array = mask != 0
-    if shift:
-        follows = sequences.locate(np.arange(1, len(mask)))[1] > 0
-        is_real = is_real & np.append(is_real[1:] & follows, False)[: len(mask)]
-    return is_real
-
-
-def _padding_masks(argument: str, keys: Sequence[str]) -> list[str]:
-    """FILE:KEY for the attention masks in a file. Of several batches', only the nearest to the given key."""
-    path, own = split_key(argument)
-    nearness = {key: _shared_steps(key, own or "") for key in keys if key.rpartition(".")[2] in _PADDING_KEYS}
-    return [f"{path}:{key}" for key in sorted(nearness)[::-1] if nearness[key] == max(nearness.values())]
-
-
-def _shared_steps(first: str, second: str) -> int:
-    steps = zip(first.split("."), second.split("."), strict=False)
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], steps)))
-
-
-def _ask_for_mask(
-    argument: str,
-    logits: Arrangement,
-    counted: Counted | None,
-    sequences: Sequences,
-    shift: bool,
-    read: Reader,
-) -> None:
-    otherwise = f"or --mask {NO_MASK} to count every row."
-    if not Path(split_key(argument)[0]).is_file():  # a pipe cannot be read twice
-        raise InputError(
-            f"{argument} may mark some rows as padding.", f"Save it to a file and give --mask, {otherwise}"
-        )
-    try:
-        mask = align(read_mask(argument, logits, read), logits, "--mask", shift)
-    except InputError:  # it is for other rows, as a classifier's is for its tokens
-        return
-    is_padding = ~_real_rows(mask.values, mask.sequences or sequences, shift)[_asked_rows(logits)]
-    if counted and len(is_padding) != len(counted.is_counted):
-        return
-    if (is_padding & counted.is_counted if counted else is_padding).any():
-        raise InputError(
-            f"{argument} has zeros on rows that would count.", f"Say --mask {argument}, {otherwise}"
-        )

@@ -1,6 +1,6 @@
 """What the user has said about a model's output, and what a command assumes where they have not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,6 +13,7 @@ from actcli.rows import Numbers
 Reader = Callable[[str, ReadOptions], Numbers]  # reads FILE or FILE:KEY
 
 NO_MASK = "none"  # the value of --mask that counts every row
+_MASK_NAMES = ("attention_mask", "decoder_attention_mask")  # as transformers has them
 
 
 class Interpretation(NamedTuple):
@@ -48,6 +49,7 @@ class Assumptions(NamedTuple):
 FOR_DIFF = Assumptions("ask", asks_for_axis=True, asks_for_mask=True)
 FOR_CALIBRATION = FOR_DIFF._replace(flat_array="decisions")
 FOR_A_LAYER = FOR_DIFF._replace(flat_array="as given", if_probabilities="ignore")
+FOR_TOKENS = FOR_A_LAYER._replace(asks_for_axis=False)
 
 
 class Source(NamedTuple):
@@ -56,6 +58,10 @@ class Source(NamedTuple):
     numbers: Numbers
     argument: str | None = None  # FILE or FILE:KEY, unless the numbers were typed
     reading: ReadOptions = ReadOptions()
+
+
+def attention_masks(keys: Sequence[str]) -> list[str]:
+    return [key for key in keys if key.rpartition(".")[2] in _MASK_NAMES]
 
 
 def without_side_columns(reading: ReadOptions, source: str, meant: Interpretation) -> ReadOptions:
@@ -71,7 +77,8 @@ def without_side_columns(reading: ReadOptions, source: str, meant: Interpretatio
         for column in (key.split(",") if key else ())
         if _is_one_file(path, own_path) or not is_position(column)
     ]
-    return reading._replace(side_columns=tuple(columns))
+    is_paired = reading.is_paired or meant.target is not None
+    return reading._replace(side_columns=tuple(columns), is_paired=is_paired)
 
 
 def _is_one_file(first: str, second: str) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from actcli.errors import InputError, format_count, format_list, quote
-from actcli.models.arrangement import Arrangement
+from actcli.models.arrangement import AS_STEPS, IF_BATCHES, Arrangement
 from actcli.models.batch import Batch
+from actcli.models.row_order import refuse_reordered_rows
 from actcli.read.pairing import in_order_of, refuse_other_order
 from actcli.rows import RAGGED, Rows
 
@@ -24,6 +25,13 @@ def match_layouts(a: Arrangement, b: Arrangement) -> list[Arrangement]:
     sizes_differ = arrays[0] is not None and arrays[1] is not None and arrays[0].size != arrays[1].size
     if sizes_differ or (axes[0] != axes[1] and min(map(len, axes)) > 1):
         raise InputError(f"A has the shape {a.source.numbers.shape}, but B has {b.source.numbers.shape}.")
+    if axes[0] != axes[1] and (a.source.numbers.is_stacked or b.source.numbers.is_stacked):
+        raise InputError(
+            f"A has the shape {a.source.numbers.shape} and B {b.source.numbers.shape}, {AS_STEPS}.",
+            IF_BATCHES,
+        )
+    if b.source.argument:
+        refuse_reordered_rows(a._replace(first_labels={}), b.source.argument)  # labels are compared in step
     if a.vectors.numbers.by_label or b.vectors.numbers.by_label:
         return _paired_by_label(a, b)
     if a.names and b.names and set(a.names) == set(b.names) and list(a.names) != list(b.names):

@@ -24,6 +24,14 @@ class Sequences(NamedTuple):
         sequences = np.searchsorted(self.starts, rows, side="right") - 1
         return sequences, rows - self.starts[sequences]
 
+    def real_rows(self, mask: Array, shift: bool) -> Array:
+        """Under --shift, a row and the next in its sequence must both be real."""
+        is_real: Array = mask != 0
+        if shift:
+            follows = self.locate(np.arange(1, len(mask)))[1] > 0
+            is_real = is_real & np.append(is_real[1:] & follows, False)[: len(mask)]
+        return is_real
+
 
 class Groups(NamedTuple):
     """Runs of a column of figures, each of which gets a summary."""

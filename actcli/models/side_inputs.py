@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Sequence
+from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from actcli.errors import InputError, quote
+from actcli.errors import InputError, format_list, quote
 from actcli.models.arrangement import Arrangement
 from actcli.models.interpretation import Reader, Source, split_meaning
-from actcli.read.labels import read_column
+from actcli.models.row_order import refuse_reordered_rows
+from actcli.read.labels import has_columns, read_column
 from actcli.read.labels.entries import Entries
 from actcli.read.numerals import is_number
-from actcli.read.pairing import in_order_of, refuse_other_order
+from actcli.read.pairing import in_order_of
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import read_arguments, require_numbers, split_key
 from actcli.rows import Array, Numbers, Rows, Shape, array_numbers
@@ -23,6 +25,7 @@ class SideInput(NamedTuple):
     values: Array  # in their own shape; or flat, when their lines differ in length
     lengths: Array | None = None  # of those lines
     keys: Sequence[str] = ()  # everything that their file holds
+    is_from_file: bool = False
 
 
 def read_targets(argument: str, logits: Arrangement, read: Reader) -> SideInput:
@@ -51,18 +54,27 @@ def stated_shape(argument: str, source: Source, read: Reader) -> Shape:
 def _reading(argument: str, logits: Source) -> ReadOptions:
     shares_layout = logits.reading.side_columns and ".json" not in argument
     reading = logits.reading if shares_layout else ReadOptions(encoding=logits.reading.encoding)
-    return reading._replace(columns=(), number_format=None, as_vectors=False, side_columns=(), width=None)
+    return reading._replace(
+        columns=(), number_format=None, as_vectors=False, side_columns=(), is_paired=False, width=None
+    )
 
 
 def _load(argument: str, logits: Arrangement, given: Numbers) -> SideInput:
-    _refuse_other_order(argument, logits)
-    if logits.decision_names and sorted(given.names or ()) == sorted(logits.decision_names):
-        given = in_order_of(logits.decision_names, given)
+    argument = split_meaning(argument)[1]
+    refuse_reordered_rows(logits, argument)
+    names = logits.decision_names or ()
+    if is_named := bool(names) and sorted(given.names or ()) == sorted(names):
+        given = in_order_of(names, given)
     rows = Rows.join(list(given.blocks))
     values = rows.values.astype(np.float64)
+    if logits.decisions_go_by_label and not is_named and values.size == prod(logits.shape or ()):
+        raise InputError(
+            "the scores go by label, so nothing says which label each of these values is for.",
+            f"Name their columns, or put {format_list(names)} in the model's order with --labels.",
+        )
     if rows.widths is None:
         values = np.atleast_1d(values.reshape(given.whole_shape(rows.height, rows.width)))
-    return SideInput(values, rows.widths, given.keys)
+    return SideInput(values, rows.widths, given.keys, Path(split_key(argument)[0]).is_file())
 
 
 def _typed(argument: str, entries: Entries) -> Numbers:
@@ -80,8 +92,8 @@ def _numbers(argument: str, entries: Entries, read: Reader, options: ReadOptions
         raise InputError(
             f"{quote(argument)} is both a label and a file.", f"Say label:{argument} or ./{argument}."
         )
-    suffix = Path(path).suffix.lower()
-    may_hold_labels = suffix in (".csv", ".tsv") or (column is None and suffix in (".txt", ".json"))
+    is_list = Path(path).suffix.lower() in (".csv", ".tsv", ".txt", ".json")
+    may_hold_labels = is_list if column is None else has_columns(Path(path))
     if entries.names and may_hold_labels and _holds_text(argument, read, options):
         cells = read_column(Path(path), column, options.encoding)
         return array_numbers(np.array(entries.in_column(cells), np.float64))
@@ -100,15 +112,3 @@ def _holds_text(argument: str, read: Reader, options: ReadOptions) -> bool:
     except InputError:
         return True
     return False
-
-
-def _refuse_other_order(argument: str, logits: Arrangement) -> None:
-    path = Path(split_key(split_meaning(argument)[1])[0])
-    if path.suffix.lower() not in (".csv", ".tsv") or not path.is_file():
-        return
-    for name, labels in logits.first_labels.items():
-        try:
-            others = read_column(path, name, logits.source.reading.encoding)
-        except InputError:
-            continue
-        refuse_other_order(labels, others, f"the logits and {quote(str(path))}")

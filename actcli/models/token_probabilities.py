@@ -1,7 +1,7 @@
 """Figures from the log-probabilities that an API gives. Nothing is renormalised."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,11 +13,13 @@ from actcli.read.json.completions import Completion, completions_in
 from actcli.read.json.positions import PLACEHOLDER, Position
 from actcli.read.json.responses import Responses
 from actcli.read.probabilities import are_log_distributions
-from actcli.rows import Array, Numbers, Rows
+from actcli.rows import Array, Numbers, Rows, array_numbers
+
+Unmasked = Callable[[Numbers], Array | None]  # gives the numbers of the rows that count, unless all do
 
 
 class Tokens:
-    """The tokens of some sequences, less any null first one, which has nothing before it."""
+    """The tokens of some sequences, less padding, and any null first one, which has nothing before it."""
 
     def __init__(
         self,
@@ -25,18 +27,17 @@ class Tokens:
         lengths: Array,
         positions: Sequence[Position] = (),
         completions: Sequence[Completion] = (),
+        kept: Array | None = None,
     ) -> None:
         self.sequence_count, self.completions = len(lengths), completions
         self.sequences, self.numbers = Sequences.of_lengths(lengths).locate(np.arange(len(logprobs)))
         self.logprobs, self.positions = logprobs, positions
         if skipped := [at for at in np.flatnonzero(self.numbers == 0).tolist() if self._is_null(at)]:
             kept = np.delete(np.arange(len(logprobs)), skipped)
-            self.sequences, self.numbers, self.logprobs = (
-                self.sequences[kept],
-                self.numbers[kept],
-                logprobs[kept],
-            )
-            self.positions = [positions[at] for at in kept.tolist()]
+        if kept is not None:
+            self.sequences, self.numbers = self.sequences[kept], self.numbers[kept]
+            self.logprobs = logprobs[kept]
+            self.positions = [positions[at] for at in kept.tolist()] if positions else ()
         self._check()
         self.is_known = self.logprobs != PLACEHOLDER
         if not self.is_known.any():
@@ -72,7 +73,7 @@ def _not_a_logprob(value: float, place: str) -> InputError:
     )
 
 
-def tokens_in(found: Numbers | Responses) -> Tokens:
+def tokens_in(found: Numbers | Responses, unmasked: Unmasked = lambda _: None) -> Tokens:
     """The tokens of an API's responses, or of bare log-probabilities with a sequence to a line."""
     if isinstance(found, Responses):
         with locate_errors(found.source):
@@ -90,7 +91,10 @@ def tokens_in(found: Numbers | Responses) -> Tokens:
     logprobs = rows.values.reshape(-1).astype(np.float64)
     names = (rows.row_names if rows.width == 1 else found.names) or ()
     positions = [Position(name, None, []) for name in names] if len(names) == len(logprobs) else []
-    return Tokens(logprobs, np.array([rows.height]) if rows.width == 1 else rows.lengths, positions)
+    lengths = np.array([rows.height]) if rows.width == 1 else rows.lengths
+    shape = found.whole_shape(rows.height, rows.width) if rows.widths is None else logprobs.shape
+    one_to_a_row = array_numbers(logprobs.reshape(*shape, 1))._replace(keys=found.keys)
+    return Tokens(logprobs, lengths, positions, kept=unmasked(one_to_a_row))
 
 
 def _of_completions(completions: list[Completion]) -> Tokens:

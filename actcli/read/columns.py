@@ -7,19 +7,11 @@ from collections.abc import Sequence
 from actcli.errors import InputError, format_count, format_list, nearest, quote
 from actcli.read.read_options import ReadOptions
 
-_IDENTIFYING = ("id", "idx", "index", "label", "class", "target")
-_IDENTIFYING_ALONE = (
-    "row",
-    "y_true",
-    "gold",
-    "level_0",
-    "correct",
-    "fold",
-    "split",
-    "epoch",
-    "step",
-    "attention_mask",
-)
+_ROW_IDS = ("id", "idx", "index")
+_ROW_IDS_ALONE = ("row", "level_0", "qid", "docid", "pid", "uid", "guid", "uuid", "rowid")
+_IDENTIFYING = (*_ROW_IDS, "label", "class", "target")
+_BOOKKEEPING = ("y_true", "gold", "correct", "fold", "split", "epoch", "step", "attention_mask")
+_ROW_TEXTS = ("name", "text", "sentence", "prompt", "question", "file", "filename", "path")
 _POSITIONS = r"([0-9]{1,11})(?:-([0-9]{1,11}))?"
 _PREDICTED = ("pred", "preds", "prediction", "predicted", "y_pred", "y_hat", "argmax")
 
@@ -29,18 +21,28 @@ def names_labels(name: str) -> bool:
     return name.lower() in ("name", "token", "text", "word", "model") or is_identifier(name)
 
 
+def names_rows(name: str) -> bool:
+    """Whether a column of this name may tell each row from the others."""
+    return _last_word(name) in (*_ROW_IDS, *_ROW_TEXTS) or name.lower() in _ROW_IDS_ALONE
+
+
+def names_predictions(name: str) -> bool:
+    return _last_word(name) in ("label", "class") or name.lower() in _PREDICTED
+
+
 def is_identifier(name: str) -> bool:
     """Whether a name is like id, sampleId or true_label. class_0 and target_logit are not."""
-    words = re.findall(r"[A-Z]?[a-z]+|[^\W_a-z]+", name)
-    if not words:
-        return False
-    last = words[-1].lower()
+    last = _last_word(name)
     return (
         last in _IDENTIFYING
         or last.removesuffix("s") in _IDENTIFYING
-        or name.lower() in _IDENTIFYING_ALONE
+        or name.lower() in (*_ROW_IDS_ALONE, *_BOOKKEEPING)
         or name.startswith("Unnamed: ")
     )
+
+
+def _last_word(name: str) -> str:
+    return "".join(re.findall(r"[A-Z]?[a-z]+|[^\W_a-z]+", name)[-1:]).lower()
 
 
 def is_position(column: str) -> bool:

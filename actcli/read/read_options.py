@@ -16,5 +16,6 @@ class ReadOptions(NamedTuple):
     as_vectors: bool = False  # one stray number would then change all the others' results
     as_logprobs: bool = False  # so a part of an API's response is taken for one
     side_columns: tuple[str, ...] = ()  # hold the targets or a mask, and so are no part of the vectors
+    is_paired: bool = False  # with targets or another input, so the order of its entries must mean something
     typed: bool = False  # arguments, which never hold labels
     unmappable: str | None = None  # a file that must be loaded, not mapped, since it is about to be replaced

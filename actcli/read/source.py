@@ -99,8 +99,11 @@ def read_stream(
         elif file_format:
             can_map = size and not _is_file(stream, options.unmappable)
             data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if can_map else stream.read()
-            array, keys = binary.read_array(file_format, data, WantedArray(key, options.number_format))
-            numbers = with_columns(array_numbers(array, on_progress), options)._replace(keys=keys)
+            array, keys, is_stacked = binary.read_array(
+                file_format, data, WantedArray(key, options.number_format)
+            )
+            numbers = with_columns(array_numbers(array, on_progress), options)
+            numbers = numbers._replace(keys=keys, is_stacked=is_stacked)
         else:
             found = read_text(line_chunks(pieces(), options.encoding), key, options)
             if not isinstance(found, Numbers):

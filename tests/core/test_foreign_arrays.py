@@ -49,3 +49,9 @@ def test_a_mask_is_never_ignored():
                 function(x)
     assert softmax(masked.filled(-np.inf)).tolist() == [0.5, 0.5, 0]
     assert softmax(masked[:2]).tolist() == [0.5, 0.5]
+
+
+def test_the_masks_of_arrays_in_a_tuple_are_never_ignored():
+    masked = np.ma.array([1.0, 1, 30], mask=[0, 0, 1])
+    with pytest.raises(ActError, match="filled"):
+        softmax((masked, masked))

@@ -274,3 +274,48 @@ def test_scores_are_never_paired_by_position(act, line, words):
     write(a=[FIRST, SECOND], other=[records(LABEL_0=0.5, LABEL_1=0.5)] * 2, bare="0.9 0.1\n0.2 0.8", y="0\n1")
     write(top=[FIRST[:1], SECOND[:1]], tops=FIRST[:1] + SECOND)
     assert act(f"{line} --from probs").refused(words)
+
+
+def test_choosing_rows_does_not_hide_that_the_models_have_different_numbers_of_them(act):
+    write(a="1 2\n4 3\n5 7\n", b="1 2\n4 3\n5 7\n9 8\n")
+    assert act("diff a b --row 0:2").refused("A has 3 rows", "B has 4")
+
+
+def test_a_row_with_no_softmax_never_has_the_same_top(act):
+    write(a="2 1\n2 1\n2 1\n2 1\n", b="3 1\nnan 1\n-inf -inf\n1 3\n")
+    done = act("diff a b --format json")
+    assert (done.status, column(json.loads(done.out), "same_top")) == (1, [True, False, False, False])
+    assert json.loads(act("diff a b --summary --format json").out)[0]["same_top"] == 1 / 4
+
+
+def test_shift_needs_the_targets_of_all_the_rows(act):
+    """The last chosen row is scored against a target that lies beyond the chosen ones."""
+    write(a="0 1\n0 2\n0 3\n0 4\n")
+    line = "softmax -i a --row 1:3 --shift --target"
+    assert act(f"{line} 1,1").refused("2 targets", "4 rows")
+    assert column(report(act, f"{line} 0,0,1,1"), "loss") == pytest.approx(np.log1p(np.exp([-2, -3])))
+
+
+def test_a_position_in_the_targets_file_takes_no_column_from_the_logits(act):
+    write(**{"a.csv": "1,5,2\n4,3,0\n", "y.csv": "7,1\n8,0\n"})
+    losses = -special.log_softmax([[1, 5, 2], [4, 3, 0]], axis=1)[[0, 1], [1, 0]]
+    assert column(report(act, "softmax -i a.csv --target y.csv:2"), "loss") == pytest.approx(losses)
+
+
+def test_a_decoders_attention_mask_is_asked_for(act):
+    """The encoder's mask is for other rows."""
+    x = np.random.default_rng(0).normal(0, 2, (2, 3, 4))
+    np.savez("m.npz", x=x, attention_mask=np.ones((2, 5)), decoder_attention_mask=[[1, 1, 1], [1, 1, 0]])
+    assert act("diff m.npz:x m.npz:x").refused("--mask m.npz:decoder_attention_mask")
+
+
+def test_rows_of_different_lengths_are_no_table_of_decisions(act):
+    write(a="[[1, -2, 3], [4, -5]]")
+    assert act("diff a a --sigmoid").refused("differ in length")
+
+
+@pytest.mark.parametrize("line", ["calibrate -i p --target 0,1,1", "diff p p --sigmoid"])
+@pytest.mark.parametrize("outside", ["1.5", "-0.5"])
+def test_a_binary_probability_is_from_0_to_1(act, line, outside):
+    write(p=f"0.25\n{outside}\n0.75\n")
+    assert act(f"{line} --from probs").refused("from 0 to 1", f"not {outside}")

@@ -2,6 +2,7 @@
 
 import json
 import math
+from pathlib import Path
 
 import pytest
 
@@ -203,3 +204,22 @@ def test_the_least_float32_is_minus_infinity(act):
     (row,) = report(act, "logprobs --show 1", json.dumps([tokens(1)[0] | {"top_logprobs": [token]}]))
     assert row["logprob"] == "-inf"
     assert report(act, "logprobs --summary", json.dumps([token]))[0]["mean_loss"] == "inf"
+
+
+def test_an_alternative_with_a_positive_logprob_is_refused(act):
+    token = {"token": "a", "logprob": -1, "top_logprobs": [{"token": "b", "logprob": 0.5}]}
+    assert act("logprobs", json.dumps([token])).refused("an alternative at position 0", "0.5")
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_a_long_stream_with_no_blank_lines_between_its_data_keeps_every_token(act, end):
+    """It is read in several chunks, which are held until a blank line or the end of the file."""
+
+    def event(loss):
+        logprobs = {"content": [{"token": "t", "logprob": -loss}]}
+        choice = {"index": 0, "delta": {"content": "t" * 4000}, "logprobs": logprobs}
+        return f"data: {json.dumps({'choices': [choice]})}\n"
+
+    Path("s").write_text("".join(event(at / 100) for at in range(1001)) + end)
+    (row,) = report(act, "logprobs -i s --summary")
+    assert list(row.values()) == pytest.approx([1001, 5, math.exp(5)])

@@ -118,7 +118,7 @@ def test_a_damaged_pickle_gives_values_of_its_storage_or_our_error(thorough):
                 rng.choice([rng.randrange(256), rng.choice(good)])
             ]
         try:
-            array, _ = read_array(
+            array, *_ = read_array(
                 file_format_of(b"", ".pt"), archive(bytes(damaged)), WantedArray("view", None)
             )
         except ActError:
@@ -197,6 +197,8 @@ def test_views_and_containers_that_torch_saves(saved, name, expected):
         ("objects.pt:inputs.attention_mask", [[1, 0]]),
         ("objects.pt:generated.scores", [[[0, 1, 2], [6, 7, 8]], [[3, 4, 5], [9, 10, 11]]]),
         ("objects.pt:generated.scores.1", [[6, 7, 8], [9, 10, 11]]),
+        ("objects.pt:predicted.predictions", [[1, 0], [0, 1]]),
+        ("objects.pt:predicted.label_ids", [1, 0]),
         ("objects.pt:buffer", [0.5, 2]),
         ("objects.pt:block.2", [8]),
         ("objects.pt:5", [9]),
@@ -227,6 +229,17 @@ def test_objects_that_people_save(saved, name, expected):
 )
 def test_what_cannot_be_read_is_named(act, saved, key, words):
     assert act(f"eval identity -i saved/objects.pt:{key}").refused(words)
+
+
+def test_a_tuple_that_may_hold_batches_is_paired_only_with_its_own_shape(act, saved):
+    steps = "saved/objects.pt:generated.scores"
+    np.savez("m.npz", flat=[0, 1, 2, 0], shaped=[[0, 1], [2, 0]], whole=np.ones((2, 5)), x=np.ones((4, 3)))
+    assert act(f"calibrate -i {steps} --target m.npz:flat").refused("torch.cat")
+    assert act(f"diff m.npz:x {steps}").refused("torch.cat")
+    assert act(f"softmax -i {steps} --target m.npz:whole").refused("sequences[:, -2:]")
+    for targets in ("m.npz:shaped", "0,1,2,0"):
+        (row,) = act(f"softmax -i {steps} --target {targets} --summary --format plain").rows
+        assert row[1] == pytest.approx(np.log(np.exp([0, 1, 2]).sum()) - 0.75)
 
 
 def test_an_unknown_object_is_never_run_and_blocks_nothing(act):

@@ -78,7 +78,7 @@ def command(
         raise ActError("A and B cannot both be stdin.", "Name a file for one of them.")
     output = open_output(out, ("report", "chart"), figure=figure)
 
-    reading = given.for_reading(output, as_vectors=True)
+    reading = given.for_reading(output, as_vectors=True)._replace(is_paired=True)
     a, b = rows.batches(FOR_DIFF, rows.read(first, reading), rows.read(second, reading))
     diff = compare_models(a, b, gates)
 

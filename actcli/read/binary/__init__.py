@@ -71,14 +71,14 @@ def read_array(file_format: FileFormat, data: Buffer, request: WantedArray) -> F
     if request.key is not None and not file_format.has_keys:
         raise InputError(f"a {file_format.suffix} file holds one array.", f"Leave out :{request.key}.")
     try:
-        array, keys = file_format.read(data, request)
+        found = file_format.read(data, request)
     except (ActError, MemoryError):
         raise
     except Exception as error:  # zipfile, zlib and NumPy's header parser each have errors of their own
         raise InputError(
             f"this is not a whole {file_format.suffix} file: it is cut off or damaged."
         ) from error
-    return Found(_as_numbers(array, request.number_format), keys)
+    return found._replace(array=_as_numbers(found.array, request.number_format))
 
 
 def _as_numbers(array: Array, number_format: NumberFormat | None) -> Array:

@@ -8,6 +8,8 @@ from actcli.read.binary.pickled_arrays import is_array, spell_scalar
 from actcli.read.binary.unpickling import Inert
 
 _DICTS = ("dict", "collections.OrderedDict", "collections.defaultdict")
+# A pickle leaves out the field names of a named tuple.
+_NAMED_TUPLES = {"transformers.trainer_utils.PredictionOutput": ("predictions", "label_ids", "metrics")}
 _LONGEST_PATH, _MOST_PARTS = 1000, 8
 
 
@@ -46,7 +48,7 @@ def _kind(path: str, value: Any, above: tuple[Entry, ...]) -> Kind:
     if is_array(value):
         return "step" if above and above[-1].kind == "steps" else "array"
     if isinstance(value, Inert):
-        is_output = value.name.startswith("transformers.") and value.items
+        is_output = value.name in _NAMED_TUPLES or (value.name.startswith("transformers.") and value.items)
         return "container" if is_output or value.name in _DICTS or _wraps_a_dict(value) else "unknown"
     if type(value) is tuple and path.rpartition(".")[2] in ("scores", "logits"):
         return "steps" if value and all(map(is_array, value)) else "container"
@@ -76,6 +78,8 @@ def _children(value: Any) -> list[tuple[Any, Any]]:
         return list(enumerate(value)) if type(value) in (list, tuple) else []
     if value.items or value.name in _DICTS:  # an output object's attributes repeat its items
         return value.items
+    if value.name in _NAMED_TUPLES:
+        return list(zip(_NAMED_TUPLES[value.name], value.arguments, strict=False))
     states = value.state if type(value.state) is tuple else (value.state,)  # a tuple, where there are slots
     attributes = [item for state in states if isinstance(state, Inert) for item in state.items]
     if _wraps_a_dict(value):

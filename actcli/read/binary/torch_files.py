@@ -33,7 +33,7 @@ def read_torch(data: Buffer, request: WantedArray) -> Found:
     entries = list(islice(entries_in(unpickle(archive.contents(f"{folder}data.pkl"))), _MOST_ITEMS))
     chosen = _choose_entry(entries, request.key)
     array = _array_in(chosen, cache(lambda key: archive.member(f"{folder}data/{key}")), len(data))
-    return Found(array, _paths(entries, *_LISTED))
+    return Found(array, _paths(entries, *_LISTED), chosen.kind == "steps")
 
 
 def _paths(entries: list[Entry], *kinds: Kind) -> list[str]:

@@ -23,6 +23,7 @@ class WantedArray(NamedTuple):
 class Found(NamedTuple):
     array: Array
     keys: Sequence[str] = ()  # of all the arrays in its file
+    is_stacked: bool = False
 
 
 def view(data: Buffer, offset: int, dtype: np.dtype[Any], shape: Shape, fortran: bool = False) -> Array:
@@ -54,5 +55,10 @@ def choose(names: Collection[str], key: str | None) -> str:
     there = f"There are {format_list(names)}."
     if key is None:
         raise InputError("choose an array with FILE:KEY.", there)
+    if inside := [name for name in names if name.startswith(f"{key}.")]:
+        raise InputError(
+            f"{quote(key)} is no array, but holds {format_list(inside)}.",
+            "Name one; or if they are batches, join them before saving, as with torch.cat.",
+        )
     match = nearest(key, names)
     raise InputError(f"no array {quote(key)}.", f"Did you mean {quote(match)}? {there}" if match else there)

@@ -36,9 +36,10 @@ def read_json(
     if are_responses:
         return responses.read_responses(batches, key, has_events)
     if score_lists:
-        return _labelled_vectors(batches, score_lists, key, options)
-    numbers = _numbers(opening, batches, key, options, is_alone)
-    return numbers._replace(keys=paths.numeric_paths(first))
+        numbers = _labelled_vectors(batches, score_lists, key, options)
+    else:
+        numbers = _numbers(opening, batches, key, options, is_alone)
+    return numbers._replace(keys=paths.keys_of(first))
 
 
 def _labelled_vectors(
@@ -69,13 +70,29 @@ def _numbers(
         key = paths.through_only_fields(first, key)
         found = paths.follow([first], key)[0]
         if isinstance(paths.innermost(found), dict):
-            fields = records.fields_of(found, key, options, is_alone)
-            blocks = _blocks(batches, key, lambda items: records.rows_of(items, fields))
-            return Numbers(blocks, fields.names, fields.label_names)
+            return _records(batches, key, records.fields_of(found, key, options, is_alone), options)
         as_rows = paths.crosses_a_list(first, key) and not (lists.is_even(found) and is_alone())
         shape = lists.shape_of(found, as_rows)
     blocks = _blocks(batches, key, lambda items: lists.rows_of(items, shape, as_rows))
     return with_columns(Numbers(blocks, shape=shape or None), options)
+
+
+def _records(
+    batches: Iterator[Documents], key: str | None, fields: records.Fields, options: ReadOptions
+) -> Numbers:
+    """Where the order of the fields matters, all records are read first, to see whether they keep one."""
+    orders: set[tuple[str, ...]] = set()
+    checks_order = options.is_paired and not options.columns and len(fields.names) > 1
+
+    def rows_of(items: list[Any]) -> Rows:
+        rows = records.rows_of(items, fields)
+        orders.update(records.orders_of(items, fields) if checks_order else ())
+        return rows
+
+    blocks = _blocks(batches, key, rows_of)
+    if checks_order:
+        blocks = iter(list(blocks))
+    return Numbers(blocks, fields.names, fields.label_names, by_label=len(orders) > 1)
 
 
 def _blocks(

@@ -102,6 +102,13 @@ def numeric_paths(value: Any, key: str | None = None) -> list[str]:
     return list(islice(_numeric_paths(value, key), 1000))
 
 
+def keys_of(document: Any) -> list[str]:
+    """The paths to numbers, and the outermost fields of text."""
+    record = innermost(document)
+    texts = [name for name, value in record.items() if isinstance(value, str)] if type(record) is dict else []
+    return numeric_paths(document) + texts
+
+
 def where_numbers_are(value: Any, key: str | None = None) -> str:
     found = numeric_paths(value, key)
     return f"Numbers are in {format_list(found, whole=True)}." if found else "No field here holds numbers."

@@ -55,9 +55,20 @@ def _list_count(value: Any) -> int:
     return sum(map(_list_count, value)) if is_outer else 1
 
 
-def rows_of(items: list[Any], fields: Fields) -> Rows:
+def _flattened(items: list[Any]) -> list[Any]:
     while isinstance(items[0], list):
         items = [each for item in items for each in (item if isinstance(item, list) and item else [None])]
+    return items
+
+
+def orders_of(items: list[Any], fields: Fields) -> set[tuple[str, ...]]:
+    """The orders in which records list their numbers."""
+    taken = set(fields.names)
+    return {tuple(name for name in names if name in taken) for names in set(map(tuple, _flattened(items)))}
+
+
+def rows_of(items: list[Any], fields: Fields) -> Rows:
+    items = _flattened(items)
     numbers = [paths.fields(items, name) for name in fields.names]
     labels = [paths.fields(items, name) for name in fields.label_names]
     if fields.every is not None:

@@ -11,13 +11,14 @@ from typing import Any
 import orjson
 
 from actcli.errors import InputError, format_count, locate_errors, quote
-from actcli.read.chunks import decode
+from actcli.read.chunks import decode, line_chunks
 from actcli.read.columns import is_identifier
 from actcli.read.labels.csv_column import column_of_text
 from actcli.read.labels.vocabulary import Vocabulary, looks_like_tokens
 from actcli.read.source import split_key
 
 _IN_A_FOLDER = ("tokenizer.json", "vocab.json", "vocab.txt")
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _EXPECTED = "expected a list of labels, a dict of them, a vocab.json or a tokenizer.json."
 
 
@@ -38,12 +39,22 @@ def read_labels(argument: str, width: int, encoding: str | None) -> Sequence[str
     return labels
 
 
+def has_columns(path: Path) -> bool:
+    """Whether this is a file in which `read_column` can look for one."""
+    return path.suffix.lower() in (".csv", ".tsv", *_JSON_SUFFIXES) and path.is_file()
+
+
 def read_column(path: Path, column: str | None, encoding: str | None) -> Sequence[str]:
-    """Texts in the order of their file: a CSV column, a list, or lines."""
+    """Texts in the order of their file: a CSV column, a JSON field, a list, or lines."""
     if column is None:
         return _in_file(path, None, encoding)
     with locate_errors(str(path)):
-        return column_of_text(read_whole_text(path, encoding), column)
+        if path.suffix.lower() not in _JSON_SUFFIXES:
+            return column_of_text(read_whole_text(path, encoding), column)
+        from actcli.read.labels.json_column import column_of_objects
+
+        with path.open("rb") as file:
+            return column_of_objects(line_chunks(iter(lambda: file.read(1 << 18), b""), encoding), column)
 
 
 def for_entries(labels: Sequence[str], names: Sequence[str] | None) -> Sequence[str]:
@@ -51,7 +62,10 @@ def for_entries(labels: Sequence[str], names: Sequence[str] | None) -> Sequence[
     if not names or isinstance(labels, Vocabulary) or list(names) == list(labels):
         return labels
     if set(names) == set(labels):
-        raise InputError("the entries have these labels already, in another order.", "Leave out --labels.")
+        raise InputError(
+            "the entries have these labels already, in another order.",
+            "Give that order with --columns instead.",
+        )
     if set(names) == set(map(str, range(len(labels)))):
         return [labels[int(name)] for name in names]
     return labels

@@ -3,7 +3,7 @@
 from actcli.errors import NoNumbersError, format_count
 from actcli.read import columns
 from actcli.read.chunks import Chunk
-from actcli.read.table.cells import DELIMITERS, SPACE, delimiter_of, is_blank, records, split_exactly
+from actcli.read.table.cells import DELIMITERS, SPACE, Record, delimiter_of, is_blank, records, split_exactly
 
 _INDEX_NAMES = ("index", "idx", "id", "class_id", "class_index", "label_id")
 
@@ -17,15 +17,20 @@ def column_of_text(text: str, column: str, in_index_order: bool = False) -> list
     delimiter = delimiter_of(filled[0].text)
     if delimiter == SPACE and column not in filled[0].text.split()[1:]:
         delimiter = "\t"  # one column, whose cells may hold spaces and commas
-    rows = [split_exactly(record, delimiter) for record in filled]
-    names = rows[0]
-    for record, cells in zip(filled, rows, strict=True):
-        if len(cells) != len(names):
-            raise record.fault(f"this row has {format_count(len(cells), 'cell')}, not {len(names)}.")
+    names = split_exactly(filled[0], delimiter)
     position = columns.find_positions([column], names, len(names))[0]
-    if column in names or (names[position].lower() != "token" and columns.names_labels(names[position])):
-        rows = _by_index(rows[1:], names) if in_index_order else rows[1:]
-    return [cells[position] for cells in rows]
+
+    def split(record: Record) -> list[str]:
+        if len(cells := split_exactly(record, delimiter)) != len(names):
+            raise record.fault(f"this row has {format_count(len(cells), 'cell')}, not {len(names)}.")
+        return cells
+
+    name = names[position]
+    has_header = column in names or (name.lower() != "token" and columns.names_labels(name))
+    rows = map(split, filled[has_header:])
+    return [
+        cells[position] for cells in (_by_index([*rows], names) if has_header and in_index_order else rows)
+    ]
 
 
 def _by_index(rows: list[list[str]], names: list[str]) -> list[list[str]]:

@@ -97,7 +97,8 @@ class Entries:
         if not self._have_positions:
             raise InputError(
                 "the scores go by label, so nothing says which class a number stands for.",
-                f"Give the targets as labels, or put {format_list(self.names)} in order with --labels.",
+                f"Give labels as targets, or put {format_list(self.names)} "
+                "in the model's order with --labels.",
             )
 
     def _label(self, text: str) -> int:

@@ -9,6 +9,7 @@ import torch
 from transformers import BatchEncoding
 from transformers.generation import GenerateDecoderOnlyOutput
 from transformers.modeling_outputs import CausalLMOutput
+from transformers.trainer_utils import PredictionOutput
 
 types = {
     "float64": [0.1, -2.5, 1e300, 5e-324],
@@ -48,6 +49,7 @@ files = {
         "output": CausalLMOutput(logits=logits),
         "inputs": BatchEncoding({"input_ids": torch.tensor([[1, 0]]), "attention_mask": [[1, 0]]}),
         "generated": GenerateDecoderOnlyOutput(torch.tensor([[1, 2]]), scores=steps),
+        "predicted": PredictionOutput(np.eye(2), np.array([1, 0]), {"test_loss": 0.5}),
         "batches": {"logits": list(steps)},
         "buffer": torch.nn.Buffer(torch.tensor([0.5, 2])),
         "sparse": logits.to_sparse(),
