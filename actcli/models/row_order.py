@@ -1,5 +1,6 @@
 """Rows are paired by position, so two files must not name their rows in different orders."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from actcli.errors import InputError, quote
@@ -7,7 +8,9 @@ from actcli.models.arrangement import Arrangement
 from actcli.read.columns import names_rows
 from actcli.read.labels import has_columns, read_column
 from actcli.read.pairing import refuse_other_order
-from actcli.read.source import split_key
+from actcli.read.read_options import ReadOptions
+from actcli.read.source import read_file, require_numbers, split_key
+from actcli.rows import Rows
 
 
 def refuse_reordered_rows(logits: Arrangement, argument: str) -> None:
@@ -20,8 +23,22 @@ def refuse_reordered_rows(logits: Arrangement, argument: str) -> None:
     encoding = logits.source.reading.encoding
     for name in dict.fromkeys([*logits.first_labels, *ids]):
         try:
-            theirs = read_column(other, name, encoding)
-            ours = logits.first_labels.get(name) or read_column(own, name, encoding)
+            if labels := logits.first_labels.get(name):
+                others = read_column(other, name, encoding)
+            else:
+                others, labels = (_ids(path, name, encoding) for path in (other, own))
         except InputError:  # only one file has it
             continue
-        refuse_other_order(ours, theirs, both)
+        refuse_other_order(labels, others, both)
+
+
+def _ids(path: Path, name: str, encoding: str | None) -> Sequence[str]:
+    """Numbers are tried first, since a long file is read several times quicker that way."""
+    try:
+        numbers = require_numbers(read_file(str(path), name, ReadOptions(encoding=encoding), lambda _: None))
+        values = Rows.join(list(numbers.blocks)).values.reshape(-1)
+        if ((abs(values) < 2**53) & (values == values.round())).all():
+            return list(map(str, values.astype(int).tolist()))
+    except InputError:
+        pass
+    return read_column(path, name, encoding)

@@ -65,6 +65,8 @@ def _unequal(inputs: int, others: int, option: str) -> InputError:
 
 def refuse_other_order(first: Sequence[str], second: Sequence[str], both: str) -> None:
     """Rows are paired by position, so raise if unique row names, such as file names, are out of step."""
+    if first == second:
+        return
     places = {name: at for at, name in enumerate(second)}
     if len(places) == len(second) and len(set(first)) == len(first):
         moved = next((name for at, name in enumerate(first) if places.get(name, at) != at), None)

@@ -23,7 +23,10 @@ def save(name, order, field, spell):
     Path(name).write_text({"csv": table, "jsonl": lines(records), "json": json.dumps(records)}[name[2:]])
 
 
-@pytest.mark.parametrize(("field", "spell"), [("id", ord), ("sample_idx", ord), ("qid", str), ("text", str)])
+@pytest.mark.parametrize(
+    ("field", "spell"),
+    [("id", ord), ("sample_idx", lambda name: 2**60 + ord(name)), ("qid", str), ("text", str)],
+)
 @pytest.mark.parametrize(("form", "logits"), [("csv", "p,q"), ("jsonl", "z"), ("json", "z")])
 def test_rows_whose_ids_are_in_another_order_are_refused(act, form, logits, field, spell):
     for name, order in {f"a.{form}": "abc", f"b.{form}": "abc", f"c.{form}": "acb", "c.csv": "acb"}.items():
