@@ -80,7 +80,7 @@ def test_several_labels_scores_need_targets_with_names_or_an_order(act):
         assert row["loss"] == pytest.approx(-np.log([0.9, 0.8, 0.7, 0.4]).mean())
 
 
-@pytest.mark.parametrize("form", [lines, json.dumps])
+@pytest.mark.parametrize("form", [lines, json.dumps, lambda records: f"```json\n{lines(records)}```\n"])
 def test_targets_may_be_labels_in_a_json_field(act, form):
     records = [{"p": scores(yes=0.9, no=0.1), "gold": "no"}, {"p": scores(no=0.7, yes=0.3), "gold": "yes"}]
     Path("p.json").write_text(form(records))

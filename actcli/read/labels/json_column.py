@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+from actcli.read.asides import without_asides
 from actcli.read.chunks import Chunk
 from actcli.read.json import paths
 from actcli.read.json.documents import documents
 
 
 def column_of_objects(chunks: Iterator[Chunk], key: str) -> list[str]:
-    return [cell for batch in documents(chunks) for cell in _cells(paths.follow(batch.items, key))]
+    batches = documents(map(without_asides, chunks))
+    return [cell for batch in batches for cell in _cells(paths.follow(batch.items, key))]
 
 
 def _cells(value: Any) -> Iterator[str]:
