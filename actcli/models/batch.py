@@ -77,11 +77,18 @@ class Batch(NamedTuple):
         kept = list(self.numbers.blocks)
         return lambda: self.with_numbers(self.numbers._replace(blocks=iter(kept)))
 
+    @property
+    def asked_sequences(self) -> range:
+        """The numbers of those that were asked for, once the rows have been read."""
+        ends = self.first_row + np.array([0, (self.asked_rows or self.extent.rows) - 1])
+        first, last = self.sequences.locate(ends)[0].tolist()
+        return range(first, last + 1)
+
     def groups(self, per_sequence: bool) -> Groups:
         """The rows, once they have been read: all together, or by the sequences that were asked for."""
         if not per_sequence:
             return Groups.whole(self.extent.rows)
-        ends = self.first_row + np.array([0, (self.asked_rows or self.extent.rows) - 1])
-        first, last = self.sequences.locate(ends)[0].tolist()
+        asked = self.asked_sequences
         sequences = self.sequences.locate(self.row_numbers(np.arange(self.extent.rows)))[0]
-        return Groups(np.bincount(sequences - first, minlength=last - first + 1), np.arange(first, last + 1))
+        counts = np.bincount(sequences - asked.start, minlength=len(asked))
+        return Groups(counts, np.arange(asked.start, asked.stop))

@@ -1,13 +1,12 @@
 """What the user has said about a model's output, and what a command assumes where they have not."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from actcli.errors import InputError
 from actcli.read.columns import is_position
 from actcli.read.read_options import ReadOptions
-from actcli.read.source import split_key
+from actcli.read.source import are_one_file, names_a_file, split_key
 from actcli.rows import Numbers
 
 Reader = Callable[[str, ReadOptions], Numbers]  # reads FILE or FILE:KEY
@@ -75,18 +74,14 @@ def without_side_columns(reading: ReadOptions, source: str, meant: Interpretatio
         column
         for path, key in sides.values()
         for column in (key.split(",") if key else ())
-        if _is_one_file(path, own_path) or not is_position(column)
+        if are_one_file(path, own_path) or not is_position(column)
     ]
     is_paired = reading.is_paired or meant.target is not None
     return reading._replace(side_columns=tuple(columns), is_paired=is_paired)
 
 
-def _is_one_file(first: str, second: str) -> bool:
-    return Path(first).is_file() and Path(second).is_file() and Path(first).samefile(second)
-
-
 def split_meaning(target: str) -> tuple[str | None, str]:
     """label:FILE and position:FILE say what a file's numbers are."""
     meaning, _, rest = target.partition(":")
-    is_meaning = meaning in ("label", "position") and Path(split_key(rest)[0]).is_file()
+    is_meaning = meaning in ("label", "position") and names_a_file(rest)
     return (meaning, rest) if is_meaning else (None, target)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from actcli.models.arrangement import Arrangement
 from actcli.models.interpretation import NO_MASK, Reader, attention_masks
 from actcli.models.sequences import Sequences
 from actcli.models.side_inputs import read_mask
-from actcli.read.source import split_key
+from actcli.read.source import names_a_file, split_key
 from actcli.rows import Array
 
 _OTHERWISE = f"or --mask {NO_MASK} to count every row."
@@ -35,7 +34,7 @@ class PaddingCheck(NamedTuple):
     def ask_for_mask(self, files: Mapping[str, Sequence[str]]) -> None:
         """`files` has the keys in the file of each FILE:KEY."""
         for argument, keys in files.items():
-            if (masks := _nearest_masks(argument, keys)) and not _can_read_again(argument):
+            if (masks := _nearest_masks(argument, keys)) and not names_a_file(argument):
                 raise InputError(
                     f"{masks[0]} may mark some rows as padding.",
                     f"Save it to a file and give --mask, {_OTHERWISE}",
@@ -51,7 +50,7 @@ class PaddingCheck(NamedTuple):
         masks = [
             mask
             for argument, keys in models.items()
-            if _can_read_again(argument)
+            if names_a_file(argument)
             for mask in _nearest_masks(argument, keys)[:1]
         ]
         found = list(filter(None, map(self._padding, masks))) if len(masks) > 1 else []
@@ -76,10 +75,6 @@ class PaddingCheck(NamedTuple):
         if self.is_counted is None:
             return Padding(argument, rows, remedy)
         return Padding(argument, rows[self.is_counted], remedy) if len(rows) == len(self.is_counted) else None
-
-
-def _can_read_again(argument: str) -> bool:
-    return Path(split_key(argument)[0]).is_file()
 
 
 def _nearest_masks(argument: str, keys: Sequence[str]) -> list[str]:

@@ -31,7 +31,7 @@ def match_layouts(a: Arrangement, b: Arrangement) -> list[Arrangement]:
             IF_BATCHES,
         )
     if b.source.argument:
-        refuse_reordered_rows(a._replace(first_labels={}), b.source.argument)  # labels are compared in step
+        refuse_reordered_rows(a.source, b.source.argument, first_labels={})  # rows_in_step compares those
     if a.vectors.numbers.by_label or b.vectors.numbers.by_label:
         return _paired_by_label(a, b)
     if a.names and b.names and set(a.names) == set(b.names) and list(a.names) != list(b.names):

@@ -1,29 +1,29 @@
 """Rows are paired by position, so two files must not name their rows in different orders."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from actcli.errors import InputError, quote
-from actcli.models.arrangement import Arrangement
+from actcli.models.interpretation import Source
 from actcli.read.columns import names_rows
 from actcli.read.labels import has_columns, read_column
 from actcli.read.pairing import refuse_other_order
 from actcli.read.read_options import ReadOptions
-from actcli.read.source import read_file, require_numbers, split_key
+from actcli.read.source import are_one_file, read_file, require_numbers, split_key
 from actcli.rows import Rows
 
 
-def refuse_reordered_rows(logits: Arrangement, argument: str) -> None:
+def refuse_reordered_rows(logits: Source, argument: str, first_labels: Mapping[str, Sequence[str]]) -> None:
     """Compare the logits' row labels, and the ids that were left out of them, with those in another file."""
-    own, other = (Path(split_key(each)[0]) for each in (logits.source.argument or "-", argument))
-    both = f"{quote(str(own)) if own.is_file() else 'the logits'} and {quote(str(other))}"
-    if not has_columns(other) or (own.is_file() and own.samefile(other)):
+    own, other = (Path(split_key(each)[0]) for each in (logits.argument or "-", argument))
+    if not has_columns(other) or are_one_file(str(own), str(other)):
         return
-    ids = filter(names_rows, logits.source.numbers.keys) if has_columns(own) else ()
-    encoding = logits.source.reading.encoding
-    for name in dict.fromkeys([*logits.first_labels, *ids]):
+    both = f"{quote(str(own)) if own.is_file() else 'the logits'} and {quote(str(other))}"
+    ids = filter(names_rows, logits.numbers.keys) if has_columns(own) else ()
+    encoding = logits.reading.encoding
+    for name in dict.fromkeys([*first_labels, *ids]):
         try:
-            if labels := logits.first_labels.get(name):
+            if labels := first_labels.get(name):
                 others = read_column(other, name, encoding)
             else:
                 others, labels = (_ids(path, name, encoding) for path in (other, own))

@@ -17,7 +17,7 @@ from actcli.read.labels.entries import Entries
 from actcli.read.numerals import is_number
 from actcli.read.pairing import in_order_of
 from actcli.read.read_options import ReadOptions
-from actcli.read.source import read_arguments, require_numbers, split_key
+from actcli.read.source import names_a_file, read_arguments, require_numbers, split_key
 from actcli.rows import Array, Numbers, Rows, Shape, array_numbers
 
 
@@ -43,7 +43,7 @@ def read_mask(argument: str, logits: Arrangement, read: Reader) -> SideInput:
 def stated_shape(argument: str, source: Source, read: Reader) -> Shape:
     """The shape of an array in a file that can be read again later; () for anything else."""
     argument = split_meaning(argument)[1]
-    if not Path(split_key(argument)[0]).is_file():
+    if not names_a_file(argument):
         return ()
     try:
         return read(argument, _reading(argument, source)).shape or ()
@@ -61,7 +61,7 @@ def _reading(argument: str, logits: Source) -> ReadOptions:
 
 def _load(argument: str, logits: Arrangement, given: Numbers) -> SideInput:
     argument = split_meaning(argument)[1]
-    refuse_reordered_rows(logits, argument)
+    refuse_reordered_rows(logits.source, argument, logits.first_labels)
     names = logits.decision_names or ()
     if is_named := bool(names) and sorted(given.names or ()) == sorted(names):
         given = in_order_of(names, given)
@@ -74,7 +74,7 @@ def _load(argument: str, logits: Arrangement, given: Numbers) -> SideInput:
         )
     if rows.widths is None:
         values = np.atleast_1d(values.reshape(given.whole_shape(rows.height, rows.width)))
-    return SideInput(values, rows.widths, given.keys, Path(split_key(argument)[0]).is_file())
+    return SideInput(values, rows.widths, given.keys, names_a_file(argument))
 
 
 def _typed(argument: str, entries: Entries) -> Numbers:

@@ -58,9 +58,14 @@ class Tokens:
                 if not logprob <= 0:
                     raise _not_a_logprob(logprob, f"an alternative at {self.place(at)}")
 
+    @property
+    def counts(self) -> Array:
+        """How many tokens of each sequence have a known log-probability."""
+        return np.bincount(self.sequences[self.is_known], minlength=self.sequence_count)
+
     def summarise(self, per_sequence: bool = False) -> tuple[Groups, dict[str, Array]]:
         """The mean loss and perplexity of each group that has a token."""
-        counts = np.bincount(self.sequences[self.is_known], minlength=self.sequence_count)
+        counts = self.counts
         groups = Groups(counts, np.arange(len(counts))) if per_sequence else Groups.whole(counts.sum())
         return groups, summarise_losses(0.0 - self.logprobs[self.is_known], groups)
 

@@ -29,6 +29,15 @@ def split_key(text: str) -> tuple[str, str | None]:
     return text, None
 
 
+def names_a_file(argument: str) -> bool:
+    """Whether FILE[:KEY] is a regular file, which unlike a pipe can be read again."""
+    return Path(split_key(argument)[0]).is_file()
+
+
+def are_one_file(first: str, second: str) -> bool:
+    return Path(first).is_file() and Path(second).is_file() and Path(first).samefile(second)
+
+
 def require_numbers(found: "Numbers | Responses") -> Numbers:
     if isinstance(found, Numbers):
         return found

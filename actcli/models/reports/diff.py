@@ -93,7 +93,7 @@ def diff_view(diff: Diff, summary: Report) -> Report:
     """The summary and the worst rows, for people."""
     columns = _columns(diff, diff.worst(_WORST_SHOWN))
     hidden = ["top_a", "top_b"] if diff.batch.names else []
-    if len(diff.batch.groups(per_sequence=True).counts) > 1:
+    if len(diff.batch.asked_sequences) > 1:
         sequence, position = diff.batch.sequences.locate(columns["row"])
         columns = {"row": columns["row"], "sequence": sequence, "position": position} | columns
         hidden += ["same_top", *(["loss_a", "loss_b"] if diff.batch.names else [])]  # to make room

@@ -61,7 +61,7 @@ def _notes(tokens: Tokens) -> list[str]:
 def _title(tokens: Tokens) -> str:
     if tokens.sequence_count == 1:
         return ""
-    taken = np.count_nonzero(tokens.summarise(per_sequence=True)[0].counts)
+    taken = np.count_nonzero(tokens.counts)
     share = f"{taken:,} of " if taken < tokens.sequence_count else ""
     whole = format_count(tokens.sequence_count, "response" if tokens.completions else "sequence")
     return f"Loss in nats over {share}{whole}"

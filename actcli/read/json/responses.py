@@ -18,8 +18,8 @@ class Message(NamedTuple):
     line: int | None  # where it has one of its own
     envelope: Any  # says which response it belongs to, and whether that failed
     contents: Any  # the part of it that holds tokens
-    custom_id: str | None = None  # of its request, in a batch's output
-    has_prompt: bool = True  # unless the key asks for the generated tokens alone
+    custom_id: str | None  # of its request, in a batch's output
+    has_prompt: bool  # unless the key asks for the generated tokens alone
 
 
 class Responses(NamedTuple):
@@ -147,13 +147,10 @@ def _messages(line: int | None, document: Any, key: str | None) -> list[Message]
         found = _part_asked_for(document, key) if choice is None else document
     parts, line = (found, None) if _is_list_of_sequences(found) else ([found], line)
     has_prompt = choice is None or "logprobs" not in (key or "")
-    return [
-        _message(line, part if _is_reply(part) else document, part, choice)._replace(has_prompt=has_prompt)
-        for part in parts
-    ]
+    return [_message(line, part if _is_reply(part) else document, part, choice, has_prompt) for part in parts]
 
 
-def _message(line: int | None, envelope: Any, contents: Any, choice: int | None) -> Message:
+def _message(line: int | None, envelope: Any, contents: Any, choice: int | None, has_prompt: bool) -> Message:
     custom_id = None
     if isinstance(envelope, dict) and "custom_id" in envelope:  # a line of a batch's output file
         custom_id, reply = str(envelope["custom_id"]), envelope.get("response")
@@ -172,4 +169,4 @@ def _message(line: int | None, envelope: Any, contents: Any, choice: int | None)
             if isinstance(each, dict) and each.get("index", at) == choice
         ]
         contents = contents | {"choices": own}
-    return Message(line, envelope, contents, custom_id)
+    return Message(line, envelope, contents, custom_id, has_prompt)

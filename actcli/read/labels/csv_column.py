@@ -1,5 +1,7 @@
 """One column of a CSV file, as text."""
 
+from collections.abc import Iterable
+
 from actcli.errors import NoNumbersError, format_count
 from actcli.read import columns
 from actcli.read.chunks import Chunk
@@ -27,10 +29,10 @@ def column_of_text(text: str, column: str, in_index_order: bool = False) -> list
 
     name = names[position]
     has_header = column in names or (name.lower() != "token" and columns.names_labels(name))
-    rows = map(split, filled[has_header:])
-    return [
-        cells[position] for cells in (_by_index([*rows], names) if has_header and in_index_order else rows)
-    ]
+    rows: Iterable[list[str]] = map(split, filled[1:] if has_header else filled)
+    if has_header and in_index_order:
+        rows = _by_index(list(rows), names)
+    return [cells[position] for cells in rows]
 
 
 def _by_index(rows: list[list[str]], names: list[str]) -> list[list[str]]:
