@@ -1,22 +1,16 @@
 """Numbers and names as they appear in sentences."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+from actcli.core.activation import Activation
+from actcli.core.formula.greek import GREEK, greek_name
 from actcli.core.function import Function
+from actcli.report import Mathematics
 from actcli.write.notation import for_people
 
-PRIMES = ("", "′", "″")
-_GREEK = {
-    "alpha": "α",
-    "beta": "β",
-    "gamma": "γ",
-    "theta": "θ",
-    "lambd": "λ",
-    "mu": "μ",
-    "sigma": "σ",
-    "eps": "ε",
-}
+_PRIMES = ("", "′", "″")
+_RAISED = ("", "", "²")
 
 
 def number(value: float, digits: int = 5) -> str:
@@ -44,24 +38,53 @@ def intervals(parts: Sequence[tuple[float, float, bool, bool]], digits: int = 5)
     return " ∪ ".join(texts).replace("} ∪ {", ", ") or "empty"
 
 
+def _symbol_of(name: str) -> str:
+    return "_".join(GREEK.get(greek_name(part), part) for part in name.split("_"))
+
+
 def parameter_texts(function: Function, names: Iterable[str]) -> list[str]:
     """Such as α = 0.5, for each of these parameters."""
-    symbols = {name: "_".join(_GREEK.get(part, part) for part in name.split("_")) for name in names}
-    return [f"{symbol} = {number(function.settings[name], 6)}" for name, symbol in symbols.items()]
+    return [f"{_symbol_of(name)} = {number(function.settings[name], 6)}" for name in names]
 
 
-def printed_name(function: Function, order: int = 0) -> str:
+def settings_in_latex(function: Function, spell: Callable[[float], str]) -> str:
+    from actcli.core.formula.printers.latex import parameter_in_latex, upright
+
+    settings = function.settings.items()
+    return r",\ \ ".join(f"{parameter_in_latex(name)} = {upright(spell(value))}" for name, value in settings)
+
+
+def with_primes(name: str, order: int, wrt: str | None = None) -> str:
+    """f′, or along a parameter ∂f/∂β."""
+    if wrt and order:
+        return f"∂{_RAISED[order]}{name}/∂{_symbol_of(wrt)}{_RAISED[order]}"
+    return name + _PRIMES[order]
+
+
+def printed_name(function: Function, order: int = 0, wrt: str | None = None) -> str:
     """As a paper's legend has it, with the parameters that the user typed: ELU′, α = 1."""
     is_one_word = not function.source or function.title.isidentifier()
     name = function.title if is_one_word or not order else f"({function.title})"
     typed = [each for each in function.settings if each in function.given]
-    return ", ".join([name + PRIMES[order], *parameter_texts(function, typed)])
+    return ", ".join([with_primes(name, order, wrt), *parameter_texts(function, typed)])
 
 
 def derivative_name(function: Function, order: int) -> str:
     """The name of a derivative: relu', or (elu:alpha=2)' where a prime could be misread."""
-    return (
-        f"({function.label})" + "'" * order
+    primes = "'" * order
+    text = (
+        f"({function.label}){primes}"
         if order and not function.label.isidentifier()
-        else function.label + "'" * order
+        else function.label + primes
     )
+    if not isinstance(function, Activation) or function.name != function.source:
+        return text
+
+    def in_latex() -> str:
+        from actcli.core.formula.filling import filled
+        from actcli.core.formula.printers.latex import as_inline_latex
+
+        formula = as_inline_latex(filled(function.tree, function.settings))
+        return rf"\left({formula}\right){primes}" if formula and order else formula
+
+    return Mathematics(text, in_latex)

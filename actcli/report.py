@@ -1,6 +1,6 @@
 """Reports and charts as plain data. Every output format writes the same Report and draws the same Chart."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -13,6 +13,17 @@ Column = Any  # an array, or a sequence of numbers, text and None
 MOST_VIEW_ROWS = 1000  # past this a table view shows only its ends
 END_ROWS = 10
 LARGEST_DRAWN = 1e300  # matplotlib's margins overflow not far above this
+
+
+class Mathematics(str):
+    """Text for a cell or a heading, which LaTeX sets as mathematics."""
+
+    latex: Callable[[], str]  # gives nothing where the text must do
+
+    def __new__(cls, text: str, latex: Callable[[], str]) -> "Mathematics":
+        made = super().__new__(cls, text)
+        made.latex = latex
+        return made
 
 
 class Dot(NamedTuple):

@@ -84,13 +84,22 @@ def _takes_a_value(argument: str, command: Any) -> bool:
     return any(argument in each.opts and not getattr(each, "is_flag", True) for each in command.params)
 
 
-def _refuse_unknown_command(arguments: list[str], name: str) -> None:
+def _with_command(arguments: list[str], name: str) -> list[str]:
+    """A function or a sum in the command's place stands for eval."""
     menu = arguments[0] if arguments[0] in MENUS and len(arguments) > 1 else ""
     word = arguments[bool(menu)]
-    if word not in MENUS[menu].entries and not word.startswith("-"):
-        from actcli.cli.guesses import unknown_command
+    is_option = word.startswith("-") and not re.match(f"{_NEGATIVE_FORMULA}|-[\\d.\\\\]", word)
+    if word in MENUS[menu].entries or is_option:
+        if word == "diff" and arguments[1:] and not os.path.lexists(arguments[1].partition(":")[0]):
+            from actcli.cli.guesses import refuse_diff_of_a_function
 
-        raise unknown_command(arguments, menu, name)
+            refuse_diff_of_a_function(arguments[1], name)
+        return arguments
+    from actcli.cli.guesses import is_a_calculation, unknown_command
+
+    if not menu and is_a_calculation(word):
+        return ["eval", *arguments]
+    raise unknown_command(arguments, menu, name)
 
 
 def _refuse_spaced_temperatures(arguments: list[str]) -> None:
@@ -108,7 +117,7 @@ def _invoke(arguments: list[str], name: str) -> int:
         arguments = [*arguments[1:], "--help"]
     elif " ".join(arguments) in MENUS:
         arguments = [*arguments, "--help"]
-    _refuse_unknown_command(arguments, name)
+    arguments = _with_command(arguments, name)
     _refuse_spaced_temperatures(arguments)
     app = build(arguments)
     try:

@@ -1,10 +1,14 @@
-"""What newcomers type first, and what to type in its place. Only a mistake loads this."""
+"""What newcomers type first, and what to type in its place. No command needs this."""
 
+import os
+import re
 import shlex
 from collections.abc import Sequence
 
 from actcli.cli.menu import LAB, MENUS
+from actcli.cli.options import is_constant
 from actcli.core.functions.catalogue import CATALOGUE, find
+from actcli.core.naming import get
 from actcli.errors import ActError, nearest, quote
 
 _COMMANDS = {
@@ -40,15 +44,39 @@ def _look_up(table: dict[str, str], word: str) -> str | None:
     return next((meant for words, meant in table.items() if word in words.split()), None)
 
 
+def is_a_calculation(word: str) -> bool:
+    """Whether the first argument is a function or a formula, and no mistyped command or file's name."""
+    if find(word.partition(":")[0]):
+        return True
+    if os.path.lexists(word) or re.fullmatch(r"[\w~./-]*\w\.[a-zA-Z]\w*", word):
+        return False
+    from actcli.core.formula.reading.vocabulary import BUILT_IN
+
+    is_a_word = all(part.isidentifier() and len(part) > 1 for part in word.split("-"))
+    return word in (*BUILT_IN, "pi") or not (is_a_word or word.isspace() or not word)
+
+
+def refuse_diff_of_a_function(text: str, name: str) -> None:
+    """To a student, diff means to differentiate."""
+    try:
+        function = get(text) if not text.startswith("-") else None
+    except ActError:
+        return
+    if function is not None and not is_constant(function):
+        typed = shlex.quote(text)
+        raise ActError(
+            "diff compares two models' logits.",
+            f"For a derivative, try: {name} info {typed} --deriv, or: {name} eval {typed} --deriv 0",
+        )
+
+
 def unknown_command(arguments: Sequence[str], menu: str, name: str) -> ActError:
     word, entries = arguments[bool(menu)], MENUS[menu].entries
-    if not menu and (find(word.partition(":")[0]) or "(" in word):
-        return ActError(
-            f"{word} is a function, not a command.", f"Try: {name} eval {shlex.join(arguments[:8])}"
-        )
     if not menu and (meant := f"lab {word}" if word in LAB.entries else _look_up(_COMMANDS, word)):
         return ActError(f"no such command {quote(word)}.", f"Try: {name} {meant}")
-    match = nearest(word, entries)
+    match = nearest(
+        word, [*entries, *(function.name for function in CATALOGUE if not menu and "." not in word)]
+    )
     hint = f"Did you mean {match}?" if match else f"There are {', '.join(entries)}."
     return ActError(f"no such command {quote(word)}.", hint)
 

@@ -9,7 +9,7 @@ import typer
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import FORMAT_NAMES, NumberFormat, parse_format
 from actcli.core.functions.catalogue import CATALOGUE, AnyFunction, find
-from actcli.core.naming import parse_function
+from actcli.core.naming import functions_named
 from actcli.errors import ActError, quote
 
 
@@ -40,6 +40,8 @@ Alphas = Annotated[
 ]
 Deriv = Annotated[bool, option("--deriv", "-d", help="The first derivative.")]
 Deriv2 = Annotated[bool, option("--deriv2", help="The second derivative.")]
+WRT_HELP = "Take the derivative with respect to this parameter, not x."
+Wrt = Annotated[str | None, option("--wrt", metavar="NAME", help=WRT_HELP)]
 Dtype = Annotated[
     str | None, option("--dtype", metavar="TYPE", help=f"Round inputs and results to one of {FORMAT_NAMES}.")
 ]
@@ -83,11 +85,12 @@ def constant_error(text: str) -> ActError:
 
 
 def parse_functions(
-    texts: Sequence[str], alpha: str | None, allows_constants: bool = False
+    texts: Sequence[str], alpha: str | None, allows_constants: bool = False, may_be_equation: bool = False
 ) -> list[AnyFunction]:
-    functions = [parse_function(text) for text in texts]
-    for text, function in zip(texts, functions, strict=True):
-        if is_constant(function) and not allows_constants:
+    functions = []
+    for text in texts:
+        functions += functions_named(text, () if alpha is None else ["alpha"], may_be_equation)
+        if is_constant(functions[-1]) and not allows_constants:
             raise constant_error(text)
     if alpha is not None:
         functions = _with_alphas(functions, parse_numbers(alpha, "--alpha"))
@@ -109,40 +112,51 @@ def _with_alphas(functions: list[AnyFunction], alphas: list[float]) -> list[AnyF
     ]
 
 
-def _single(alpha: str | None) -> str | None:
-    if alpha is not None and len(parse_numbers(alpha, "--alpha")) > 1:
+def parse_one_function(
+    text: str, alpha: str | None, allows_constants: bool = False, may_be_equation: bool = False
+) -> AnyFunction:
+    function, *others = parse_functions([text], alpha, allows_constants, may_be_equation)
+    if others:
         raise ActError(
-            "this command takes one function, so one --alpha.", "table, plot and compare take a list."
+            "this command takes one function, so one value for --alpha or any other parameter.",
+            "table, plot and compare take a list.",
         )
-    return alpha
+    return function
 
 
-def parse_one_function(text: str, alpha: str | None, allows_constants: bool = False) -> AnyFunction:
-    return parse_functions([text], _single(alpha), allows_constants)[0]
-
-
-def parse_activation(text: str, alpha: str | None) -> Activation:
-    return parse_activations([text], _single(alpha))[0]
+def parse_activation(text: str, alpha: str | None, may_be_equation: bool = False) -> Activation:
+    return elementwise(parse_one_function(text, alpha, may_be_equation=may_be_equation))
 
 
 def parse_activations(texts: Sequence[str], alpha: str | None) -> list[Activation]:
-    functions = parse_functions(texts, alpha)
-    for function in functions:
-        if not isinstance(function, Activation):
-            raise ActError(
-                f"{function.name} takes a whole vector, and this command needs an elementwise function. "
-                "Try act eval or act plot."
-            )
-    return [function for function in functions if isinstance(function, Activation)]
+    return list(map(elementwise, parse_functions(texts, alpha)))
 
 
-def single_order(deriv: bool, deriv2: bool) -> int:
+def elementwise(function: AnyFunction, needed_by: str = "this command") -> Activation:
+    if not isinstance(function, Activation):
+        raise ActError(
+            f"{function.name} takes a whole vector, and {needed_by} needs an elementwise function.",
+            "Try act eval or act plot." if needed_by == "this command" else "",
+        )
+    return function
+
+
+def parameter_of(functions: Sequence[AnyFunction], wrt: str | None) -> str | None:
+    """The parameter that --wrt names, which each function must have; or None, for x."""
+    if wrt in (None, "x"):
+        return None
+    return [elementwise(each, "--wrt").parameter_named(wrt) for each in functions][0]  # noqa: RUF015 (checks all)
+
+
+def single_order(deriv: bool, deriv2: bool, wrt: str | None = None) -> int:
+    """--wrt alone stands for the first derivative."""
     at_most_one({"--deriv": deriv, "--deriv2": deriv2})
-    return 2 if deriv2 else int(deriv)
+    return 2 if deriv2 else int(deriv or wrt is not None)
 
 
-def every_order(deriv: bool, deriv2: bool) -> list[int]:
-    return [order for order, is_asked in enumerate([True, deriv, deriv2]) if is_asked]
+def every_order(deriv: bool, deriv2: bool, wrt: str | None = None) -> list[int]:
+    first = deriv or (wrt is not None and not deriv2)
+    return [order for order, is_asked in enumerate([True, first, deriv2]) if is_asked]
 
 
 def parse_dtype(dtype: str | None) -> NumberFormat | None:

@@ -8,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, cast
 
 from actcli.cli import progress
 from actcli.errors import UnsettledWarning
@@ -53,6 +53,17 @@ def stdin_brings_data() -> bool:
     except (AttributeError, OSError):
         return False
     return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
+
+
+def stdin_has_data_waiting() -> bool:
+    """An open pipe alone says nothing: scripts inherit idle ones."""
+    import select
+
+    try:
+        is_ready = stdin_brings_data() and select.select([sys.stdin], [], [], 0)[0]
+    except OSError:  # Windows can poll only sockets
+        return False
+    return bool(is_ready and cast(io.BufferedReader, sys.stdin.buffer).peek(1))
 
 
 def is_closed_pipe(error: BaseException | None) -> bool:

@@ -9,11 +9,13 @@ from actcli.errors import InputError, quote
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import read_arguments
 
-_SUM = r"[*/^]|\w\(|[\w).]\s*[-+−]\s*[\w(.]|^\s*[-−]?(?:pi|π|e)\s*$"
+_SUM = r"[*/^]|\w\(|[\w).]\s*[-+−]\s*[\w(.]|^\s*[-−]?e\s*$|^[-−\d. ]*pi\s*$|[π√²³½\\]"
+_TWO_VALUES = r"[\w).]\s+[-+−][\w(.]|(?:[\d)}π]|\bpi|\be)\s+[\w(√\\]"  # as 1/2 -3 and ln(2) ln(3) may be
 
 
 def is_arithmetic(argument: str) -> bool:
-    if not re.search(_SUM, argument) or re.search(r"[\[{\n]", argument) or os.path.lexists(argument):
+    is_a_printout = re.search(r"[\[{\n]", argument) and "\\" not in argument
+    if not re.search(_SUM, argument) or is_a_printout or os.path.lexists(argument):
         return False
     try:
         read_arguments([argument], ReadOptions())
@@ -27,9 +29,10 @@ def evaluate_sums(arguments: Sequence[str]) -> list[str]:
     for argument in arguments:
         if not is_arithmetic(argument):
             results.append(argument)
-        elif re.search(r"[\w).]\s+[-+−][\w(.]", argument):
+        elif re.search(_TWO_VALUES, argument):
             raise InputError(
-                f"{quote(argument.strip())} may be one sum or two values.", "Space it evenly, or split it."
+                f"{quote(argument.strip())} may be one sum or two values.",
+                "Write it with no spaces, or split it.",
             )
         else:
             results.append(repr(float(evaluate_constant(argument))))

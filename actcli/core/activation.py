@@ -60,13 +60,13 @@ class Activation(Function):
         """
         return self.bind(**parameters)._in_own_type(x, 2)
 
-    @property
+    @cached_property
     def tree(self) -> "Node":
         """The definition, with its parameters by name. The parser loads only when something needs it."""
         if isinstance(self._definition, str):
-            from actcli.core.formula.parse import parse
+            from actcli.core.formula.reading.grammar import parse_definition
 
-            return parse(self._definition, exact_decimals=True)
+            return parse_definition(self._definition, self.settings)
         return self._definition
 
     @cached_property
@@ -74,6 +74,24 @@ class Activation(Function):
         from actcli.core.formula.expression import Expression
 
         return Expression.of(self.tree, self.settings)
+
+    def wrt(self, parameter: str, order: int = 1) -> "Activation":
+        """Its derivative with respect to a parameter, as a function of x.
+
+        >>> from actcli.core import elu
+        >>> elu.wrt("alpha")([-1, 2])
+        array([-0.63212056,  0.        ])
+        """
+        from actcli.core.formula.expression import Expression
+
+        name, raised = self.parameter_named(parameter), {1: "", 2: "²"}[order]
+        label = self.label if self.label.isidentifier() else f"({self.label})"
+        slope = Expression.along_parameter(self.tree, self.settings, name, order)
+        return Activation(name=f"∂{raised}{label}/∂{name}{raised}", definition=slope.root)
+
+    def derivative_along(self, parameter: str | None, order: int) -> tuple["Activation", int]:
+        """A derivative along a parameter or along x, as a function and the order at which to evaluate it."""
+        return (self.wrt(parameter, order), 0) if parameter and order else (self, order)
 
     @cached_property
     def fast(self) -> Fast | None:

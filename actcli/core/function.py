@@ -97,7 +97,8 @@ class Function:
         return {keyword: each.name for each in self.parameters for keyword in (*each.aliases, each.name)}
 
     def parameter_named(self, keyword: str) -> str:
-        if name := self.keywords.get(keyword) or self.keywords.get(keyword.lower()):
+        plain = plain_name(keyword)
+        if name := self.keywords.get(plain) or self.keywords.get(plain.lower()):
             return name
         match = nearest(keyword, self.settings)
         hint = f"Did you mean {match}?" if match else f"It has {', '.join(self.settings) or 'none'}."
@@ -144,6 +145,19 @@ class Function:
             return float(value)
         except (TypeError, ValueError, OverflowError):
             raise FunctionError(f"{self.name}: {name} must be a number, not {quote(str(value))}.") from None
+
+
+def plain_name(typed: str) -> str:
+    """A parameter's name as a formula has it: beta, for β, \\beta and self.beta."""
+    if typed.isascii() and typed.isidentifier():
+        return typed
+    from actcli.core.formula.reading.tokens import tokenize
+
+    try:
+        *tokens, _ = tokenize(typed.removeprefix("self."))
+    except FunctionError:
+        return typed
+    return tokens[0].text if len(tokens) == 1 else typed
 
 
 def real_array(x: "ArrayLike") -> Array:

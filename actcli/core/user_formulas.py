@@ -1,20 +1,31 @@
 """Users' formulas as functions, and expressions without x as numbers."""
 
 import math
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 
-import numpy as np
-
 from actcli.core.activation import Activation
-from actcli.core.evaluation import Within
+from actcli.core.equation import Equation
 from actcli.core.formula.bounded import CONSTANTS
-from actcli.core.formula.expression import Expression
+from actcli.core.formula.expression import value_of_constant
 from actcli.core.formula.identities import recognise_sigmoids
 from actcli.core.formula.lowering import lower
-from actcli.core.formula.parse import Known, Names, literal_of, parse
-from actcli.core.formula.tree import Callee, Node, X, fold, number, rebuild, topological_order
+from actcli.core.formula.reading.cursor import Cursor
+from actcli.core.formula.reading.grammar import parse, parse_sides
+from actcli.core.formula.reading.heading import Heading, read_heading, split_off_parameters
+from actcli.core.formula.reading.vocabulary import Known, Scope
+from actcli.core.formula.tree import (
+    Callee,
+    Node,
+    X,
+    fold,
+    literal_of,
+    node,
+    number,
+    parameters_in,
+    rebuild,
+    substitute,
+)
 from actcli.core.function import Parameter
 from actcli.core.functions.catalogue import ACTIVATIONS, find
 from actcli.errors import FunctionError, locate_errors, quote
@@ -30,27 +41,83 @@ def _find_known(name: str) -> Known | None:
     return Known(callee, function.keywords, lambda given: function.bind(**given))
 
 
-_NAMES = Names(_find_known, [function.name for function in ACTIVATIONS])
+_SCOPE = Scope(_find_known, [function.name for function in ACTIVATIONS])
 
 
-def _parse(text: str, offset: int = 0) -> Node:
-    tree = parse(text, _NAMES, offset=offset)
-    return tree if tree.has_x else parse(text, _NAMES, exact_decimals=True, offset=offset)
+class TypedFormula:
+    """`[HEADING] FORMULA [:PARAMETERS]`. What its names mean depends on which parameters are given."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text.strip()
+        with locate_errors(quote(self._text)):
+            self._tokens, self.arguments = split_off_parameters(self._text)
+        self.source = self._text[: self._tokens[-1].start].rstrip()
+
+    def _open(self, given: Collection[str], has_heading: bool = True) -> tuple[Heading, Cursor, Scope]:
+        cursor = Cursor(self._text, self._tokens)
+        heading = read_heading(cursor) if has_heading else Heading("", {})
+        names = {*given, *heading.arguments}
+        return heading, cursor, _SCOPE._replace(given=names, variable=heading.variable)
+
+    def as_function(self, given: Collection[str] = ()) -> Activation:
+        with locate_errors(quote(self.source)):
+            heading, cursor, scope = self._open(given)
+            tree = parse(cursor, scope)
+            tree = tree if tree.has_x else parse(cursor, scope, exact_decimals=True)
+        is_a_power = any(token.kind == "^" for token in self._tokens)  # e^x keeps its own name
+        if not (heading.name or is_a_power) and (function := _as_catalogue_call(tree)):
+            return function
+        parameters = _parameters(tree, heading.arguments)
+        return Activation(
+            name=heading.name or self.source, source=self.source, definition=tree, parameters=parameters
+        )
+
+    def as_equation(self, given: Collection[str]) -> Equation | None:
+        """Its two sides, unless it has only one, or its left side is a new name for a function of x."""
+        with locate_errors(quote(self.source)):
+            heading, cursor, scope = self._open(given)
+            words = [token.text for token in self._tokens[: cursor.at] if token.kind == "name"]
+            known = _SCOPE._replace(given=given)
+            is_a_side = bool(heading.name) and (find(heading.name) or all(map(known.knows, words)))
+            sides = [] if is_a_side else parse_sides(cursor, scope)
+            if is_a_side or (heading.name and len(sides) == 1 and not sides[0][1].has_x):
+                heading, cursor, scope = self._open(given, has_heading=False)
+                sides = parse_sides(cursor, scope)
+        if len(sides) < 2:
+            return None
+        unused = set(given).difference(*(parameters_in(side) for _, side in sides))
+        sides = [(text, _with_own_parameters(side, unused)) for text, side in sides]
+        tree = node("sub", sides[0][1], sides[1][1])
+        return Equation(
+            name=self.source,
+            source=self.source,
+            definition=tree,
+            parameters=_parameters(tree, heading.arguments),
+            sides_for=lambda settings: [_side(*side, settings) for side in sides],
+            could_be_definition=bool(is_a_side) and sides[1][1].has_x,
+        )
 
 
-def parse_formula(text: str) -> Activation:
-    """The function that `[NAME =] formula` stands for."""
-    text = text.strip()
-    heading = re.match(r"([^\W\d][\w -]*?)\s*(?:\(\s*x\s*\)\s*)?=(?!=)\s*", text)
-    start = heading.end() if heading else 0
-    with locate_errors(quote(text)):
-        tree = _parse(text[start:], start)
-    if not heading and (function := _as_catalogue_call(tree)):
-        return function
-    names = dict.fromkeys(each.value for each in topological_order(tree) if each.op == "parameter")
-    parameters = tuple(Parameter(name, math.nan) for name in names)
-    return Activation(
-        name=heading[1] if heading else text, source=text, definition=tree, parameters=parameters
+def _with_own_parameters(side: Node, names: Collection[str]) -> Node:
+    """In `elu = -1:alpha=2`, alpha is elu's."""
+    if side.op != "call" or not _as_catalogue_call(side):
+        return side
+    own = zip(dict(side.value.defaults), side.args[1:], strict=True)
+    return rebuild(side, [X, *(node("parameter", value=name) if name in names else arg for name, arg in own)])
+
+
+def _side(text: str, tree: Node, settings: Mapping[str, float]) -> Activation:
+    tree = substitute(tree, {name: number(value) for name, value in settings.items()})
+    return _as_catalogue_call(tree) or Activation(name=text, source=text, definition=tree)
+
+
+def _parameters(tree: Node, declared: Mapping[str, str]) -> tuple[Parameter, ...]:
+    """Those of the heading first, with any defaults; then the others, as they come."""
+    used = parameters_in(tree)
+    return tuple(
+        Parameter(name, float(evaluate_constant(declared[name])) if declared.get(name) else math.nan)
+        for name in dict.fromkeys([*declared, *used])
+        if name in used
     )
 
 
@@ -71,15 +138,15 @@ def _as_catalogue_call(tree: Node) -> Activation | None:
 def evaluate_constant(text: str) -> Fraction:
     """An expression without x: exactly if it is rational in pi and e, and otherwise to 30 digits."""
     with locate_errors(quote(text.strip())):
-        tree = _parse(text.strip())
-        if tree.has_x or any(each.op == "parameter" for each in topological_order(tree)):
+        tokens, _ = split_off_parameters(text.strip())
+        cursor = Cursor(text.strip(), tokens)
+        tree = parse(cursor, _SCOPE, exact_decimals=True)
+        if tree.has_x or parameters_in(tree) or tokens[-1].kind != "end":
             raise FunctionError("this is no number, since it has x or an unknown name.")
         rational = lower(tree)
         if rational.op == "number" and abs(rational.value) < 2**1023:
             return Fraction(rational.value)
-        with np.errstate(all="ignore"):
-            exact = Expression(rational).evaluate_exactly(np.zeros(1), Within(0).agree)
-        hi, lo = np.array(exact).ravel().tolist()
+        hi, lo = value_of_constant(rational)
         if not math.isfinite(hi):
             raise FunctionError(
                 "it has no value." if math.isnan(hi) else "it is infinite, or too large for float64."

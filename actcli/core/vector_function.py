@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -25,14 +25,19 @@ if TYPE_CHECKING:
 Formula = Callable[..., Array]  # takes a matrix of vectors, a Precision, then the parameters
 
 
+class Description(NamedTuple):
+    text: str
+    latex: str = ""
+
+
 class VectorFunction(Function):
     """A function of each vector along an axis. Results have the input's float type."""
 
     def __init__(
         self,
         *,
-        formula: str,
-        derivative: str,
+        formula: Description,
+        derivative: Description,
         value: Formula,
         jacobian: Formula,
         undefined: Callable[[Array], Array] = lambda x: np.zeros(len(x), bool),

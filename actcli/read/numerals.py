@@ -13,7 +13,7 @@ from actcli.rows import Array
 
 # Not NFKC, which would turn 10² into 102.
 TO_ASCII = {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)} | str.maketrans(
-    {"−": "-", "–": "-", "、": ",", "∞": "inf", "\ufeff": "", "\u200b": ""}
+    {"−": "-", "–": "-", "、": ",", "【": "[", "】": "]", "∞": "inf", "\ufeff": "", "\u200b": ""}
 )
 
 NUMBER = r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf(?:inity)?|nan)"

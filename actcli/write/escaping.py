@@ -12,7 +12,7 @@ _FORMULA_START = r"[\t\r]|\s*[=+\-@]"
 _PLAIN_NUMBER = r"[+-]?\d+(\.\d*)?([eE][+-]?\d+)?"
 _ASCII_FORMS = (  # each symbol, then what stands for it
     "σ sigmoid  Φ Phi  φ phi  Σ sum  δ delta  τ tau  π pi  √ sqrt  ² ^2  ³ ^3  · *  × x  − -  ± +-  ∞ inf "
-    "≈ ~  → ->  … ...  ⋮ :  ␣ _  ∪ U  ≤ <=  ≥ >=  ≠ !=  ′ '  ″ ''  α alpha  β beta  θ theta  λ lambda"
+    "∂ d  ≈ ~  → ->  … ...  ⋮ :  ␣ _  ∪ U  ≤ <=  ≥ >=  ≠ !=  ′ '  ″ ''  α alpha  β beta  θ theta  λ lambda"
 )
 
 
@@ -38,7 +38,8 @@ def make_encodable(text: str, encoding: str) -> str:
     if text.isascii() or encoding.lower().startswith("utf"):
         return text
     words = _ASCII_FORMS.split()
-    respelled = text.translate(str.maketrans(dict(zip(words[::2], words[1::2], strict=True))))
+    bracketed = re.sub(r"√([\w.]+)", r"√(\1)", text)
+    respelled = bracketed.translate(str.maketrans(dict(zip(words[::2], words[1::2], strict=True))))
     return respelled.encode(encoding, "backslashreplace").decode(encoding)
 
 

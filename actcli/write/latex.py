@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import BinaryIO
 
-from actcli.report import Report
+from actcli.report import Mathematics, Report
 from actcli.write.context import Context
 from actcli.write.escaping import escape_label
 from actcli.write.people_cells import is_text, people_cells
@@ -13,7 +13,7 @@ from actcli.write.report_text import stream_pages
 _SYMBOLS = (  # each symbol, then how mathematics spells it
     r"σ \sigma  Φ \Phi  φ \varphi  Σ \sum  δ \delta  τ \tau  π \pi  √ \surd  ² ^2  ³ ^3  "
     r"· \cdot  × \times  − -  ± \pm  ∞ \infty  ≈ \approx  → \to  … \ldots  ∪ \cup  "
-    r"≤ \le  ≥ \ge  ≠ \ne  ‖ \|  < <  > >  | |"
+    r"≤ \le  ≥ \ge  ≠ \ne  ‖ \|  ∂ \partial  < <  > >  | |"
 )
 _ESCAPES = str.maketrans(
     {pair[0]: f"${pair[2:]}$" for pair in _SYMBOLS.split("  ")}
@@ -31,6 +31,8 @@ _CLOSING = b"\\hline\n\\end{tabular}\n"
 
 
 def _text(text: str) -> str:
+    if isinstance(text, Mathematics) and (latex := text.latex()):
+        return f"${latex}$"
     return re.sub(r"([-'])(?=\1)", r"\1{}", escape_label(text).translate(_ESCAPES))  # no ligatures
 
 

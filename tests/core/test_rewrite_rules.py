@@ -8,8 +8,8 @@ from actcli.core import get
 from actcli.core.arithmetic.pairs import nearest
 from actcli.core.evaluation import Within
 from actcli.core.formula.basis import BASIS
-from actcli.core.formula.derivative import textbook_derivative
 from actcli.core.formula.expression import Expression
+from actcli.core.formula.textbook import Rules
 from actcli.core.formula.tidying import tidy
 from actcli.core.formula.tree import X, apply, node, number
 from tests import reference
@@ -142,5 +142,5 @@ def test_each_basic_function_and_its_slopes(name):
     ],
 )  # fmt: skip
 def test_the_printed_derivative_is_the_derivative(template):
-    printed = tidy(textbook_derivative(get(f"f = {spelled(template)}").tree))
+    printed = tidy(Rules().derivative(get(f"f = {spelled(template)}").tree))
     assert_equal_to(template, Expression.of(printed, {}), order=1)

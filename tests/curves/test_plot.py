@@ -9,7 +9,6 @@ from matplotlib.mathtext import MathTextParser
 
 from actcli.core import exponential, get, relu, sigmoid, step
 from actcli.core.functions.catalogue import ACTIVATIONS
-from actcli.core.naming import parse_function
 from actcli.curves.reports.comparison import difference_chart
 from actcli.curves.reports.formula_text import latex_of
 from actcli.curves.reports.plots import View, function_chart
@@ -88,7 +87,7 @@ def test_vector_functions_jump_with_dots_too():
 
 def test_every_formula_typesets():
     formulas = ["a_b*x^-2 if not x > 1e-9 or x != 3 else 2^x^2", "sign(x)*erfc(abs(x))*elu'(x, 2)*1e300"]
-    for function in [*ACTIVATIONS, *map(parse_function, formulas)]:
+    for function in [*ACTIVATIONS, *map(get, formulas)]:
         assert MathTextParser("path").parse(f"${latex_of(function)}$").width > 0
 
 
@@ -128,11 +127,11 @@ def test_only_a_closed_dot_is_filled(closed, fill):
 
 
 def test_a_pole_runs_off_a_shared_axis():
-    (panel,) = function_chart([parse_function("1/x"), exponential], [0], View()).panels
+    (panel,) = function_chart([get("1/x"), exponential], [0], View()).panels
     assert 148 < panel.y_span[1] < 200 < np.nanmax(panel.series[0].y)
     assert np.nanmin(panel.series[0].y) < panel.y_span[0]
 
 
 def test_each_pole_reaches_past_the_axis():
-    series = only_series(parse_function("tan(x)"))
+    series = only_series(get("tan(x)"))
     assert all(np.nanmax(series.y[abs(series.x - k * np.pi / 2) < 0.1]) > 1e5 for k in (-3, -1, 1, 3))

@@ -12,7 +12,7 @@ from matplotlib.image import imread
 from mpmath import mp
 
 from actcli.core import CATALOGUE
-from actcli.core.naming import parse_function
+from actcli.core.naming import get
 from actcli.curves.reports.plots import View, function_chart
 from actcli.report import Panel, Series
 from actcli.write import fonts
@@ -45,7 +45,7 @@ def test_each_of_several_equal_curves_shows(act):
 
 
 def test_derivatives_have_a_panel_and_their_functions_dash():
-    panels = function_chart([parse_function("tanh"), parse_function("elu:1")], [0, 1], View()).panels
+    panels = function_chart([get("tanh"), get("elu:1")], [0, 1], View()).panels
     assert [panel.y_label for panel in panels] == ["f(x)", "f′(x)"]
     dashes = []
     for panel in panels:
@@ -92,10 +92,10 @@ def test_bars_carry_their_values():
 
 
 def test_a_mark_has_its_tangent_unless_there_is_none():
-    _, smooth = function_chart([parse_function("x^2")], [0], View(marks=[3])).panels[0].series
+    _, smooth = function_chart([get("x^2")], [0], View(marks=[3])).panels[0].series
     assert smooth.label.endswith("at 3: value 9, slope 6")
     assert smooth.y == pytest.approx(6 * smooth.x - 9)
-    _, corner = function_chart([parse_function("relu")], [0], View(marks=[0])).panels[0].series
+    _, corner = function_chart([get("relu")], [0], View(marks=[0])).panels[0].series
     assert (corner.label, np.ptp(corner.x)) == ("ReLU at 0: value 0, no tangent at a corner", 0)
 
 

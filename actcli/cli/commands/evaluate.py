@@ -25,6 +25,7 @@ def command(
     values: o.Values = None,
     deriv: o.Deriv = False,
     deriv2: o.Deriv2 = False,
+    wrt: o.Wrt = None,
     alpha: o.Alpha = None,
     dtype: o.Dtype = None,
     times: Times = None,
@@ -40,17 +41,21 @@ def command(
       act eval sigmoid --deriv 0 5 40
       seq -2 2 | act eval elu:alpha=0.5
       act eval gelu -3 1 --dtype f16 --hex
-      act eval 'x*tanh(exp(x))' -1 1/2
+      act eval 'x tanh(e^x)' -1 1/2
+      act eval silu:beta=2 --wrt beta 1
 
     For a vector function such as sparsemax, --deriv gives the Jacobian.
     """
-    function, order = o.parse_one_function(name, alpha, allows_constants=True), o.single_order(deriv, deriv2)
+    function = o.parse_one_function(name, alpha, allows_constants=True)
+    order = o.single_order(deriv, deriv2, wrt)
     if o.is_constant(function):
         if o.parameter_spelling(name) and (values or given.source or order or stdin_brings_data()):
             raise o.constant_error(name)
         if values or given.source:
             raise ActError(f"{function.name} has no x, so it takes no numbers.", "Name a function first.")
         values = ["0"]
+    if parameter := o.parameter_of([function], wrt):
+        function, order = o.elementwise(function).wrt(parameter, order), 0
     takes_vectors = isinstance(function, VectorFunction)
     if axis is not None and not takes_vectors:
         raise ActError(f"--axis does not apply: {function.name} works on each number alone.")

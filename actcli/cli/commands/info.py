@@ -6,9 +6,11 @@ from typing import Annotated
 from actcli.cli import options as o
 from actcli.cli.output import OutputOptions, open_output
 from actcli.core.arithmetic.number_formats import FORMAT_NAMES
-from actcli.curves.reports.cards import card
+from actcli.curves.reports.formula_text import NOTATIONS, expression_of
+from actcli.errors import ActError, quote
 
 _TALLEST_CARD = 48
+_PANEL = "One expression in place of the card"
 
 
 def command(
@@ -18,6 +20,15 @@ def command(
         str | None,
         o.option("--dtype", metavar="TYPE", help=f"Also say where it saturates in one of {FORMAT_NAMES}."),
     ] = None,
+    notation: Annotated[
+        str | None,
+        o.option(
+            "--as", metavar="FORM", panel=_PANEL, help=f"Print the formula as one of {', '.join(NOTATIONS)}."
+        ),
+    ] = None,
+    deriv: Annotated[bool, o.option("--deriv", "-d", panel=_PANEL, help="Print its derivative.")] = False,
+    deriv2: Annotated[bool, o.option("--deriv2", panel=_PANEL, help="Print its second derivative.")] = False,
+    wrt: Annotated[str | None, o.option("--wrt", metavar="NAME", panel=_PANEL, help=o.WRT_HELP)] = None,
     *,
     out: OutputOptions,
 ) -> None:
@@ -27,7 +38,26 @@ def command(
       act info gelu
       act info elu:0.5 --format json
       act info sigmoid --dtype f16
+      act info mish --deriv --as latex
     """
+    if order := o.single_order(deriv, deriv2, wrt):
+        notation = notation or "text"
+    if notation is None:
+        _show_card(name, alpha, dtype, out)
+        return
+    if notation.lower() not in NOTATIONS:
+        raise ActError(f"unknown --as {quote(notation)}.", f"Use one of {', '.join(NOTATIONS)}.")
+    for option, value in {"--dtype": dtype, "--format": out.format_name, "--digits": out.digits}.items():
+        if value is not None:
+            raise ActError(f"{option} is for the card.", "Choose the expression's form with --as.")
+    function = o.parse_activation(name, alpha)
+    output = open_output(OutputOptions(path=out.path, format_name="plain"))
+    output.line(expression_of(function, NOTATIONS[notation.lower()], order, o.parameter_of([function], wrt)))
+
+
+def _show_card(name: str, alpha: str | None, dtype: str | None, out: OutputOptions) -> None:
+    from actcli.curves.reports.cards import card
+
     function, output = o.parse_one_function(name, alpha), open_output(out)
     is_cramped = output.elides and shutil.get_terminal_size().lines < _TALLEST_CARD
     output.report(card(function, o.parse_dtype(dtype), out.digits or 5, is_cramped))

@@ -19,6 +19,7 @@ def command(
     names: o.OptionalFunctions = None,
     deriv: o.Deriv = False,
     deriv2: o.Deriv2 = False,
+    wrt: o.Wrt = None,
     alpha: o.Alphas = None,
     span: Range = None,
     y_span: Annotated[str | None, o.option("--ylim", metavar="A:B", help="The range of y.")] = None,
@@ -53,15 +54,17 @@ def command(
     functions = o.parse_functions(names or [function.name for function in ACTIVATIONS], alpha)
     view = View(span_of(span), None if y_span is None else span_of(y_span, "--ylim"), log_y, span is None)
     view = view._replace(marks=[] if marks is None else o.parse_numbers(marks, "--mark"))
+    view = view._replace(wrt=o.parameter_of(functions, wrt))
     if log_y and view.y_span and not 0 < view.y_span[0] < view.y_span[1] <= 1e200:
         raise ActError("with --log-y, both ends of --ylim must be above 0, and at most 1e200.")
     output = open_output(OutputOptions(path=path), ["chart"], figure=figure)
     if path is None and not term:
         words = ["all"] if every else list(dict.fromkeys(_stem(function.name) for function in functions))[:6]
         words += [word for word, is_asked in {"deriv": deriv, "deriv2": deriv2}.items() if is_asked]
+        words += ["wrt", _stem(view.wrt)] if view.wrt else []
         output = output._replace(picture=Picture("-".join(words) + ".png", PNG, is_ours=True))
 
-    chart = function_chart(functions, o.every_order(deriv, deriv2), view, grid or every)
+    chart = function_chart(functions, o.every_order(deriv, deriv2, wrt), view, grid or every)
     written = output.save_picture(lambda: chart)
     if written is None or (output.context.is_terminal and len(chart.panels) <= _MOST_TERMINAL_PANELS):
         output.write(chart=lambda: figure.reword(chart))

@@ -1,6 +1,5 @@
 """act solve"""
 
-import re
 from typing import Annotated
 
 import typer
@@ -9,10 +8,10 @@ from actcli.cli import options as o
 from actcli.cli.output import OutputOptions, open_output
 from actcli.cli.ranges import span_of
 from actcli.cli.reading import read_numbers
-from actcli.core.activation import Activation
-from actcli.curves.reports.solutions import solutions_report
-from actcli.curves.solving import solve
-from actcli.phrases import derivative_name
+from actcli.cli.streams import stdin_has_data_waiting
+from actcli.core.equation import Equation
+from actcli.curves.reports.solutions import equation_report, solutions_report
+from actcli.errors import ActError, quote
 from actcli.read.read_options import ReadOptions
 from actcli.rows import Rows
 
@@ -32,21 +31,30 @@ def command(
     *,
     out: OutputOptions,
 ) -> None:
-    """Find every x at which a function, or its derivative, is Y.
+    """Find every x at which a function, or its derivative, is Y; or solve an equation.
 
     \b
       act solve sigmoid 0.9
-      act solve 'x^2 = 2'
+      act solve 'cos(x) = x'
       act solve gelu --deriv 0
       act solve 'sin(x)' 1/2 --range 0:pi
     """
-    if not values and (equation := re.fullmatch(r"([^=<>!:]+)=([-+\d.e/ ]+)", name)):
-        name, values = equation[1], [equation[2]]
-    function, order = o.parse_activation(name, alpha), o.single_order(deriv, deriv2)
-    if order:
-        function = Activation(
-            name=derivative_name(function, order), definition=function.expression.differentiate(order).root
-        )
-    output, ends = open_output(out), None if span is None else span_of(span)
+    function = o.parse_activation(name, alpha, may_be_equation=True)
+    order, output = o.single_order(deriv, deriv2), open_output(out)
+    ends = None if span is None else span_of(span)
+    if isinstance(function, Equation):
+        _refuse_values(function, values)
+        output.report(equation_report(function, order, ends))
+        return
     wanted = Rows.join(list(read_numbers(values, None, ReadOptions()).blocks)).values.ravel().tolist()
-    output.report(solutions_report(function, solve(function, wanted, ends), ends))
+    output.report(solutions_report(function, order, wanted, ends))
+
+
+def _refuse_values(equation: Equation, values: list[str] | None) -> None:
+    if equation.could_be_definition and (values or stdin_has_data_waiting()):
+        raise ActError(
+            f"{quote(equation.name)} may be an equation, or a formula with a name.",
+            "For the equation give no Y. For the formula leave out the name.",
+        )
+    if values:
+        raise ActError(f"{quote(equation.name)} is an equation, so it takes no Y.")

@@ -21,6 +21,7 @@ def command(
     ] = False,
     deriv: o.Deriv = False,
     deriv2: o.Deriv2 = False,
+    wrt: o.Wrt = None,
     alpha: o.Alphas = None,
     dtype: o.Dtype = None,
     quant: QuantOptions,
@@ -30,18 +31,19 @@ def command(
 
     \b
       act table sigmoid tanh --deriv
+      act table silu:beta=0.1,1,10 --wrt beta
       act table relu --range -3:3 --step 0.1 --format csv
       act table gelu --dtype bf16 --all -o golden.npz
       act table sigmoid --dtype q15 --range -8:8 -o lut.h
       act table tanh --dtype int8 --in-quant 0.05,-3 --out-quant 1/128,0
 
-    --deriv and --deriv2 add columns. --dtype q15 and int8 give lookup tables, also as C headers.
+    --deriv, --deriv2 and --wrt add columns. --dtype q15 and int8 give lookup tables, also as C headers.
     """
     functions = o.parse_activations(names, alpha)
     if every:
         o.at_most_one({"--all": True} | grid.given)
     if write_integers := INTEGER_TABLES.get((dtype or "").lower()):
-        o.at_most_one({f"--dtype {dtype}": True, "--all": every, "--hex": out.bit_patterns})
+        o.at_most_one({f"--dtype {dtype}": True, "--all": every, "--hex": out.bit_patterns, "--wrt": wrt})
         if len(functions) > 1:
             raise ActError("a lookup table holds one function.", "Run act table once for each.")
         write_integers(TableArguments(functions[0], o.single_order(deriv, deriv2), grid, quant, out))
@@ -59,7 +61,8 @@ def command(
     )
 
     x = number_format.every_finite() if every else number_format.round(grid.points(default_count=11))
-    table = Tabulation(functions, o.every_order(deriv, deriv2), x, number_format)
+    orders, parameter = o.every_order(deriv, deriv2, wrt), o.parameter_of(functions, wrt)
+    table = Tabulation(functions, orders, x, number_format, parameter)
     output.write(
         report=lambda: [table.report(output.format.for_people)], numbers=table.numbers, arrays=table.arrays
     )

@@ -1,6 +1,6 @@
 """Building trees without the zeros and ones that differentiation would leave in them."""
 
-from actcli.core.formula.tree import ONE, ZERO, Node, node, number
+from actcli.core.formula.tree import ONE, ZERO, E, Node, apply, node, number
 
 
 def negate(a: Node) -> Node:
@@ -32,11 +32,27 @@ def times(a: Node, b: Node, depth: int = 2) -> Node:
     for pieces, other in ((b, a), (a, b)):
         if depth and pieces.op == "branch" and ZERO in pieces.args[2:]:
             return branch(*pieces.args[:2], *(times(other, piece, depth - 1) for piece in pieces.args[2:]))
+        if depth and pieces.op == "if" and _has_flat_piece(pieces):
+            return choice(pieces.args[0], *(times(other, piece, depth - 1) for piece in pieces.args[1:]))
     return node("mul", a, b)
+
+
+def _has_flat_piece(each: Node) -> bool:
+    while each.op == "if" and each.args[1] is not ZERO:
+        each = each.args[2]
+    return each is ZERO or each.op == "if"
 
 
 def over(a: Node, b: Node) -> Node:
     return a if a is ZERO or b is ONE else node("div", a, b)
+
+
+def raised(base: Node, exponent: Node) -> Node:
+    return apply("exp", exponent) if base is E else node("pow", base, exponent)
+
+
+def choice(condition: Node, then: Node, otherwise: Node) -> Node:
+    return then if then is otherwise else node("if", condition, then, otherwise)
 
 
 def branch(*args: Node) -> Node:

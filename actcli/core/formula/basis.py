@@ -194,7 +194,6 @@ BASIS = {
         lambda u, y: (abs(u) + 1) * y,  # |φ′| = |u|·φ is 0 at 0, but not beside it
         lambda u: (-u * u / 2).exp() / (2 * u.pi()).sqrt(),
         (0, 0),
-        is_typed=False,
         wide_bits=70,
         squares_its_argument=True,
     ),

@@ -4,23 +4,16 @@ from collections.abc import Sequence
 
 from actcli.core.formula.algebra import branch, minus, negate, over, plus, times
 from actcli.core.formula.basis import BASIS
-from actcli.core.formula.tree import ONE, ZERO, Node, X, apply, body_of, fold, node, topological_order
-
-_SHORT = 6  # nodes in a definition whose derivative is written out, where others get a prime
+from actcli.core.formula.tree import ONE, ZERO, Node, X, apply, fold, node, topological_order
 
 
-def derivative(root: Node) -> Node:
-    """The derivative of a lowered tree. It is undefined wherever the function is."""
-    slope = fold(root, _slope)
+def derivative(root: Node, variable: Node = X) -> Node:
+    """The derivative of a lowered tree, along x or a parameter. It is undefined wherever the function is."""
+    slope = fold(root, lambda each, slopes: ONE if each is variable else slope_of(each, slopes))
     nodes = topological_order(root)
-    if any(each.op == "branch" for each in nodes):
+    if variable is X and any(each.op == "branch" for each in nodes):
         slope = node("two_sided", slope, X)
     return node("within", root, slope) if any(map(_may_be_undefined, nodes)) else slope
-
-
-def textbook_derivative(root: Node) -> Node:
-    """The derivative of a tree as it was typed, for people to read. It ignores the corners themselves."""
-    return fold(root, _textbook_slope)
 
 
 def _may_be_undefined(each: Node) -> bool:
@@ -29,12 +22,11 @@ def _may_be_undefined(each: Node) -> bool:
     return each.op == "pow" or (each.op == "apply" and BASIS[each.value].least > float("-inf"))
 
 
-def _slope(each: Node, slopes: Sequence[Node]) -> Node:
-    if not each.has_x:
+def slope_of(each: Node, slopes: Sequence[Node]) -> Node:
+    """The chain rule for one node, given its operands' slopes."""
+    if all(slope is ZERO for slope in slopes):
         return ZERO
     match each.op, each.args, slopes:
-        case "x", _, _:
-            return ONE
         case "sub" | "div", [a, b], _ if a is b:
             return ZERO
         case "neg", _, [da]:
@@ -49,7 +41,8 @@ def _slope(each: Node, slopes: Sequence[Node]) -> Node:
             return over(da, b) if db is ZERO else over(minus(times(da, b), times(a, db)), times(b, b))
         case "pow", [a, b], [da, db]:
             along_base = times(times(b, node("pow", a, minus(b, ONE))), da)
-            return plus(along_base, times(times(each, apply("log", a)), db))
+            log = apply("log", branch(a, ZERO, a, ONE, a) if a.has_x else a)  # 0^b is 0 for every b > 0
+            return plus(along_base, times(times(each, log), db))
         case "apply", [a], [da]:
             return times(BASIS[each.value].slope(a), da)
         case "branch", [left, right, *_], [_, _, below, at, above]:
@@ -68,42 +61,3 @@ def _nearest_zero(p: Node, q: Node) -> Node:
     both_negative = branch(q, ZERO, branch(p, q, q, p, p), q, ZERO)
     both_positive = branch(q, ZERO, ZERO, q, branch(p, q, p, p, q))
     return branch(p, ZERO, both_negative, p, both_positive)
-
-
-def _textbook_slope(each: Node, slopes: Sequence[Node]) -> Node:
-    if not each.has_x:
-        return ZERO
-    match each.op, each.args, slopes:
-        case "apply", [a], [da] if textbook := BASIS[each.value].textbook_slope:
-            return times(textbook(a), da)
-        case "abs", [a], [da]:
-            return times(node("sign", a), da)
-        case "max" | "min", [a, b], [da, db]:
-            return _choice(node("compare", a, b, value=">" if each.op == "max" else "<"), da, db)
-        case "clip", [a, low, high], [da, d_low, d_high]:
-            above_low, under_high = node("compare", low, a, value="<"), node("compare", a, high, value="<")
-            return _choice(node("and", above_low, under_high), da, _choice(under_high, d_low, d_high))
-        case "if", [condition, *_], [_, then, otherwise]:
-            return _choice(condition, then, otherwise)
-        case "call", _, _:
-            return _call_slope(each, slopes)
-        case "sign" | "compare" | "and" | "or" | "not", _, _:
-            return ZERO
-    return _slope(each, slopes)
-
-
-def _choice(condition: Node, then: Node, otherwise: Node) -> Node:
-    return then if then is otherwise else node("if", condition, then, otherwise)
-
-
-def _call_slope(call: Node, slopes: Sequence[Node]) -> Node:
-    callee = call.value
-    body = callee.body
-    if any(slope is not ZERO for slope in slopes[1:]):  # a parameter moves with x
-        for _ in range(callee.order):
-            body = textbook_derivative(body)
-        return textbook_derivative(body_of(call, body, call.args))
-    nodes = topological_order(body)
-    if callee.order == 0 and len(nodes) <= _SHORT and all(each.op not in ("if", "clip") for each in nodes):
-        return times(body_of(call, textbook_derivative(body), call.args), slopes[0])
-    return times(node("call", *call.args, value=callee._replace(order=callee.order + 1)), slopes[0])

@@ -16,7 +16,7 @@ from actcli.core.arithmetic.wide import Array
 from actcli.core.formula import balls
 from actcli.core.formula.balls import Finite, Huge, Value
 from actcli.core.formula.basis import PERIODIC
-from actcli.core.formula.tree import Node, X, topological_order
+from actcli.core.formula.tree import BESIDE, Node, X, topological_order
 from actcli.errors import UnsettledWarning
 
 Agree = Callable[[Pair, Pair], Array]  # whether the low and high ends of some balls are close enough
@@ -25,7 +25,7 @@ _BITS = (128, 320, 1280, 4096, 16384)
 _BATCH = 64
 _MOST_FAILURES = 64  # after so many, the highest precisions are not tried again, so that nothing hangs
 _FAR_POINTS = ((3, 1100), (5, 1500), (7, 2200))  # m·2^e, where a limit is looked for
-_BESIDE = fmpq(1, 2**2300)  # a step so short that no slope in float64 changes over it
+_BESIDE = fmpq(*BESIDE.as_integer_ratio())
 _OUT_OF_RANGE = 2400  # bits beyond which only a number's sign matters
 _UNKNOWN = (-math.inf, 0.0, math.inf, 0.0)
 _PRECISION_IS_GLOBAL = Lock()
@@ -92,8 +92,11 @@ class _Program:
         """At a join whose two one-sided derivatives agree, give their value rather than the piece's own."""
         if not (self._met_a_tie and each.args[1] is X and isinstance(argument, Finite)):
             return slope
-        sides = _Program(topological_order(each.args[0]))
-        left, right = (sides._run(balls.add(argument, Finite(side * _BESIDE))) for side in (-1, 1))
+        if each.value:
+            left, right = (_Program(topological_order(side))._run(argument) for side in each.value)
+        else:
+            sides = _Program(topological_order(each.args[0]))
+            left, right = (sides._run(balls.add(argument, Finite(side * _BESIDE))) for side in (-1, 1))
         return balls.common(left, right, otherwise=slope)
 
 

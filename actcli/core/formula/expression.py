@@ -8,11 +8,22 @@ import numpy as np
 from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Array, Real, leading_part, where
+from actcli.core.evaluation import Within
 from actcli.core.formula.basis import BASIS, PERIODIC
 from actcli.core.formula.bounded import evaluate_bounded
 from actcli.core.formula.derivative import derivative
 from actcli.core.formula.lowering import lower
-from actcli.core.formula.tree import ZERO, Node, node, number, substitute, topological_order
+from actcli.core.formula.tree import (
+    BESIDE,
+    ZERO,
+    Node,
+    X,
+    node,
+    number,
+    parameters_in,
+    substitute,
+    topological_order,
+)
 
 
 class Expression:
@@ -23,6 +34,21 @@ class Expression:
     @classmethod
     def of(cls, tree: Node, settings: Mapping[str, float]) -> "Expression":
         return cls(lower(substitute(tree, {name: number(value) for name, value in settings.items()})))
+
+    @classmethod
+    def along_parameter(
+        cls, tree: Node, settings: Mapping[str, float], name: str, order: int
+    ) -> "Expression":
+        """A derivative with respect to a parameter."""
+        parameter, others = node("parameter", value=name), {key: number(settings[key]) for key in settings}
+        value, slope = others.pop(name).value, lower(substitute(tree, others))
+        branches = [each for each in topological_order(slope) if each.op == "branch"]
+        for _ in range(order):
+            slope = derivative(slope, parameter)
+        below, at, above = (lower(substitute(slope, {name: number(value + k * BESIDE)})) for k in (-1, 0, 1))
+        if any(name in parameters_in(side) for each in branches for side in each.args[:2]):
+            at = node("two_sided", at, X, value=(below, above))
+        return cls(at)
 
     @cached_property
     def _slope(self) -> "Expression":
@@ -37,7 +63,9 @@ class Expression:
         y, bound = result.y, np.broadcast_to(0.0 if result.bound is None else result.bound, x.shape)
         if np.shape(leading_part(y)) != x.shape:
             y = where(np.ones(x.shape, bool), y, 0.0)
-        if result.ties is not None and any(each.op == "two_sided" for each in self.steps):
+        if result.ties is not None and any(each.op == "two_sided" and each.value for each in self.steps):
+            bound = np.where(result.ties, np.inf, bound)  # along a parameter, any tie may be a join
+        elif result.ties is not None and any(each.op == "two_sided" for each in self.steps):
             # A tie that is gone just beside x marks a join, whose two-sided slope only Arb can settle.
             beside = evaluate_bounded(self.steps, x * (1 + 2.0**-30) + 2.0**-200, arithmetic).ties
             bound = np.where(result.ties > (0 if beside is None else beside), np.inf, bound)
@@ -81,3 +109,10 @@ class Expression:
                 found[each] = None
                 pending += each.args if each.op in ("mul", "neg") else ()
         return [each for each in found if each.op not in ("mul", "neg")]
+
+
+@np.errstate(all="ignore")
+def value_of_constant(root: Node) -> tuple[float, float]:
+    """The nearest float to a lowered tree that has no x, and the rest."""
+    hi, lo = np.array(Expression(root).evaluate_exactly(np.zeros(1), Within(0).agree)).ravel().tolist()
+    return hi, lo

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
+from actcli.core.formula.conditions import HOLDS
 from actcli.core.formula.derivative import derivative
 from actcli.core.formula.identities import stabilise
 from actcli.core.formula.tree import ONE, ZERO, Node, body_of, fold, node, number, rebuild
@@ -17,16 +18,6 @@ _ARITHMETIC: dict[str, Callable[..., Fraction]] = {
 }
 _MOST_BITS = 10_000  # of a constant that is worked out in advance
 _MOST_MULTIPLIED = 64  # a greater power goes through its logarithm
-
-# Whether each comparison holds for left < right, left = right and left > right.
-_HOLDS = {
-    "<": (True, False, False),
-    "<=": (True, True, False),
-    ">": (False, False, True),
-    ">=": (False, True, True),
-    "==": (False, True, False),
-    "!=": (True, False, True),
-}
 
 
 def lower(root: Node) -> Node:
@@ -94,5 +85,5 @@ def _choice(condition: Node, then: Node, otherwise: Node) -> Node:
         case "or", [a, b]:
             return _choice(a, then, _choice(b, then, otherwise))
     return node(
-        "branch", *condition.args, *(then if holds else otherwise for holds in _HOLDS[condition.value])
+        "branch", *condition.args, *(then if holds else otherwise for holds in HOLDS[condition.value])
     )

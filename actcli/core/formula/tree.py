@@ -14,7 +14,7 @@
 
 | branch | left, right, then the results for left < right, = and > | true for max and min |
 | within | a function, and what to give wherever that is defined | |
-| two_sided | a derivative, and x | |
+| two_sided | a derivative, and x | along a parameter: the derivative just below and above its value |
 
 Pieces may meet with no corner, as in max(x, 0) + min(x, 0). `two_sided` gives the slope of both sides there.
 """
@@ -28,14 +28,18 @@ from actcli import limits
 
 Result = TypeVar("Result")
 
+BESIDE = Fraction(1, 2**2300)  # a step so short that no slope in float64 changes over it
+
 
 class Node:
-    __slots__ = ("__weakref__", "args", "has_x", "op", "value")
+    __slots__ = ("__weakref__", "args", "has_x", "height", "op", "size", "value")
 
     op: str
     args: tuple["Node", ...]
     value: Any
     has_x: bool
+    height: int
+    size: int  # how many nodes it has when it is printed
 
     def applies(self, name: str) -> bool:
         return self.op == "apply" and bool(self.value == name)
@@ -46,7 +50,7 @@ class Callee(NamedTuple):
 
     name: str
     body: Node
-    defaults: tuple[tuple[str, float], ...] = ()
+    defaults: tuple[tuple[str, float | None], ...] = ()  # None for a second operand
     order: int = 0
 
 
@@ -59,6 +63,8 @@ def node(op: str, *args: Node, value: Any = None) -> Node:
         _EVERY_NODE[key] = found = Node()
         found.op, found.args, found.value = op, args, value
         found.has_x = op == "x" or any(arg.has_x for arg in args)
+        found.height = 1 + max([arg.height for arg in args], default=0)
+        found.size = 1 + sum([arg.size for arg in args])
     return found
 
 
@@ -70,7 +76,15 @@ def apply(name: str, argument: Node) -> Node:
     return node("apply", argument, value=name)
 
 
-X, PI, ZERO, ONE, TWO = node("x"), node("pi"), number(0), number(1), number(2)
+X, PI, E, ZERO, ONE, TWO = node("x"), node("pi"), node("e"), number(0), number(1), number(2)
+INFINITE, UNDEFINED = node("div", ONE, ZERO), apply("sqrt", number(-1))
+
+
+def literal_of(each: Node) -> float | None:
+    """The value of a plain number, with or without a minus sign."""
+    if each.op == "neg" and each.args[0].op == "number":
+        return -float(each.args[0].value)
+    return float(each.value) if each.op == "number" else None
 
 
 def topological_order(root: Node) -> list[Node]:
@@ -94,6 +108,10 @@ def fold(root: Node, rule: Callable[[Node, Sequence[Result]], Result]) -> Result
     for each in topological_order(root):
         results[each] = rule(each, [results[arg] for arg in each.args])
     return results[root]
+
+
+def parameters_in(root: Node) -> list[str]:
+    return [each.value for each in topological_order(root) if each.op == "parameter"]
 
 
 def rebuild(each: Node, args: Sequence[Node]) -> Node:

@@ -75,8 +75,9 @@ _BY_NAME = {_fold_name(name): record for record in CATALOGUE for name in (record
 
 
 def find(name: str) -> AnyFunction | None:
-    """A leading - is a minus sign, not a hyphen."""
-    return None if name.strip().startswith("-") else _BY_NAME.get(_fold_name(name))
+    """A - at the start, or beside a space, is a minus sign and no hyphen."""
+    has_minus = " -" in f" {name}" or "- " in f"{name} "
+    return None if has_minus else _BY_NAME.get(_fold_name(name))
 
 
 def closest_name(name: str) -> str | None:

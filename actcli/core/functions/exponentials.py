@@ -164,7 +164,7 @@ xielu = Activation(
         Parameter("alpha_p", 0.8),
         Parameter("alpha_n", 0.8),
         Parameter("beta", 0.5),
-        Parameter("eps", -1e-6),
+        Parameter("eps", -1e-6, aliases=("epsilon",)),
     ),
     notes=Notes(
         strengths="A slope that keeps growing for positive input, and is never lost for negative.",

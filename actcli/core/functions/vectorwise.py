@@ -8,7 +8,7 @@ from actcli.core.arithmetic.wide import Array, Real, row_sum, where
 from actcli.core.distribution import Distribution, rank_one_jacobian, without_infinite_peaks
 from actcli.core.function import Notes, Parameter
 from actcli.core.functions import kernel_errors
-from actcli.core.vector_function import VectorFunction
+from actcli.core.vector_function import Description, VectorFunction
 from actcli.errors import InputError
 
 _TEMPERATURE = (Parameter("temperature", 1, at_least=0),)
@@ -16,8 +16,12 @@ _BRIDLE = "Bridle (1990), Probabilistic Interpretation of Feedforward Classifica
 
 softmax = VectorFunction(
     name="softmax",
-    formula="e^z_k / Σ e^z_i, z = x/temperature",
-    derivative="p_i·(δ_ij − p_j) / temperature",
+    formula=Description(
+        "e^z_k / Σ e^z_i, z = x/temperature", r"e^{z_k} / \sum_i e^{z_i},\ z = x/\mathrm{temperature}"
+    ),
+    derivative=Description(
+        "p_i·(δ_ij − p_j) / temperature", r"p_i(\delta_{ij} - p_j) / \mathrm{temperature}"
+    ),
     parameters=_TEMPERATURE,
     value=lambda x, precision, t: Distribution(x, precision, t).probabilities(),
     jacobian=lambda x, precision, t: Distribution(x, precision, t).jacobian(),
@@ -38,8 +42,10 @@ softmax = VectorFunction(
 log_softmax = VectorFunction(
     name="log_softmax",
     title="log-softmax",
-    formula="z_k − ln Σ e^z_i, z = x/temperature",
-    derivative="(δ_ij − p_j) / temperature",
+    formula=Description(
+        "z_k − ln Σ e^z_i, z = x/temperature", r"z_k - \ln \sum_i e^{z_i},\ z = x/\mathrm{temperature}"
+    ),
+    derivative=Description("(δ_ij − p_j) / temperature", r"(\delta_{ij} - p_j) / \mathrm{temperature}"),
     parameters=_TEMPERATURE,
     value=lambda x, precision, t: Distribution(x, precision, t).log_probabilities(),
     jacobian=lambda x, precision, t: Distribution(x, precision, t).jacobian(log=True),
@@ -57,8 +63,10 @@ log_softmax = VectorFunction(
 
 softmin = VectorFunction(
     name="softmin",
-    formula="softmax(−x)",
-    derivative="p_i·(p_j − δ_ij) / temperature",
+    formula=Description("softmax(−x)", r"\mathrm{softmax}(-x)"),
+    derivative=Description(
+        "p_i·(p_j − δ_ij) / temperature", r"p_i(p_j - \delta_{ij}) / \mathrm{temperature}"
+    ),
     parameters=_TEMPERATURE,
     value=lambda x, precision, t: softmax.value(-x, precision, t),
     jacobian=lambda x, precision, t: -softmax.jacobian(-x, precision, t),
@@ -99,8 +107,14 @@ def _sparsemax_jacobian(x: Array, precision: Precision) -> Array:
 
 sparsemax = VectorFunction(
     name="sparsemax",
-    formula="relu(x_k − τ), with τ such that the sum is 1",
-    derivative="δ_ij − 1/|S| for i and j in the support S, else 0",
+    formula=Description(
+        "relu(x_k − τ), with τ such that the sum is 1",
+        r"\mathrm{relu}(x_k - \tau) \mbox{, with $\tau$ such that the sum is 1}",
+    ),
+    derivative=Description(
+        "δ_ij − 1/|S| for i and j in the support S, else 0",
+        r"\delta_{ij} - 1/|S| \mbox{ for $i$ and $j$ in the support $S$, else 0}",
+    ),
     value=lambda x, precision: precision.round(ramp(_above_threshold(x, precision))),
     jacobian=_sparsemax_jacobian,
     sums_to_one=True,
@@ -117,8 +131,8 @@ sparsemax = VectorFunction(
 
 hardmax = VectorFunction(
     name="hardmax",
-    formula="1 at the first maximum, else 0",
-    derivative="0",
+    formula=Description("1 at the first maximum, else 0"),
+    derivative=Description("0"),
     value=lambda x, _: np.arange(x.shape[1]) == x.argmax(axis=1, keepdims=True),
     sums_to_one=True,
     jacobian=lambda x, _: np.zeros((*x.shape, x.shape[1])),
@@ -166,8 +180,11 @@ def _glu_jacobian(x: Array, precision: Precision) -> Array:
 glu = VectorFunction(
     name="glu",
     title="GLU",
-    formula="first half × σ(second half)",
-    derivative="σ(b_i) along a_i; a_i·σ'(b_i) along b_i",
+    formula=Description("first half × σ(second half)"),
+    derivative=Description(
+        "σ(b_i) along a_i; a_i·σ'(b_i) along b_i",
+        r"\sigma(b_i) \mbox{ along } a_i;\ a_i\,\sigma'(b_i) \mbox{ along } b_i",
+    ),
     value=_glu,
     jacobian=_glu_jacobian,
     keeps_length=False,

@@ -4,13 +4,15 @@ from actcli.core.activation import Activation
 from actcli.core.function import Function
 from actcli.core.functions.catalogue import CATALOGUE
 from actcli.curves.reports.formula_text import formula_of
-from actcli.report import Report, columns_of
+from actcli.phrases import settings_in_latex
+from actcli.report import Mathematics, Report, columns_of
 from actcli.write.notation import in_full
 
 
 def settings_text(function: Function, short: bool = False) -> str:
     spell = "{:.5g}".format if short else in_full
-    return ", ".join(f"{name}={spell(value)}" for name, value in function.settings.items())
+    text = ", ".join(f"{name}={spell(value)}" for name, value in function.settings.items())
+    return Mathematics(text, lambda: settings_in_latex(function, spell))
 
 
 def catalogue_report() -> Report:

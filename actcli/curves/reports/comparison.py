@@ -10,7 +10,7 @@ from actcli.curves.comparison import Gap, difference, largest_gap, nanoseconds_p
 from actcli.curves.properties import Properties
 from actcli.curves.reports.cards import FOOTNOTES, figures_of, flat_middle, in_words
 from actcli.curves.samples import sample_points
-from actcli.phrases import number, printed_name
+from actcli.phrases import derivative_name, number, printed_name
 from actcli.report import Chart, Panel, Report, Series, columns_of, drawable
 from actcli.rows import Span
 
@@ -30,7 +30,7 @@ def comparison(functions: Sequence[Activation], span: Span, timed: bool, digits:
             figures["ns_per_value"] = nanoseconds_per_value(function)
             words["ns per value"] = number(figures["ns_per_value"], 2)
         rows.append(figures | flat_middle(found))
-        view |= {"": list(words), function.label: list(words.values())}
+        view |= {"": list(words), derivative_name(function, 0): list(words.values())}
     notes = [*FOOTNOTES]
     if len(functions) > 1:
         notes.append(f"Largest gap: from {first.label}, for x from {number(span[0])} to {number(span[1])}.")

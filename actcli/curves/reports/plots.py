@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.core.formula.printing import parameter_in_latex, upright
+from actcli.core.formula.printers.latex import upright
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.core.vector_function import VectorFunction
 from actcli.curves.breaks import find_breaks, find_discontinuities, sample_curve
 from actcli.curves.reports.formula_text import latex_of
 from actcli.curves.samples import has_periodic_term, joins_of
 from actcli.errors import ActError
-from actcli.phrases import PRIMES, number, parameter_texts, printed_name
+from actcli.phrases import number, parameter_texts, printed_name, settings_in_latex, with_primes
 from actcli.report import LARGEST_DRAWN, Chart, Dot, Panel, Series, drawable, make_distinct
 from actcli.rows import Array, Span
 
@@ -27,6 +27,7 @@ class View(NamedTuple):
     log_y: bool = False
     stretches: bool = True  # x may reach further, to take in a corner such as relu6's
     marks: Sequence[float] = ()
+    wrt: str | None = None  # the parameter that derivatives are taken along, if not x
 
     def around(self, functions: Sequence[AnyFunction]) -> "View":
         aperiodic = [
@@ -61,13 +62,15 @@ def _panel(
 
 def _shared_panel(functions: Sequence[Activation], order: int, view: View, is_alone: bool) -> Panel:
     names = make_distinct(printed_name(each) for each in functions)
-    series = [_series(each, order, view, names[colour], colour) for colour, each in enumerate(functions)]
+    curves = [each.derivative_along(view.wrt, order) for each in functions]
+    series = [_series(*curve, view, names[colour], colour) for colour, curve in enumerate(curves)]
     if order == 0:
         series += [
             _tangent(each, x, view, colour) for colour, each in enumerate(functions) for x in view.marks
         ]
-    view = _clear_of_poles(view, series, [(each, order) for each in functions])
-    return _panel(series, view)._replace(y_label="" if is_alone else f"f{PRIMES[order]}(x)")
+    view = _clear_of_poles(view, series, curves)
+    y_label = with_primes("f", order, view.wrt) + ("" if view.wrt and order else "(x)")
+    return _panel(series, view)._replace(y_label="" if is_alone else y_label)
 
 
 def _own_panel(function: AnyFunction, orders: Sequence[int], view: View, small: bool) -> Panel:
@@ -75,12 +78,12 @@ def _own_panel(function: AnyFunction, orders: Sequence[int], view: View, small: 
         if view.marks:
             raise ActError(f"--mark needs an elementwise function, and {function.name} takes a whole vector.")
         return _vector_panel(function, orders, view)
-    labels = {order: f"f{PRIMES[order]}" if small else printed_name(function, order) for order in orders}
-    series = [
-        _series(function, order, view, label, order)._replace(dash=order) for order, label in labels.items()
-    ]
+    curves, series = [function.derivative_along(view.wrt, order) for order in orders], []
+    for order, curve in zip(orders, curves, strict=True):
+        label = with_primes("f", order, view.wrt) if small else printed_name(function, order, view.wrt)
+        series.append(_series(*curve, view, label, order)._replace(dash=order))
     series += [_tangent(function, x, view, None) for x in view.marks]
-    view = _clear_of_poles(view, series, [(function, order) for order in orders])
+    view = _clear_of_poles(view, series, curves)
     title = ", ".join([function.title, *parameter_texts(function, function.settings)])
     if small:
         return _panel(series, view, title, latex_of(function), x_label="")
@@ -97,10 +100,8 @@ def _equation(function: Activation) -> str:
         if name and not formula.startswith(("\\" + name, upright(name)))
         else "f"
     )
-    settings = [
-        f"{parameter_in_latex(name)} = {upright(f'{value:.6g}')}" for name, value in function.settings.items()
-    ]
-    return r",\ \ ".join([f"{left}(x) = {formula}", *settings])
+    settings = settings_in_latex(function, "{:.6g}".format)
+    return f"{left}(x) = {formula}" + (rf",\ \ {settings}" if settings else "")
 
 
 def _tangent(function: Activation, x: float, view: View, colour: int | None) -> Series:

@@ -1,6 +1,7 @@
 """Functions over a grid: as a report, as one matrix, or as a golden file's arrays."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -16,12 +17,20 @@ _GOLDEN_NAMES = ("y", "dy", "d2y")
 
 class Tabulation:
     def __init__(
-        self, functions: Sequence[Activation], orders: Sequence[int], x: Array, number_format: NumberFormat
+        self,
+        functions: Sequence[Activation],
+        orders: Sequence[int],
+        x: Array,
+        number_format: NumberFormat,
+        wrt: str | None = None,
     ) -> None:
         self._x = x
-        self._results = {
-            (each, order): each.evaluate(x, order, number_format) for each in functions for order in orders
-        }
+        self._results: dict[tuple[Activation, int], Array] = {}
+        self._array_names = []
+        for function, order in product(functions, orders):
+            curve, along_x = function.derivative_along(wrt, order)
+            self._results[curve, along_x] = curve.evaluate(x, along_x, number_format)
+            self._array_names.append(_GOLDEN_NAMES[order] + (f"_d{wrt}" if wrt and order else ""))
 
     def report(self, marks_roundings: bool) -> Report:
         names = make_distinct(["x", *(derivative_name(*key) for key in self._results)])
@@ -35,8 +44,8 @@ class Tabulation:
 
     def arrays(self) -> dict[str, Array]:
         by_order: dict[str, list[Array]] = {}
-        for (_, order), y in self._results.items():
-            by_order.setdefault(_GOLDEN_NAMES[order], []).append(y)
+        for name, y in zip(self._array_names, self._results.values(), strict=True):
+            by_order.setdefault(name, []).append(y)
         return {"x": self._x} | {
             name: each[0] if len(each) == 1 else np.column_stack(each) for name, each in by_order.items()
         }

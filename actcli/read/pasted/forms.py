@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.read.chunks import Chunk
-from actcli.read.numerals import is_number
+from actcli.read.numerals import is_number, to_ascii
 from actcli.read.pasted import grids, octave, python
 from actcli.read.pasted.brackets import read_brackets
 from actcli.rows import Numbers
@@ -46,7 +46,7 @@ FORMS = (
 def _opening(text: str) -> str:
     comments = re.match(r"(?:\s++|#(?: .*+)?\n)*+", text)
     start = comments.end() if comments else 0
-    opening = python.without_prefixes(text[start : start + _GLANCE])
+    opening = python.without_prefixes(to_ascii(text[start : start + _GLANCE]))
     return re.sub(r"^\s*(?:[\w.]{1,40} =\s*\n\s*)?", "", opening, count=1)
 
 
