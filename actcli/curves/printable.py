@@ -21,7 +21,20 @@ from actcli.core.formula.identities import recognise_sigmoids, stabilise
 from actcli.core.formula.reading.vocabulary import DEFINED
 from actcli.core.formula.textbook import Rules
 from actcli.core.formula.tidying import tidy
-from actcli.core.formula.tree import INFINITE, UNDEFINED, Node, X, fold, node, number, substitute
+from actcli.core.formula.tree import (
+    INFINITE,
+    ONE,
+    TWO,
+    UNDEFINED,
+    Node,
+    X,
+    apply,
+    fold,
+    node,
+    number,
+    rebuild,
+    substitute,
+)
 from actcli.curves.samples import joins_of
 from actcli.errors import FunctionError, UnsettledWarning
 
@@ -61,7 +74,15 @@ def _textbook_form(function: Activation, wanted: Wanted, rules: Rules) -> Node:
     for _ in range(wanted.order):  # a second derivative may come out shorter from either form of the first
         slopes = [rules.derivative(form, variable) for form in forms]
         forms = [min(map(tidy, slopes), key=lambda form: form.size), slopes[0]]
-    return filled(tidy(filled(forms[0], settings)) if wanted.wrt else forms[0], {})
+    tree = tidy(filled(forms[0], settings)) if wanted.wrt else forms[0]
+    return filled(fold(tree, _with_tanh_squared), {})
+
+
+def _with_tanh_squared(each: Node, args: Sequence[Node]) -> Node:
+    """1 − sech²(u) = tanh²(u), which does not cancel."""
+    if each.op == "sub" and args[0] is ONE and args[1].applies("sech2"):
+        return node("pow", apply("tanh", *args[1].args), TWO)
+    return rebuild(each, args)
 
 
 def _in_stable_form(each: Node, args: Sequence[Node]) -> Node:

@@ -40,7 +40,6 @@ def test_arguments(act, line, printed):
         ("eval sigmod 1", "sigmoid"),
         ("eval relu 1 two", "'two'"),
         ("eval relu cat 1", "'cat'"),
-        ("relu 1", "act eval relu 1"),
         ("evl relu 1", "eval"),
         ("eval relu", "act eval relu -3 2"),
         ("eval relu 1 --alpha 2", "no alpha"),

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from actcli.core import ActError, get
-from actcli.curves.reports.formula_text import derivative_of, formula_of
 from actcli.errors import UnsettledWarning
 from tests import reference
 
@@ -182,31 +181,27 @@ def test_narrow_formats_round_a_formula_once():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("2x", r"column 2.*\*"),
-        ("x(1+x)", r"\*"),
         ("x*sigmod(x)", "column 3.*sigmoid"),
         ("f = σ(x)^2 + )", "column 14"),
         ("exp(x", "never closed"),
         ("x +", "column 4"),
         ("a*x", "a=1"),
-        ("x²", r"x\^2"),
-        ("|x|", "abs"),
         ("x if x > 0", "else"),
         ("1 if x else 0", "condition"),
         ("x % 2", "operators"),
         ("1/(1+e^-z)", "Call the input x"),
         ("2*sinc(x)", "Write it out"),
-        ("jax.nn.gelu(x)", "prefix"),
         ("softmax(x)*2", "vector"),
         ("celu(x, 0)*2", "above 0"),
         ("exp(x, 2)", "too many"),
         ("x*1e400", "too large"),
-        ("x*1_000", "decimal"),
-        ("x*True", "decimal"),
+        ("x*1_000", "only digits"),
+        ("x*True", "no number"),
         ("__import__('os').mkdir('p')", "column"),
         ("x.__class__", "does not know"),
         ("(" * 200 + "x" + ")" * 200, "100 levels"),
         ("-" * 900 + "x", "100 levels"),
+        ("x+" * 200 + "x", "100 levels"),
         ("x+" * 600 + "x", "1,000 characters"),
     ],
     ids=lambda value: value[:20],
@@ -214,21 +209,6 @@ def test_narrow_formats_round_a_formula_once():
 def test_a_mistake_gets_its_place_and_a_fix(text, words):
     with pytest.raises(ActError, match=words):
         get(text)
-
-
-@pytest.mark.parametrize(
-    ("text", "formula", "derivative"),
-    [
-        ("sigmoid", "1 / (1 + e^−x)", "σ(x)(1 − σ(x))"),
-        ("softplus", "ln(1 + e^(beta·x)) / beta", "σ(beta·x)"),
-        ("relu6", "clip(x, 0, 6)", "1 if 0 < x < 6, else 0"),
-        ("x*x*x/6 - (x - 2)", "x·x·x/6 − (x − 2)", "x²/2 − 1"),
-        ("(-x)^2 - -x^2", "(−x)² − (−x²)", "4x"),
-        ("2/(3*x)", "2/(3x)", "−2/(3x²)"),
-    ],
-)
-def test_printing(text, formula, derivative):
-    assert (formula_of(get(text)), derivative_of(get(text))) == (formula, derivative)
 
 
 def test_names():

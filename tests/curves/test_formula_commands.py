@@ -2,6 +2,10 @@
 
 import json
 import math
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import mpmath as mp
 import pytest
@@ -31,6 +35,9 @@ def test_sums_stand_for_numbers_in_arguments_alone(act):
     ]
     assert act("eval identity", "1/2").refused("1/2")
     assert act("eval identity '1/2 -3'").refused("two values")
+    assert act("eval identity 'ln(2) ln(3)'").refused("two values")
+    assert act(r"eval identity 2pi √4 10² '\frac{1}{4}'").rows == [[2 * math.pi, 2, 100, 0.25]]
+    assert act("eval identity ［1，2］").rows == act("eval identity", "【1、2】").rows == [[1, 2]]
     assert act("eval identity 0/0").refused("no value")
     assert act("eval 1 2").refused("function")
 
@@ -78,6 +85,73 @@ def test_solutions(act, line, expected):
     assert all(
         got == pytest.approx(true, rel=2.3e-16, abs=0) for got, true in zip(found, expected, strict=True)
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "difference", "guesses"),
+    [
+        ("'sigmoid(x) = x'", lambda x: reference.sigma(x) - x, [0.6]),
+        ("'x = cos(x)' --range 0:1", lambda x: mp.cos(x) - x, [0.7]),
+        ("'e^x == 2x + 1'", lambda x: mp.exp(x) - 2 * x - 1, [0, 1.2]),
+        ("'a = x^2:a=2'", lambda x: x * x - 2, [-1.4, 1.4]),
+        ("'xe^x = 1/3'", lambda x: 3 * x * mp.exp(x) - 1, [0.2]),
+        ("'f(z) = z^3 = z + 1'", lambda x: x**3 - x - 1, [1.3]),
+        ("'elu = -1' --alpha 2", lambda x: 2 * mp.expm1(x) + 1, [-0.7]),
+        ("'x^3 = 1/3' --deriv", lambda x: 9 * x * x - 1, [-0.3, 0.3]),
+        ("'f(x) = x^3' 2", lambda x: x**3 - 2, [1.2]),
+    ],
+)
+def test_an_equation_has_any_two_sides(act, line, difference, guesses):
+    with mp.workprec(200):
+        roots = [float(mp.findroot(difference, guess)) for guess in guesses]
+    assert solutions(act, line) == pytest.approx(roots, rel=2.3e-16, abs=0)
+
+
+def test_y_is_the_side_that_has_no_x(act):
+    assert act("solve '1/4 = x' --format csv").out == "y,x,to\n0.25,0.25,\n"
+    assert act("solve '2x = x + 1' --format csv").out == "y,x,to\n,1.0,\n"
+    assert act("solve '2x = x + 1'").out.split()[0] == "x"
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("'tanh(x) = x/2' 0", "may be an equation"),
+        ("'x^2 = 2' 3", "takes no Y"),
+        ("'atan(x) = pi/2'", "no solution"),
+        ("'sigmoid = 1'", "(0, 1)"),
+        ("'sigmod(x) = 0.5'", "sigmoid?"),
+        ("'gelu = x' --deriv", "one side"),
+        ("'x^2 = x = 1'", "one equation"),
+    ],
+)
+def test_equations_that_are_refused(act, line, words):
+    assert act(f"solve {line}").refused(words)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot poll a pipe")
+@pytest.mark.parametrize(("piped", "status"), [(b"0.5", 2), (b"", 0)])
+def test_values_in_a_pipe_make_it_ask_too(piped, status):
+    command = [sys.executable, "-m", "actcli", "solve", "tanh(x) = x/2"]
+    assert subprocess.run(command, input=piped, capture_output=True).returncode == status
+
+
+def test_a_function_or_a_sum_alone_means_eval(act):
+    assert act("relu -3 2").rows == act("'max(x, 0)' -3 2").rows == act("ReLU", "-3 2").rows == [[0, 2]]
+    assert act("'sigmoid(0)'").rows == act("σ 0").rows == act("sqrt 1/4").rows == act("1-1/2").rows == [[0.5]]
+    assert act("-2^2").rows == act("-x 4").rows == [[-4]]
+    assert act("leaky-relu:0.5 --deriv -1").rows == [[0.5]]
+    assert act("sigmod 2").refused("Did you mean sigmoid?")
+    assert act("data/logits.npy").refused("no such command")
+    assert act("lab relu").refused("no such command")
+
+
+def test_diff_of_a_function_points_to_its_derivative(act):
+    assert act("diff sigmoid").refused("act info sigmoid --deriv")
+    assert act("diff 'x^2 + 1' 2").refused("act eval 'x^2 + 1' --deriv")
+    assert act("diff a/b.npy c.npy").refused("cannot read")
+    Path("relu").write_text("1 2")
+    assert act("diff relu relu").status == 0
 
 
 def test_crowded_solutions_are_all_found(act):

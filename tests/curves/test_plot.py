@@ -86,7 +86,11 @@ def test_vector_functions_jump_with_dots_too():
 
 
 def test_every_formula_typesets():
-    formulas = ["a_b*x^-2 if not x > 1e-9 or x != 3 else 2^x^2", "sign(x)*erfc(abs(x))*elu'(x, 2)*1e300"]
+    formulas = [
+        "a_b*x^-2 if not x > 1e-9 or x != 3 else 2^x^2:1",
+        "||x|/2 - log2(x)|*(1 + 1/x)",
+        "sign(x)*erfc(abs(x))*elu'(x, 2)*1e300",
+    ]
     for function in [*ACTIVATIONS, *map(get, formulas)]:
         assert MathTextParser("path").parse(f"${latex_of(function)}$").width > 0
 

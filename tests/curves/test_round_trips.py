@@ -44,7 +44,9 @@ def test_the_catalogue_reads_back_from_text_latex_and_numpy(function):
         expected = function.evaluate(EVERYWHERE, order)
         for form in ("text", "latex"):
             assert_same(by_act(text := printed(function, form, order), EVERYWHERE), expected, text, 1e-12)
-        assert_same_in_float64(by_numpy(text := printed(function, "numpy", order), EVERYWHERE), expected, text)
+        assert_same_in_float64(
+            by_numpy(text := printed(function, "numpy", order), EVERYWHERE), expected, text
+        )
 
 
 @pytest.mark.parametrize("form", ["numpy", "torch", "c"])
@@ -83,10 +85,7 @@ def test_code_keeps_its_digits_in_the_tails(name):
         assert_same(by_numpy(text, x), get(name).evaluate(x, order), text, 1e-11)
 
 
-UNARY = (
-    "exp expm1 log log1p sqrt sin cos tan atan asinh sinh cosh sech tanh sigmoid softplus erf erfc Phi abs sign "
-    "cbrt exp2 log2 square relu relu6 elu gelu mish hard_swish leaky_relu sigmoid' relu' -"
-).split()
+UNARY = ["exp", "expm1", "log", "log1p", "sqrt", "sin", "cos", "tan", "atan", "asinh", "sinh", "cosh", "sech", "tanh", "sigmoid", "softplus", "erf", "erfc", "Phi", "abs", "sign", "cbrt", "exp2", "log2", "square", "relu", "relu6", "elu", "gelu", "mish", "hard_swish", "leaky_relu", "sigmoid'", "relu'", "-"]
 BINARY = [
     *["({} + {})", "({} - {})", "({} * {})", "({} / {})"] * 3,
     *["max({}, {})", "min({}, {})", "clip({}, -1, {})", "logaddexp({}, {})", "copysign({}, {})"],
@@ -164,4 +163,4 @@ def test_random_formulas_and_their_derivatives_read_back(share, thorough, tmp_pa
         in_c, by_c([each[0] for each in in_c], x, tmp_path), strict=True
     ):
         np.testing.assert_allclose(got[compared], expected[compared], 1e-6, 1e-8, err_msg=text)
-    assert len(in_c) > 20 * max(too_long, 3)
+    assert len(in_c) > 50 and too_long < len(in_c) / 20

@@ -29,7 +29,7 @@ _SHORT = 6  # nodes in a definition whose derivative is written out, where other
 
 class Rules(NamedTuple):
     for_code: bool = False  # which has no primes, and needs slopes that do not cancel, as 1 − tanh² does
-    ties_go_first: bool = False  # to a, in max(a, b)
+    ties_go_first: bool = False  # to a, in max(a, b) and clip(a, b, c)
 
     def derivative(self, root: Node, variable: Node = X) -> Node:
         return fold(root, lambda each, slopes: ONE if each is variable else self._slope(each, slopes))
@@ -87,7 +87,8 @@ class Rules(NamedTuple):
             return choice(is_inside, da, d_low)
         is_low = node("and", compare(a, "<", low), compare(low, "<", high))
         is_high = node("or", compare(high, "<", a), compare(high, "<", low))
-        return choice(is_high, d_high, choice(is_low, d_low, choice(is_inside, da, ZERO)))
+        inside = da if self.ties_go_first else choice(is_inside, da, ZERO)
+        return choice(is_high, d_high, choice(is_low, d_low, inside))
 
     def _call_slope(self, call: Node, slopes: Sequence[Node]) -> Node:
         callee, body = call.value, self._body(call.value)

@@ -41,7 +41,7 @@ class TextPrinter:
     }
 
     def __init__(self, root: Node) -> None:
-        self._root, self._parameters = root, parameters_in(root)
+        self._root = root
 
     def text(self) -> str:
         """Empty if it is past the limits of what act reads."""
@@ -159,9 +159,9 @@ class TextPrinter:
 
     def _function(self, name: str) -> str:
         """A given parameter wins over a function of its name, so σ(x) cannot stand beside a sigma."""
-        if name == "sigmoid" and "sigma" in self._parameters:
+        if name == "sigmoid" and "sigma" in parameters_in(self._root):
             return self.named(name)
-        if name == "phi" and "phi" in self._parameters:
+        if name == "phi" and "phi" in parameters_in(self._root):
             return self.symbols["Phi"] + "'"
         return self.symbols.get(name) or self.named(name)
 

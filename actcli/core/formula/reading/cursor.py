@@ -45,9 +45,11 @@ class Cursor:
     def peek(self, ahead: int = 0) -> Token:
         return self.tokens[min(self.at + ahead, len(self.tokens) - 1)]
 
-    def sees(self, *kinds: str) -> bool:
+    def sees(self, kind: str, *following: str) -> bool:
         """Whether the next tokens are of these kinds, in this order."""
-        return all(self.peek(ahead).kind == kind for ahead, kind in enumerate(kinds))
+        return self.peek().kind == kind and all(
+            self.peek(at).kind == each for at, each in enumerate(following, 1)
+        )
 
     def advance(self) -> Token:
         token, self.at = self.peek(), self.at + 1

@@ -95,6 +95,8 @@ def _read_bars(reading: Reading) -> Node:
 def _read_latex_argument(reading: Reading) -> Node:
     """A group, or else one character, as in \\frac12."""
     token = reading.peek()
+    if token.kind == "{":
+        return as_value(_read_brackets(reading))
     if token.kind == "number" and token.text.isdigit():
         digits = [
             token._replace(text=digit, start=at, end=at + 1)
@@ -109,8 +111,11 @@ def _read_root(reading: Reading) -> Node:
     first, is_latex = reading.at, reading.text[reading.advance().start] == "\\"
     degree = as_value(_read_brackets(reading)) if is_latex and reading.peek().text == "[" else None
     second = reading.at
-    with reading.nested():
-        inside = as_value(_read_brackets(reading) if reading.peek().kind in "([{" else reading.power())
+    if reading.peek().kind in ("(", "[", "{"):
+        inside = as_value(_read_brackets(reading))
+    else:
+        with reading.nested():
+            inside = as_value(reading.power())
     if reading.sees_factor() and not _was_closed(reading) and (reading.touches() or not inside.has_x):
         raise reading.two_readings(first, second)
     if degree is None:

@@ -49,9 +49,15 @@ _SYNONYMS = {
 _KINDS = {spelling: kind for kind, spellings in _SYNONYMS.items() for spelling in spellings.split()}
 _SPACES = {"\\" + name for name in "quad qquad displaystyle textstyle rm nonumber mathop".split()}  # noqa: SIM905
 
-_TOKEN = re.compile(
-    r"""
-      (?P<space>  \s+ | \#.* | \$ | \\[\s,;:!] | \\right\s*\. | &(?=\s*(?:=|\\approx))
+_PLAIN = r"""
+      (?P<space>  \s+ | \#.* | \$ )
+    | (?P<number> 0[xX][\da-fA-F.]+[pP][-+]?\d+ | (?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)? )
+    | (?P<name>   (?:(?!_[{\\])\w)+ )
+    | (?P<mark>   \*\* | \.[*/^] | [<>=!~:]= | && | :: | -> | // | [][(){}*/^<>=|&~!?:;,.'"+-] )
+"""
+# Tried first, but compiled only for text with a backslash, since that takes a millisecond.
+_LATEX = r"""
+      (?P<space>  \\[\s,;:!] | \\right\s*\. | &(?=\s*(?:=|\\approx))
                 | \\(?:begin|end)\{(?:equation|align)\*?\} | \\(?:label|tag|hspace)\{[^{}]*\} )
     | (?P<cases>  \\begin\{d?cases\*?\}
                 | (?:\\left\s*)?\\\{\s*\\begin\{(?:array\}\s*\{[lcr\ ]*|matrix|aligned)\} )
@@ -60,16 +66,10 @@ _TOKEN = re.compile(
     | (?P<primes> \^\s*\\prime | \^\{\s*(?:\\prime\s*)+\} )
     | (?P<font>   \\(?:text(?:rm|it|bf|normal)?|math(?:rm|it|bf|sf)|operatorname\*?|mbox)
                   \s*(?=\{) (?:\{(?P<content>[^{}]*)\})? )
-    | (?P<number> 0[xX](?=\.?[0-9a-fA-F])[0-9a-fA-F.]+[pP][-+]?[0-9]+
-                | (?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)? )
-    | (?P<name>   (?!_[{\\])[^\W\d](?:(?!_[{\\])\w)* )
     | (?P<size>   \\(?:left|right|[bB]igg?[lr]?)(?![a-zA-Z])\s* )?
-      (?P<mark>   \\[a-zA-Z]+ | \\[][(){}] | \*\* | \.[*/^] | [<>=!~:]= | && | :: | -> | //
-                | [][(){}*/^<>=|&~!?:;,.'"+-] )
-    """,
-    re.VERBOSE,
-)
-_SUBSCRIPT = re.compile(r"_(?:\{(?:\\[a-z]+\{\w+\}|\\?\w+\s*)\}|\\[a-z]+\{\w+\}|\d+|\\?[a-zA-Z]+)|\d+")
+      (?P<mark>   \\[a-zA-Z]+ | \\[][(){}] | [][()|] )
+"""
+_SUBSCRIPT = r"_(?:\{(?:\\[a-z]+\{\w+\}|\\?\w+\s*)\}|\\[a-z]+\{\w+\}|\d+|\\?[a-zA-Z]+)|\d+"
 
 
 def mistake(place: int, cause: str, hint: str = "") -> FunctionError:
@@ -90,30 +90,38 @@ def tokenize(text: str) -> Iterator[Token]:
         if token.kind == "unknown":
             hint = "The operators are + - * / and ^." if token.text in ("%", "//", "@") else ""
             raise mistake(start, f"{quote(text[start:end])} has no meaning here.", hint)
-        yield token._replace(start=start, end=end)
+        yield Token(token.kind, token.text, start, end, token.is_command)
     yield Token("end", "", len(text), len(text))
 
 
 def _scan(source: str, at: int, stop: int, is_latex: bool) -> Iterator[Token]:
+    patterns = [re.compile(each, re.VERBOSE) for each in ([_LATEX, _PLAIN] if "\\" in source else [_PLAIN])]
     while at < stop:
-        found = _TOKEN.match(source, at, stop)
+        found = next(filter(None, (pattern.match(source, at, stop) for pattern in patterns)), None)
         if found is None or found[0] == "//":
             yield Token("unknown", found[0] if found else source[at], at, found.end() if found else at + 1)
             return
-        content = found["content"]
-        if content is not None and not _is_one_name(content):  # as in \text{if } or \mathrm{2x}
-            yield from _scan(source, *found.span("content"), is_latex)
+        if found.lastgroup == "font" and found["content"] is not None and not _is_one_name(found["content"]):
+            yield from _scan(source, *found.span("content"), is_latex)  # as in \text{if } or \mathrm{2x}
             at = found.end()
             continue
         token = _token_of(found)
-        if token.kind == "name" and (index := _SUBSCRIPT.match(source, token.end, stop)):
-            plain = re.sub(r"\\[a-z]+\{|[\\{}\s]", "", index[0])
-            token = token._replace(text=token.text + plain, end=index.end())
-        elif token.kind == "'" and (string := _string_at(source, at)):
-            token = string
+        if token.kind == "name":
+            token = _with_subscript(token, source[token.end : min(token.end + 100, stop)])
+        elif token.kind == "'":
+            token = _string_at(source, at) or token
         if token.kind != "space" and not (is_latex and token.text == "~"):
             yield token
         at = token.end
+
+
+def _with_subscript(name: Token, rest: str) -> Token:
+    index = re.match(_SUBSCRIPT, rest) if rest[:1] == "_" or rest[:1].isdigit() else None
+    if index is None:
+        return name
+    return name._replace(
+        text=name.text + re.sub(r"\\[a-z]+\{|[\\{}\s]", "", index[0]), end=name.end + index.end()
+    )
 
 
 def _is_one_name(content: str) -> bool:
@@ -136,7 +144,7 @@ def _token_of(found: re.Match[str]) -> Token:
     if kind == "mark" and text not in _KINDS and text.startswith("\\"):
         return Token("name", text[1:].removeprefix("var"), *found.span(), is_command=True)
     kind = _KINDS.get(text, text if kind == "mark" else kind)
-    if kind == "|" and (size := (found["size"] or "").strip()):
+    if kind == "|" and (size := (found.groupdict().get("size") or "").strip()):
         kind = "(|" if size.endswith(("left", "l")) else "|)" if size.endswith(("right", "r")) else kind
     return Token(kind, text, *found.span())
 
