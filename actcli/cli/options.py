@@ -64,7 +64,7 @@ def parse_numbers(text: str, option_name: str) -> list[float]:
 
 
 def is_constant(function: AnyFunction) -> bool:
-    return isinstance(function, Activation) and bool(function.source) and not function.tree.has_x
+    return isinstance(function, Activation) and function.is_constant
 
 
 def parameter_spelling(text: str) -> str | None:

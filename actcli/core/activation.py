@@ -69,6 +69,11 @@ class Activation(Function):
             return parse_definition(self._definition, self.settings)
         return self._definition
 
+    @property
+    def is_constant(self) -> bool:
+        """Whether it is a typed formula with no x, such as sigmoid(2)."""
+        return bool(self.source) and not self.tree.has_x
+
     @cached_property
     def expression(self) -> "Expression":
         from actcli.core.formula.expression import Expression

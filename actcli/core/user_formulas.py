@@ -67,9 +67,12 @@ class TypedFormula:
         is_a_power = any(token.kind == "^" for token in self._tokens)  # e^x keeps its own name
         if not (heading.name or is_a_power) and (function := _as_catalogue_call(tree)):
             return function
-        parameters = _parameters(tree, heading.arguments)
         return Activation(
-            name=heading.name or self.source, source=self.source, definition=tree, parameters=parameters
+            name=heading.name or self.source,
+            title="" if heading.name else _legible(self.source, tree),
+            source=self.source,
+            definition=tree,
+            parameters=_parameters(tree, heading.arguments),
         )
 
     def as_equation(self, given: Collection[str]) -> Equation | None:
@@ -96,6 +99,15 @@ class TypedFormula:
             sides_for=lambda settings: [_side(*side, settings) for side in sides],
             could_be_definition=bool(is_a_side) and sides[1][1].has_x,
         )
+
+
+def _legible(source: str, tree: Node) -> str:
+    """A legend shows a formula as it was typed, unless that was LaTeX."""
+    if "\\" not in source:
+        return source
+    from actcli.core.formula.printers.text import as_text
+
+    return as_text(tree)
 
 
 def _with_own_parameters(side: Node, names: Collection[str]) -> Node:

@@ -118,6 +118,7 @@ RACES = [
     ("sigmoid of 5 million lines", LINES, "polars", "python run_polars.py", 7),
     ("sigmoid of 5 million lines", LINES, "`loadtxt`, SciPy, `savetxt`", "python run_loadtxt.py", 2),
     ("one derivative of a formula", "act eval 'x*tanh(exp(x))' --deriv -1", "SymPy one-liner", "python -c 'from sympy import *; x = Symbol(\"x\"); print(diff(x*tanh(exp(x))).evalf(17, subs={x: -1}))'", 15),
+    ("that derivative as C", "act info 'x*tanh(exp(x))' --deriv --as c", "SymPy one-liner", "python -c 'from sympy import *; x = Symbol(\"x\"); print(ccode(diff(x*tanh(exp(x)))))'", 15),
     ("`x*tanh(exp(x))` of 5 million lines", "act eval 'x*tanh(exp(x))' -i lines.txt > out.txt", "mawk", """mawk '{t = exp(-2*exp($1)); printf "%.17g\\n", $1*(1-t)/(1+t)}' lines.txt > out.txt""", 5),
     ("softmax of 1000 × 50257 float32 .npy", "act softmax -i batch.npy -o out.npy", "SciPy script", "python run_batch.py", 9),
     ("its `--target`", "act softmax -i batch.npy --target targets.npy", "SciPy script", "python run_target.py", 7),

@@ -149,6 +149,7 @@ def test_random_formulas_are_within_one_ulp(share, thorough):
         ("elu'(2*x, alpha=x)", 0, [0], [0]),
         ("y = a*x^b:2,3", 2, [1], [12]),
         ("-x^2", 0, [3], [-9]),
+        ("x*(max(3, 1)/6)", 0, [3], [1.5]),
         ("-tanh", 0, [INF], [-1]),
     ],
 )

@@ -139,6 +139,7 @@ def test_values_in_a_pipe_make_it_ask_too(piped, status):
 def test_a_function_or_a_sum_alone_means_eval(act):
     assert act("relu -3 2").rows == act("'max(x, 0)' -3 2").rows == act("ReLU", "-3 2").rows == [[0, 2]]
     assert act("'sigmoid(0)'").rows == act("σ 0").rows == act("sqrt 1/4").rows == act("1-1/2").rows == [[0.5]]
+    assert act("'sigmoid(0)' --format markdown").out.split("\n")[::2] == ["| sigmoid(0) |", "| 0.5 |"]
     assert act("-2^2").rows == act("-x 4").rows == [[-4]]
     assert act("leaky-relu:0.5 --deriv -1").rows == [[0.5]]
     assert act("sigmod 2").refused("Did you mean sigmoid?")

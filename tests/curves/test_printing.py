@@ -10,6 +10,7 @@ import pytest
 from actcli.core import get
 from actcli.core.functions.catalogue import ACTIVATIONS
 from actcli.curves.reports.formula_text import derivative_of, formula_of
+from actcli.phrases import printed_name
 from actcli.write.escaping import make_encodable
 from tests.curves.notations import by_act, by_c, by_numpy, printed
 from tests.kernels.compiling import needs_cc
@@ -122,6 +123,10 @@ def test_refusals(act, line, words):
 def test_the_spelling_for_a_terminal_without_unicode_reads_back():
     text = formula_of(get("2pi + sqrt(x)*2 - tanh(x)^2*Phi(x) if x <= 3 else sigmoid(x)"))
     assert get(make_encodable(text, "ascii")).tree is get(text).tree
+
+
+def test_a_legend_does_not_show_latex_commands():
+    assert [printed_name(get(text)) for text in (r"\frac{x}{2}", "x / 2")] == ["x/2", "x / 2"]
 
 
 def test_latex_tables_set_formulas_as_mathematics(act):

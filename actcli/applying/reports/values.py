@@ -8,6 +8,7 @@ import numpy as np
 
 from actcli.applying.job import Job
 from actcli.applying.roundings import inexact_results
+from actcli.core.activation import Activation
 from actcli.phrases import derivative_name
 from actcli.read.axes import Vectors
 from actcli.report import END_ROWS, MOST_VIEW_ROWS, Column, Report, make_distinct
@@ -75,6 +76,8 @@ def results_view(job: Job, vectors: Vectors, elides: bool) -> Report:
         [*named, ("x", as_floats(rows.values.reshape(-1))), (heading, result.values.reshape(-1))]
     )
     *_, x, y = columns
+    if isinstance(job.function, Activation) and job.function.is_constant:
+        return Report({y: columns[y]})
     return Report(
         columns, in_full=[x], inexact={} if inexact is None else {y: inexact.reshape(-1)}, omitted=omitted
     )

@@ -117,7 +117,8 @@ def divide(a: Pair, b: Pair) -> Pair:
     quotient = a[0] / b[0]
     product, error = multiply((quotient, None), b)
     remainder = a[0] - product
-    remainder -= error
+    if error is not None:  # a constant quotient that is a power of two has none
+        remainder -= error
     if a[1] is not None:
         remainder += a[1]
     remainder /= b[0]

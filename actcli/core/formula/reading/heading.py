@@ -74,7 +74,8 @@ def read_heading(cursor: Cursor) -> Heading:
     if _starts_lambda(tokens[cursor.at :]):
         colon = _next(cursor, ":")
         heading = heading._replace(arguments=_arguments(cursor, cursor.at, colon))
-        cursor.at = colon + 1
+        cursor.at = colon
+        cursor.expect(":")
     cursor.at += cursor.peek().text == "return"
     return heading
 
@@ -89,7 +90,8 @@ def _read_def(cursor: Cursor) -> Heading | None:
     if not (_starts_def(cursor.tokens) and cursor.sees("name", "name", "(")):
         return None
     heading = Heading(cursor.peek(1).text, _arguments(cursor, 2, _next(cursor, ")")))
-    cursor.at = min(_next(cursor, ":") + 1, len(cursor.tokens) - 1)
+    cursor.at = _next(cursor, ":")
+    cursor.expect(":")
     return heading
 
 

@@ -97,6 +97,11 @@ def _cast(call: Call) -> Node:
     return receiver.value
 
 
+def _without_parameters(*names: str) -> Library:
+    """Functions whose second argument, in some library, is not the parameter that act's have."""
+    return {name: Signature("a", f"{name}(a)") for name in names}
+
+
 def _library(records: Library) -> Library:
     """With a key for each name, where one record serves several."""
     return {name: record for names, record in records.items() for name in names.split()}
@@ -144,12 +149,18 @@ _ARRAYS = {
     ),
 }
 _NUMPY = {**_ARRAYS, "identity": _refused("makes a matrix in NumPy.")}
-_TORCH = {**_ARRAYS, "max": _of_two_tensors, "min": _of_two_tensors}
+_TORCH = {
+    **_ARRAYS,
+    **_without_parameters("silu", "selu", "hardsigmoid"),
+    "max": _of_two_tensors,
+    "min": _of_two_tensors,
+}
 _MODULES = {**_TORCH, "prelu": Signature("a, num_parameters=1, init=0.25", "prelu(a, init)")}
 _MATH = {**_CODE, "log": _log_with_base}
 _JAX = {**_NUMPY, "gelu": _gelu(by_default="gelu_tanh"), "identity": Signature("a", "a")}
 _TENSORFLOW = {
     **_ARRAYS,
+    **_without_parameters("elu", "selu", "softplus"),
     "leaky_relu": Signature("a, alpha=0.2", "leaky_relu(a, alpha)"),
     "clip_by_value": Signature(
         "a, clip_value_min, clip_value_max", "clip(a, clip_value_min, clip_value_max)"
@@ -157,6 +168,7 @@ _TENSORFLOW = {
 }
 _KERAS = {
     **_ARRAYS,
+    "sqrt": Signature("a", "sqrt(max(a, 0))"),
     "leaky_relu": Signature("a, negative_slope=0.2", "leaky_relu(a, negative_slope)"),
     "hard_sigmoid": _refused(
         "has the width 5 in Keras 2, and 6 in Keras 3.", "Write hard_sigmoid(x, WIDTH)."
