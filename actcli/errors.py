@@ -1,6 +1,6 @@
 """The errors a user can cause. Each is data: a cause, a place and a hint, worded here alone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 _MOST_LISTED = 12
@@ -76,7 +76,15 @@ def format_count(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def nearest(word: str, choices: Iterable[str]) -> str | None:
+def nearest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:
     from difflib import get_close_matches
 
-    return next(iter(get_close_matches(word[:100], list(choices), n=1, cutoff=0.6)), None)
+    return next(iter(get_close_matches(word[:100], list(choices), n=1, cutoff=likeness)), None)
+
+
+def misspelled(word: str, choices: Collection[str]) -> str | None:
+    """The name that a word is a slip for. In telu, sig and relu3, one character makes another function."""
+    if swapped := next((each for each in choices if sorted(each) == sorted(word)), None):
+        return swapped
+    match = None if word[-1:].isdigit() else nearest(word, choices, likeness=0.8)
+    return match if match and max(len(word), len(match)) > 4 and abs(len(match) - len(word)) < 2 else None

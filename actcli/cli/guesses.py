@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from actcli.cli.menu import LAB, MENUS
 from actcli.cli.options import is_constant
-from actcli.core.functions.catalogue import CATALOGUE, find
+from actcli.core.functions.catalogue import CATALOGUE, closest_name, find
 from actcli.core.naming import get
 from actcli.errors import ActError, nearest, quote
 
@@ -74,9 +74,7 @@ def unknown_command(arguments: Sequence[str], menu: str, name: str) -> ActError:
     word, entries = arguments[bool(menu)], MENUS[menu].entries
     if not menu and (meant := f"lab {word}" if word in LAB.entries else _look_up(_COMMANDS, word)):
         return ActError(f"no such command {quote(word)}.", f"Try: {name} {meant}")
-    match = nearest(
-        word, [*entries, *(function.name for function in CATALOGUE if not menu and "." not in word)]
-    )
+    match = (None if menu else closest_name(word)) or nearest(word, entries)
     hint = f"Did you mean {match}?" if match else f"There are {', '.join(entries)}."
     return ActError(f"no such command {quote(word)}.", hint)
 

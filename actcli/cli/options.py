@@ -118,7 +118,7 @@ def parse_one_function(
     function, *others = parse_functions([text], alpha, allows_constants, may_be_equation)
     if others:
         raise ActError(
-            "this command takes one function, so one value for --alpha or any other parameter.",
+            "this command takes one function, so one value for each parameter.",
             "table, plot and compare take a list.",
         )
     return function

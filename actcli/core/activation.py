@@ -89,7 +89,7 @@ class Activation(Function):
         """
         from actcli.core.formula.expression import Expression
 
-        name, raised = self.parameter_named(parameter), {1: "", 2: "²"}[order]
+        name, raised = self.parameter_named(parameter), {1: "", 2: "²"}.get(order, f"^{order}")
         label = self.label if self.label.isidentifier() else f"({self.label})"
         slope = Expression.along_parameter(self.tree, self.settings, name, order)
         return Activation(name=f"∂{raised}{label}/∂{name}{raised}", definition=slope.root)

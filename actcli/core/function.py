@@ -107,10 +107,13 @@ class Function:
     def complete(self) -> Self:
         """Return this function, or raise if one of its parameters has no value."""
         if lacking := [name for name, value in self.settings.items() if math.isnan(value)]:
-            example = f"{self.source}:" + ",".join(f"{name}=1" for name in self.settings)
+            values = (
+                f"{name}={1 if name in lacking else repr(value).removesuffix('.0')}"
+                for name, value in self.settings.items()
+            )
             raise FunctionError(
-                f"{quote(lacking[0])} is no function, and has no value.",
-                f"Give parameters as in {example!r}.",
+                f"{quote(lacking[0])} is no function that act knows, and has no value.",
+                f"If it is a parameter, give it one, as in :{','.join(values)}.",
             )
         return self
 

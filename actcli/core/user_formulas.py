@@ -57,7 +57,13 @@ class TypedFormula:
         cursor = Cursor(self._text, self._tokens)
         heading = read_heading(cursor) if has_heading else Heading("", {})
         names = {*given, *heading.arguments}
-        return heading, cursor, _SCOPE._replace(given=names, variable=heading.variable)
+        words = {token.text for token in self._tokens}.difference(given)
+        is_pasted_body = "input" in words and "x" not in words and not heading.arguments  # of a forward()
+        return (
+            heading,
+            cursor,
+            _SCOPE._replace(given=names, variable="input" if is_pasted_body else heading.variable),
+        )
 
     def as_function(self, given: Collection[str] = ()) -> Activation:
         with locate_errors(quote(self.source)):

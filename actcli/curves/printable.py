@@ -89,8 +89,8 @@ def _in_stable_form(each: Node, args: Sequence[Node]) -> Node:
     stable = stabilise(each, args)
     if stable.op != "branch":
         return stable
-    left, right, below, at, above = stable.args
-    return node("if", compare(left, "<" if at is above else "<=", right), below, above)
+    left, right, below, _, above = stable.args  # two forms of one function
+    return node("if", compare(left, "<", right), below, above)
 
 
 class _Check:

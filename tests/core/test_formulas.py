@@ -212,6 +212,14 @@ def test_a_mistake_gets_its_place_and_a_fix(text, words):
         get(text)
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("gleu", "gelu"), ("swsh", "silu"), ("telu", None), ("relu3", None)]
+)
+def test_a_name_is_suggested_only_for_a_slip(typed, meant):
+    with pytest.raises(ActError, match=f"Did you mean {meant}" if meant else "act list"):
+        get(typed)
+
+
 def test_names():
     assert get("elu(alpha=0.5)").label == "elu:alpha=0.5"
     assert pickle.loads(pickle.dumps(get("T = x*b:b=1/4")))(8) == 2

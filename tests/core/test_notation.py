@@ -46,6 +46,8 @@ MATHEMATICS = r"""
     √x²  ==  sqrt(x**2)
     √(x)²  ==  sqrt(x)**2
     √x tanh(x)  ==  sqrt(x)*tanh(x)
+    x^3/6 + e^x/(1+x) + e^x / 2 + √x/2  ==  x**3/6 + exp(x)/(1+x) + exp(x)/2 + sqrt(x)/2
+    (e-1)x + (2)x + (x>0)+(x>1)  ==  (e-1)*x + 2*x + (x>0)+(x>1)
     x⁻¹+x²³  ==  x**-1+x**23
     1/(1+e⁻ˣ)  ==  1/(1+exp(-x))
     ½x  ==  1/2*x
@@ -86,6 +88,7 @@ LATEX = r"""
     \mathrm{e}^{-kx}:k=2  ==  exp(-k*x):k=2
     \alpha_{p}x + \varepsilon:alpha_p=1,ε=2  ==  alpha_p*x + epsilon:1,2
     \sigma^{\prime\prime}(x) + \log_{10} x  ==  sigmoid''(x) + log10(x)
+    x\mathbb{1}_{x \ge 0} + \mathbf{1}[x < 0]  ==  x*(x >= 0) + (x < 0)
     \phi(x) + \varphi(x)  ==  φ(x) + φ(x)
     \begin{cases} x, & x > 0 \\ 2x, & \text{otherwise.} \end{cases}  ==  x if x > 0 else 2*x
     \begin{cases} x & \text{if $x \ge 0$} \\[2pt] 0 & \text{if } 0 > x \\ \end{cases}  ==  x if x >= 0 else 0
@@ -127,6 +130,9 @@ CODE = r"""
     math.log(x, 2) + math.log(x) + np.arcsinh(x)  ==  log(x)/log(2) + log(x) + asinh(x)
     scipy.special.expit(x) * norm.cdf(x)  ==  logistic(x)*Phi(x)
     np.heaviside(x, 0.5)  ==  0 if x < 0 else 0.5 if x == 0 else 1
+    input * keras.ops.gelu(input) + tf.cast(input > 0, tf.float32)  ==  x*gelu_tanh(x) + (x > 0)
+    np.e - x + e**x/2 + (x > 0 ? 4/2 : 1.0/3)  ==  (e) - x + exp(x)/2 + (4/2 if x > 0 else 1/3)
+    x.ge(0) & x.le(1) | x.lt(-1) & x.gt(-2)  ==  ((x >= 0) and (x <= 1)) or ((x < -1) and (x > -2))
     1./(1 + x.^2)  ==  1/(1 + x**2)
 """
 
@@ -144,6 +150,7 @@ def test_each_notation_gives_the_plain_tree(typed, plain):
         (r"\[ g(x) := x^2 \]", "g"),
         (r"{\displaystyle \sigma (x)={x^{2}}}", "sigma"),
         (r"\begin{equation} y &= x^2 \label{eq:square} \end{equation}", "y"),
+        (r"\operatorname {swish} _{\beta }(x) \doteq x^2", "swish_beta"),
         ("h-swish 2(x) = x^2", "h-swish 2"),
         ("square = lambda x: x**2", "square"),
     ],
@@ -194,6 +201,11 @@ def test_values_at_minus_two(text, expected):
         ("2^x(1+x)", "(2^x)*(1+x)", "2^(x(1+x))"),
         ("√2x", "(√2)*x", "√(2x)"),
         ("√2 x", "(√2)*x", "√(2 x)"),
+        ("(1+x)^1/2", "((1+x)^1)/2", "(1+x)^(1/2)"),
+        ("e^-x²/2", "(e^-x²)/2", "e^(-x²/2)"),
+        ("√2/π*x", "(√2)/π", "√(2/π)"),
+        ("x/√1+x²", "(√1)+x²", "√(1+x²)"),
+        ("√x²+1", "(√x²)+1", "√(x²+1)"),
         ("sin x/2", "(sin x)/2", "sin(x/2)"),
         ("sin 2*x", "(sin 2)*x", "sin(2*x)"),
         ("ln 2 x", "(ln 2)*x", "ln(2 x)"),
@@ -258,7 +270,24 @@ def test_two_readings_are_both_shown(text, apart, together):
         ("self.relu(x + 3)", 1, "any function"),
         ("self.e * x", 1, "another name"),
         ("K.hard_sigmoid(x)", 1, "Keras 2"),
-        ("keras.ops.gelu(x)", 1, "keras.ops"),
+        ("jax.lax.clamp(0, x, 6)", 1, "jax.lax"),
+        ("x·σ(x) (2)", 8, "equation's number"),
+        ("x·σ(x) [12]", 8, "equation's number"),
+        (r"\frac{x}{2} \quad (3-1)", 19, "equation's number"),
+        ("1/(1 + e − x)", 8, "PDF"),
+        ("tanh−1(x)", 1, "inverse"),
+        ("x^+ - 1", 3, "positive"),
+        ("x^- ln(x)", 3, "negative"),
+        (r"tanh(\varsigma(x))", 6, "unknown"),
+        ("fmaxf(x, 0) * (1 / 6)", 16, "whole numbers"),
+        ("0.5f*pow(x, 1/3)", 13, "whole numbers"),
+        ("0 < x < 1 ? x : 0", 7, "chain"),
+        ("F.leaky_relu(x, True)", 1, "no number"),
+        ("((x > 0) + (x > 1)).float()", 10, "logical or"),
+        ("((x > 0) ^ (x > 1))*x", 10, "exclusive"),
+        ("K.relu(x, alpha=0.1)", 1, r"relu\(a\)"),
+        ("sig(x)", 1, "Write it out"),
+        ("x*a + b:b=3", None, "If it is a parameter.*:a=1,b=3"),
         ("LeakyReLU(0.2)(x)", 1, r"LeakyReLU\(x, 0.2\)"),
         ("x*1e39f", 3, "float32"),
     ],
@@ -301,6 +330,7 @@ def test_a_number_that_the_text_holds_is_read_once_as_an_input_is():
         ("sin ", ""),
         ("x^", ""),
         ("-", ""),
+        ("tanh^(", ")"),
     ],
 )
 def test_nesting_is_read_up_to_its_limit(opening, closing):

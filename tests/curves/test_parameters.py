@@ -63,6 +63,7 @@ def test_wrt_chooses_the_variable_of_the_derivative(act):
 def test_a_table_gets_a_column_and_a_golden_file_an_array(act):
     (row,) = json.loads(act("table 'f = a^3*x:a=2' --wrt a -d --deriv2 --range 5:5 -n 1 --format json").out)
     assert row == {"x": 5, "f:a=2": 40, "∂(f:a=2)/∂a": 60, "∂²(f:a=2)/∂a²": 60}
+    assert act("table silu --wrt beta --deriv2 --format csv").out.split()[0] == "x,silu,∂²silu/∂beta²"
     act("table prelu --wrt alpha --range -2:2 -n 3 -o golden.npz")
     with np.load("golden.npz") as arrays:
         assert {name: arrays[name].tolist() for name in arrays} == {

@@ -75,6 +75,14 @@ def test_the_catalogue_in_pytorch():
             assert_same_in_float64(got.numpy(), function.evaluate(EVERYWHERE, order), text)
 
 
+@pytest.mark.parametrize("text", ["elu", "cbrt(x)", "sqrt(x) if x > 1 else x", "0 if x < 0 else x^1.5"])
+def test_autograd_gets_no_nan_from_a_piece_that_is_not_taken(text):
+    torch = pytest.importorskip("torch")
+    x = torch.tensor([-8.0, 1000.0], requires_grad=True)
+    eval(printed(get(text), "torch"), {"torch": torch, "x": x}).sum().backward()
+    np.testing.assert_allclose(x.grad, get(text).deriv([-8, 1000]), rtol=1e-3)
+
+
 @pytest.mark.parametrize(
     "name", ["gelu", "gelu_tanh", "silu", "mish", "softplus", "log_sigmoid", "sigmoid", "tanh"]
 )
@@ -134,7 +142,7 @@ BINARY = [
 def random_formula(rng, depth):
     kind = rng.random()
     if depth == 0 or kind < 0.1:
-        return rng.choice(["x"] * 8 + ["a", "beta", "1", "2", "0.1", "1.5", "2.5e-5", "pi", "e"])
+        return rng.choice(["x"] * 8 + ["a", "beta", "1", "2", "0.1", "1.5", "2.5e-5", "pi", "(e)"])
     inner = random_formula(rng, depth - 1)
     if kind < 0.45:
         return f"{rng.choice(UNARY)}({inner})"

@@ -90,6 +90,8 @@ def _term_of(each: Node) -> Term:
                 pending += [(b, power if factor.op == "mul" else -power), (a, power)]
             case "pow", [a, b] if (exponent := _small_exponent(b, power)) is not None:
                 pending.append((a, power * exponent))
+            case "abs", [a] if power % 2 == 0:
+                pending.append((a, power))
             case "apply", [a] if factor.value == "sqrt" and factor is not UNDEFINED:
                 pending.append((a, power * _HALF))
             case _:

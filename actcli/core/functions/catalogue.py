@@ -12,7 +12,7 @@ from actcli.core.functions import (
     vectorwise,
 )
 from actcli.core.vector_function import VectorFunction
-from actcli.errors import nearest
+from actcli.errors import misspelled
 
 AnyFunction = Activation | VectorFunction
 
@@ -81,5 +81,5 @@ def find(name: str) -> AnyFunction | None:
 
 
 def closest_name(name: str) -> str | None:
-    match = nearest(_fold_name(name), _BY_NAME)
+    match = misspelled(_fold_name(name), _BY_NAME)
     return _BY_NAME[match].name if match else None

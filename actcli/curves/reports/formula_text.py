@@ -19,9 +19,9 @@ class Notation(NamedTuple):
 
 def _code(language: str) -> Notation:
     def write(tree: Node) -> str:
-        from actcli.core.formula.printers import code
+        from actcli.core.formula.printers import code, languages
 
-        return code.as_code(tree, getattr(code, language))
+        return code.as_code(tree, getattr(languages, language))
 
     return Notation(write, is_code=True)
 

@@ -79,13 +79,16 @@ class TextPrinter:
 
     def product(self, left: Printed, right: Printed, may_touch: bool) -> Printed:
         a, b = self.at_least(left, PRODUCT), self.at_least(right, PRODUCT)
-        follows_number = re.fullmatch(r"[\d.]+", a) and a != "0" and re.match(r"x(?![a-zA-Z\d_])|[(π√]", b)
+        starts = (
+            r"x(?![a-zA-Z\d_])|[(π√]" if a == "2" else r"x(?![a-zA-Z\d_])|[(π]"
+        )  # 3√x looks like a cube root
+        follows_number = re.fullmatch(r"[\d.]+", a) and a != "0" and re.match(starts, b)
         touches = follows_number or (may_touch and a[-1] == ")" and b[0] == "(")
         return Printed(a + ("" if touches and not re.search("[√^]", a) else "·") + b, PRODUCT)
 
     def quotient(self, top: Printed, bottom: Printed) -> Printed:
         a, b = self.at_least(top, PRODUCT), self.at_least(bottom, POWER)
-        return Printed(f"{a} / {b}" if " " in b or "^" in a else f"{a}/{b}", QUOTIENT)
+        return Printed(f"{a} / {b}" if " " in b or re.search("[√^]", a) else f"{a}/{b}", QUOTIENT)
 
     def power(self, base: Printed, exponent: Printed) -> Printed:
         if raised := {"2": "²", "3": "³"}.get(exponent.text):
@@ -125,6 +128,8 @@ class TextPrinter:
                 right = self.at_least(b, QUOTIENT if b.binding == NEGATIVE else SUM)
                 return Printed(f"{self.at_least(a, SUM)} + {right}", SUM)
             case "sub", [a, b]:
+                if each.args[1].has_x and re.search(r"\be$", a.text):  # or it could be a damaged e^−x
+                    a = Printed(self.brackets(a.text))
                 return Printed(f"{self.at_least(a, SUM)} {self.minus} {self.at_least(b, QUOTIENT)}", SUM)
             case "mul" | "div", [a, b]:
                 return self._join_signed(each, a, b)

@@ -9,7 +9,7 @@ from actcli.core.formula.conditions import as_value, is_condition
 from actcli.core.formula.greek import GREEK
 from actcli.core.formula.reading.vocabulary import BUILT_IN, DEFINED, OF_ONE_VALUE, SYNONYMS, Known, Scope
 from actcli.core.formula.tree import INFINITE, Callee, Node, X, apply, literal_of, node, number
-from actcli.errors import FunctionError, format_count, nearest, quote
+from actcli.errors import FunctionError, format_count, misspelled, quote
 
 Parse = Callable[[str, Collection[str]], Node]  # reads a definition, given its parameters
 
@@ -61,9 +61,8 @@ def _unknown(name: str, scope: Scope) -> FunctionError:
     if len(stem := name.partition("_")[0]) == 1 or stem in GREEK:
         hint = f"If it is a parameter, give it a value by name, as in :{name}=1."
         return FunctionError(f"unknown function {quote(name)}.", hint)
-    match = nearest(name, [*BUILT_IN, *scope.every])
-    is_typo = match and match not in name and abs(len(match) - len(name)) < 2 and match[:-2] != name[:-2]
-    hint = f"Did you mean {match}?" if is_typo else "Write it out with exp, log and those in act list."
+    match = misspelled(name, [*BUILT_IN, *scope.every])
+    hint = f"Did you mean {match}?" if match else "Write it out with exp, log and those in act list."
     return FunctionError(f"unknown function {quote(name)}.", hint)
 
 

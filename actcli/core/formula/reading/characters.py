@@ -13,7 +13,7 @@ _COMMANDS = {letter: name for name, letter in GREEK.items()} | {
 }
 _MARKS = {
     "-": "−–‐‑",
-    "*": "·⋅∙•∗・",
+    "*": "·⋅∙•∗・⊙",
     "/": "÷∕⁄",
     "^": "ˆ",
     "'": "′’‘",

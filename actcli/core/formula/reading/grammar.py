@@ -2,7 +2,7 @@
 
     a if c else b, c ? a : b    or    and    not    < <= > >= == !=    + -    * / and 2x    -a    a^b
 
-Where people read some text in two ways, the answer is a question.
+Where people read some text in two ways, `doubts` asks which they mean.
 """
 
 from collections.abc import Collection
@@ -11,8 +11,13 @@ from functools import reduce
 from actcli import limits
 from actcli.core.formula.conditions import HOLDS, as_value, compare, cover_everything, is_condition, piecewise
 from actcli.core.formula.reading.cursor import Cursor, outside_brackets
+from actcli.core.formula.reading.doubts import (
+    check_chain_of_comparisons,
+    check_implicit_product,
+    check_operation,
+)
 from actcli.core.formula.reading.numbers import in_scientific_notation
-from actcli.core.formula.reading.operands import check_implicit_product, read_power
+from actcli.core.formula.reading.operands import read_power
 from actcli.core.formula.reading.state import Reading
 from actcli.core.formula.reading.tokens import tokenize
 from actcli.core.formula.reading.vocabulary import Scope
@@ -70,7 +75,7 @@ class _Parser(Reading):
         return parse_definition(text, parameters, self.scope)
 
     def signed_power(self) -> Node:
-        return as_value(self._operations(_SIGN))
+        return self._operations(_SIGN)
 
     def expression(self) -> Node:
         first, tree = self.at, self._operations(_OR)
@@ -146,7 +151,8 @@ class _Parser(Reading):
             if binding == _COMPARISON:
                 left = self._comparisons(as_value(left))
                 continue
-            left = self._as_condition(left, first) if binding < _NOT else as_value(left)
+            if binding < _NOT:
+                self._as_condition(left, first)
             if length == 0:
                 check_implicit_product(self)
             may_be_one_number = self.peek().text == r"\times" and not self.exact_decimals
@@ -154,11 +160,10 @@ class _Parser(Reading):
             right = self._operations(binding + 1)
             if binding < _NOT:
                 left = node(kind, left, self._as_condition(right, second))
-            elif kind == "/" and self.sees_factor():
-                raise self.two_readings(first, second)
             else:
+                check_operation(self, kind, first, second, left, right)
                 one_number = in_scientific_notation(left, right) if may_be_one_number else None
-                left = one_number or node(_OPERATIONS[kind], left, as_value(right))
+                left = one_number or node(_OPERATIONS[kind], as_value(left), as_value(right))
         return left
 
     def _with_prefix(self) -> Node:
@@ -185,8 +190,10 @@ class _Parser(Reading):
 
     def _comparisons(self, left: Node) -> Node:
         """A chain such as 0 < x < 6."""
-        links = []
+        links: list[Node] = []
         while (operator := self._operator_after(left)) and operator[0] in HOLDS:
+            if links:
+                check_chain_of_comparisons(self)
             self.advance()
             right = as_value(self._operations(_SUM))
             links.append(compare(left, operator[0], right))

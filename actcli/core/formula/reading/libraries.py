@@ -98,7 +98,7 @@ def _cast(call: Call) -> Node:
 
 
 def _without_parameters(*names: str) -> Library:
-    """Functions whose second argument, in some library, is not the parameter that act's have."""
+    """Functions that act reads only with their one argument, since any other means something else here."""
     return {name: Signature("a", f"{name}(a)") for name in names}
 
 
@@ -123,7 +123,7 @@ _CODE = _library(
         "full_like": Signature("a, fill_value", "fill_value"),
         "float double tensor array asarray constant clone": Signature("a", "a"),
         "heaviside": Signature("a, values=0", "0 if a < 0 else values if a == 0 else 1"),
-        "ndtr": Signature("a", "Phi(a)"),
+        "ndtr normcdf normcdff": Signature("a", "Phi(a)"),
         "log_ndtr": Signature("a", "log(Phi(a))"),
         "log_expit": Signature("a", "log_sigmoid(a)"),
         "softplus": _softplus,
@@ -161,6 +161,7 @@ _JAX = {**_NUMPY, "gelu": _gelu(by_default="gelu_tanh"), "identity": Signature("
 _TENSORFLOW = {
     **_ARRAYS,
     **_without_parameters("elu", "selu", "softplus"),
+    "cast": _cast,
     "leaky_relu": Signature("a, alpha=0.2", "leaky_relu(a, alpha)"),
     "clip_by_value": Signature(
         "a, clip_value_min, clip_value_max", "clip(a, clip_value_min, clip_value_max)"
@@ -168,11 +169,18 @@ _TENSORFLOW = {
 }
 _KERAS = {
     **_ARRAYS,
+    **_without_parameters("relu"),
+    "cast": _cast,
     "sqrt": Signature("a", "sqrt(max(a, 0))"),
     "leaky_relu": Signature("a, negative_slope=0.2", "leaky_relu(a, negative_slope)"),
     "hard_sigmoid": _refused(
         "has the width 5 in Keras 2, and 6 in Keras 3.", "Write hard_sigmoid(x, WIDTH)."
     ),
+}
+_KERAS_OPS = {
+    **_KERAS,
+    **_without_parameters("sqrt", "hard_sigmoid"),
+    "gelu": _gelu(by_default="gelu_tanh"),
 }
 _NORMAL = {"cdf": Signature("a", "Phi(a)"), "pdf": Signature("a", "Phi'(a)")}
 _METHODS = {
@@ -181,6 +189,9 @@ _METHODS = {
     "where": lambda call: call._replace(arguments=[*call.arguments[1::-1], *call.arguments[2:]]),
 }
 _CATALOGUE_METHODS = {"relu", "sigmoid", "logit", "hardshrink"}  # exponential_, for one, draws at random
+
+_INPLACE_POSITIONS = dict.fromkeys(("relu", "relu6", "selu", "silu", "mish", "hardswish", "hardsigmoid"), 1)
+_INPLACE_POSITIONS |= {"elu": 2, "celu": 2, "leakyrelu": 2, "hardtanh": 3, "threshold": 3}
 
 _METHOD = "."  # the prefix of x.sigmoid()
 _BY_PREFIX = {"": _CODE, _METHOD: _METHODS} | {
@@ -193,6 +204,7 @@ _BY_PREFIX = {"": _CODE, _METHOD: _METHODS} | {
         ("jax.nn jax.scipy.special nn", _JAX),  # Flax's nn.gelu; PyTorch's nn has only modules
         ("tf tf.math tf.nn", _TENSORFLOW),
         ("K keras.activations tf.keras.activations", _KERAS),
+        ("keras.ops", _KERAS_OPS),
         ("norm stats.norm scipy.stats.norm", _NORMAL),
     ]
     for prefix in prefixes.split()
@@ -244,9 +256,9 @@ def _in_plain_form(call: Call, prefix: str) -> Call:
 
 
 def _ends_in_inplace(call: Call) -> bool:
-    """As F.relu(x, True) does. The last argument of gelu and of rrelu means something else."""
-    is_a_flag = len(call.arguments) > 1 and call.arguments[-1].text in ("True", "False")
-    return is_a_flag and call.name.lower() not in ("gelu", "rrelu", *BUILT_IN)
+    """As F.relu(x, True) does. In F.leaky_relu(x, True) that is the slope."""
+    position = _INPLACE_POSITIONS.get(call.name.lower().replace("_", ""))
+    return len(call.arguments) - 1 == position and call.arguments[-1].text in ("True", "False")
 
 
 def _expand(signature: Signature, call: Call, parse: Parse) -> Node:

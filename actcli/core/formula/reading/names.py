@@ -9,6 +9,7 @@ from actcli.core.formula.conditions import as_value
 from actcli.core.formula.greek import GREEK
 from actcli.core.formula.reading.calls import Argument, Call, is_own, meaning_of
 from actcli.core.formula.reading.cursor import CLOSERS, outside_brackets
+from actcli.core.formula.reading.doubts import check_bare_function
 from actcli.core.formula.reading.numbers import read_number
 from actcli.core.formula.reading.state import Reading
 from actcli.core.formula.reading.vocabulary import CONSTANTS, OFTEN_PARAMETERS
@@ -205,7 +206,7 @@ def _read_bare_argument(reading: Reading, first: int, is_plain: bool) -> Argumen
         hint = f"Write {typed}(x), or give it a value by name, as in :{name}=1."
         raise reading.mistake(f"{typed} may be a function or a parameter.", hint, at=first)
     if not (reading.sees_factor() or reading.sees("number")):
-        _check_bare_function(reading, first)
+        check_bare_function(reading, first)
         reading.bare_functions += 1
         return Argument(X)
     with reading.nested():
@@ -219,24 +220,6 @@ def _read_bare_argument(reading: Reading, first: int, is_plain: bool) -> Argumen
     if may_go_on and reading.tokens[second].kind not in ("|", "(|"):
         raise reading.two_readings(first, second)
     return Argument(tree, reading.typed(second))
-
-
-def _check_bare_function(reading: Reading, first: int) -> None:
-    """Refuse exp -x, exp^x and tanh^-1(x), whose writers did not mean name(x)."""
-    name, start = reading.typed(first), reading.at
-    if reading.take("^"):
-        is_negative = reading.sees("-") or reading.sees("{", "-")
-        with reading.nested():
-            reading.signed_power()
-        if is_negative or reading.sees_factor() or name.endswith("exp"):
-            hint = (
-                f"Write {name}(x)^n for a power, exp(x) for e^x, and an inverse by its name, such as atanh."
-            )
-            raise reading.mistake(f"people read a power of {name} in several ways.", hint, at=first)
-        reading.at = start
-    is_signed = reading.sees("-") and not reading.touches() and reading.touches(1)
-    if is_signed or (name.startswith("\\") and not name.endswith("}") and len(reading.tokens) > 2):
-        raise reading.mistake(f"{name} needs its argument in brackets.", at=first)
 
 
 def read_methods(reading: Reading, tree: Node, first: int) -> Node:

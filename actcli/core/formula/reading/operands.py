@@ -1,12 +1,13 @@
 """What operators join: brackets, bars, fractions and roots, with any exponent."""
 
 from actcli.core.formula.algebra import raised
-from actcli.core.formula.conditions import HOLDS, as_value
-from actcli.core.formula.reading.cursor import CLOSERS, outside_brackets
+from actcli.core.formula.conditions import as_value
+from actcli.core.formula.reading.cursor import CLOSERS
+from actcli.core.formula.reading.doubts import check_power, check_root, check_sign_of_exponent
 from actcli.core.formula.reading.names import read_methods, read_name
 from actcli.core.formula.reading.numbers import read_number
 from actcli.core.formula.reading.state import Reading
-from actcli.core.formula.tree import ONE, E, Node, apply, literal_of, node, substitute
+from actcli.core.formula.tree import ONE, Node, apply, literal_of, node, substitute
 from actcli.errors import quote
 
 _ENDS_OF_OPERANDS = {"name", "number", *CLOSERS.values()}
@@ -17,33 +18,17 @@ def read_power(reading: Reading) -> Node:
     base = read_methods(reading, _read_operand(reading), first)
     if not reading.take("^"):
         return base
-    second, is_braced = reading.at, reading.sees("{")
-    if is_braced:
-        exponent = as_value(_read_brackets(reading))
+    second = reading.at
+    check_sign_of_exponent(reading)
+    if reading.sees("{"):
+        exponent = _read_brackets(reading)
+    elif reading.sees("("):
+        exponent = reading.power()
     else:
         with reading.nested():
             exponent = reading.signed_power()
-    if reading.sees("^"):
-        raise reading.mistake("a power follows a power.", "Put brackets round the one that comes first.")
-    if _may_join_exponent(reading, base, exponent):
-        raise reading.two_readings(first, second)
-    return raised(as_value(base), exponent)
-
-
-def _may_join_exponent(reading: Reading, base: Node, exponent: Node) -> bool:
-    """Whether some would take the next factor for a part of the exponent, as in e^2x but not x^2(1 - x)."""
-    if not reading.sees_factor() or _was_closed(reading):
-        return False
-    following = reading.peek()
-    is_a_letter = following.kind == "name" and following.text != "e" and not reading.sees_function()
-    if base.has_x and exponent.op == "number" and not is_a_letter:
-        return False
-    touches = reading.touches() and reading.text[following.start] != "\\"
-    return touches or (base is E and not exponent.has_x)
-
-
-def _was_closed(reading: Reading) -> bool:
-    return reading.peek(-1).kind in (*CLOSERS.values(), "|")
+    check_power(reading, first, second, base, exponent)
+    return raised(as_value(base), as_value(exponent))
 
 
 def _read_operand(reading: Reading) -> Node:
@@ -116,8 +101,7 @@ def _read_root(reading: Reading) -> Node:
     else:
         with reading.nested():
             inside = as_value(reading.power())
-    if reading.sees_factor() and not _was_closed(reading) and (reading.touches() or not inside.has_x):
-        raise reading.two_readings(first, second)
+    check_root(reading, first, second, inside)
     if degree is None:
         return apply("sqrt", inside)
     if literal_of(degree) == 3:
@@ -127,18 +111,3 @@ def _read_root(reading: Reading) -> Node:
         odd_root = reading.definition("x^(1/n) if x >= 0 else -(-x)^(1/n)", ["n"])
         return substitute(odd_root, {"n": degree}, inside)
     return root
-
-
-def check_implicit_product(reading: Reading) -> None:
-    """Refuse what only looks like a product of the last operand and the next."""
-    last, following = reading.peek(-1), reading.peek()
-    if last.text == "e":  # a copy from a PDF loses the ^
-        raise reading.mistake(
-            "e may be raised to what follows, or multiplied by it.", "Write e^( ) or e*( )."
-        )
-    if last.kind == "number" and reading.sees("frac", "{", "number", "}", "{", "number", "}"):
-        raise reading.mistake("this fraction may be added or multiplied.", "Write + or * before it.")
-    if following.text == "[" and following.end - following.start == 1 and last.kind in ("name", ")"):
-        inside = [reading.tokens[at].kind for at in outside_brackets(reading.tokens, reading.at + 1)]
-        if reading.touches() and (set(inside) & set(HOLDS) or len(inside) == 1 or inside == ["-", "number"]):
-            raise reading.mistake("this picks entries from an array, and a formula is of one number.")

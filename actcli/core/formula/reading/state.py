@@ -68,7 +68,7 @@ class Reading(Cursor, ABC):
 
     def two_readings(self, first: int, second: int) -> FunctionError:
         """The question for 1/2x, given where the 1 and the 2 start: does what follows join the second?"""
-        split, sign = self.at, "" if self.take("*", "/") else "*"
+        split, sign = self.at, "" if self.take("*", "/", "+", "-") else "*"
         self.signed_power()
         while self.sees_factor():
             self.power()

@@ -18,7 +18,7 @@ class Token(NamedTuple):
 
 # Every other way to write an operator or a keyword.
 _SYNONYMS = {
-    "*": r".* \cdot \times \ast",
+    "*": r".* \cdot \times \ast \odot",
     "/": r"./ \div",
     "^": "** .^",
     "<": r"\lt",
@@ -26,7 +26,7 @@ _SYNONYMS = {
     "<=": r"\le \leq \leqslant \leqq",
     ">=": r"\ge \geq \geqslant \geqq",
     "!=": r"~= \ne \neq",
-    "=": r":= \coloneqq \triangleq \equiv",
+    "=": r":= \coloneqq \triangleq \doteq \equiv",
     "≈": r"\approx",
     "(": r"\(",
     ")": r"\)",
@@ -58,7 +58,10 @@ _PLAIN = r"""
 # Tried first, but compiled only for text with a backslash, since that takes a millisecond.
 _LATEX = r"""
       (?P<space>  \\[\s,;:!] | \\right\s*\. | &(?=\s*(?:=|\\approx))
-                | \\(?:begin|end)\{(?:equation|align)\*?\} | \\(?:label|tag|hspace)\{[^{}]*\} )
+                | \\(?:begin|end)\{(?:equation|align)\*?\} | \\(?:label|tag|hspace)\{[^{}]*\}
+                # An indicator's sign, since the condition after it counts as 1 or 0 by itself.
+                | \\math(?:bbm?|bf|ds)\{[1I]\}\s*_?
+                  (?=\s*(?:\\left)?\\?[({\[][^][(){}]*(?:[<>=]|\\[lgn]eq?\b)) )
     | (?P<cases>  \\begin\{d?cases\*?\}
                 | (?:\\left\s*)?\\\{\s*\\begin\{(?:array\}\s*\{[lcr\ ]*|matrix|aligned)\} )
     | (?P<row>    \\\\(?:\[[\d.]+[a-z]{2}\])? )
@@ -69,7 +72,7 @@ _LATEX = r"""
     | (?P<size>   \\(?:left|right|[bB]igg?[lr]?)(?![a-zA-Z])\s* )?
       (?P<mark>   \\[a-zA-Z]+ | \\[][(){}] | [][()|] )
 """
-_SUBSCRIPT = r"_(?:\{(?:\\[a-z]+\{\w+\}|\\?\w+\s*)\}|\\[a-z]+\{\w+\}|\d+|\\?[a-zA-Z]+)|\d+"
+_SUBSCRIPT = r"\s*_(?:\{(?:\\[a-z]+\{[\w-]+\}|\\?\w+\s*)\}|\\[a-z]+\{\w+\}|\d+|\\?[a-zA-Z]+)|\d+"
 
 
 def mistake(place: int, cause: str, hint: str = "") -> FunctionError:
@@ -116,7 +119,7 @@ def _scan(source: str, at: int, stop: int, is_latex: bool) -> Iterator[Token]:
 
 
 def _with_subscript(name: Token, rest: str) -> Token:
-    index = re.match(_SUBSCRIPT, rest) if rest[:1] == "_" or rest[:1].isdigit() else None
+    index = re.match(_SUBSCRIPT, rest) if rest.lstrip()[:1] == "_" or rest[:1].isdigit() else None
     if index is None:
         return name
     return name._replace(
@@ -142,7 +145,7 @@ def _token_of(found: re.Match[str]) -> Token:
     if kind == "primes" or text in ("'", '"'):
         return Token("'", "'" * (text.count("prime") or 1 + (text == '"')), *found.span())
     if kind == "mark" and text not in _KINDS and text.startswith("\\"):
-        return Token("name", text[1:].removeprefix("var"), *found.span(), is_command=True)
+        return Token("name", re.sub("^var(?!sigma)", "", text[1:]), *found.span(), is_command=True)
     kind = _KINDS.get(text, text if kind == "mark" else kind)
     if kind == "|" and (size := (found.groupdict().get("size") or "").strip()):
         kind = "(|" if size.endswith(("left", "l")) else "|)" if size.endswith(("right", "r")) else kind

@@ -65,6 +65,7 @@ SYNONYMS = {
     "sgn": "sign",
     "sigma": "sigmoid",
 } | {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
+SYNONYMS |= {f"ar{name}": f"a{name}" for name in ("sinh", "cosh", "tanh")}
 BUILT_IN = {*OF_ONE_VALUE, *DEFINED, *SYNONYMS, "pow", "max", "min", "clip", "where"}
 
 CONSTANTS = {
