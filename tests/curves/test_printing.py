@@ -51,6 +51,7 @@ def test_a_card(text, formula, derivative):
         ("relu --as torch", "torch.relu(x)"),
         ("'min(x, 0)' --as torch", "torch.clamp(x, max=0.0)"),
         ("'x if a > 0 else 2x:a=0' --as text", "2x"),
+        ("'e^(x/2) + e^(x/(2pi))' --as latex", r"e^{x/2} + e^{\frac{x}{2\pi}}"),
         ("leaky_relu --as c", "x > 0.0 ? x : 0.01 * x"),
         ("x/3 -d --as c", "0.3333333333333333"),
         ("laplace:-1,2 --as text", "Φ((x + 1)/2)"),

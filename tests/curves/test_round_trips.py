@@ -1,5 +1,6 @@
 """Whatever act prints as a formula has the values of `eval`, which other tests hold to mpmath."""
 
+import math
 import random
 
 import numpy as np
@@ -172,6 +173,15 @@ def steady(function, order, x):
     return (abs(y) < 1e6) & (abs(function(x)) < 1e6) & np.isclose(*beside, rtol=1e-5, atol=1e-9)
 
 
+def divides_by_zero(text, x):
+    """Where the sign of a zero matters, which code has and act has not."""
+    found = np.zeros(len(x), bool)
+    for at in range(len(x)):
+        with np.errstate(all="ignore", divide="call", call=lambda *_, at=at: found.put(at, True)):
+            eval(text, {"np": np, "math": math, "x": x[at : at + 1]})
+    return found
+
+
 @needs_cc
 @pytest.mark.parametrize("share", range(4))
 @np.errstate(all="ignore")
@@ -197,7 +207,7 @@ def test_random_formulas_and_their_derivatives_read_back(share, thorough, tmp_pa
                     got[has_value], expected[has_value], 1e-9, 1e-13, err_msg=where + text
                 )
                 assert not np.isfinite(got[np.isnan(function(x))]).any(), where + text
-            compared = is_between & steady(derivative, along_x, x)
+            compared = is_between & steady(derivative, along_x, x) & ~divides_by_zero(texts["numpy"], x)
             got = by_numpy(texts["numpy"], x)
             np.testing.assert_allclose(
                 got[compared], expected[compared], 1e-6, 1e-8, err_msg=where + texts["numpy"]

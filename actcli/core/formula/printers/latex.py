@@ -64,7 +64,7 @@ class InlinePrinter(TextPrinter):
         return Printed(rf"\frac{{{top.text}}}{{{bottom.text}}}", POWER)
 
     def power(self, base: Printed, exponent: Printed) -> Printed:
-        flat = re.sub(r"^\\frac\{([\w\\]+)\}\{([\w\\]+)\}$", r"\1/\2", exponent.text)
+        flat = re.sub(r"^\\frac\{([\w\\]+)\}\{(\d+|\\?[a-zA-Z]+)\}$", r"\1/\2", exponent.text)
         return Printed(f"{self.at_least(base, ATOM)}^{{{flat}}}", POWER)
 
     def root(self, inside: Printed) -> Printed:
