@@ -29,6 +29,7 @@ from tests.kernels.compiling import needs_cc
         ("x/sqrt(1+x^2)", "x / √(1 + x²)", "1 / (1 + x²)^(3/2)"),
         ("1 + (e) - x*sqrt(x)", "(1 + e) − x·√x", "−3·√x / 2"),
         ("x/sqrt(1+abs(x)^2)", "x / √(1 + |x|²)", "1 / (1 + x²)^(3/2)"),
+        ("sqrt(1) + x", "√(1) + x", "1"),
         ("x^x", "x^x", "x^x·(ln(x) + 1)"),
         ("x*gelu_tanh(x)", "x·gelu_tanh(x)", "gelu_tanh(x) + x·gelu_tanh'(x)"),
         ("max(0.01x, x)", "max(0.01x, x)", "0.01 if 0.01x ≥ x, else 1"),

@@ -158,7 +158,7 @@ def random_functions(seeds):
         given = [
             f"{name}={value}" for name, value in {"a": 2, "beta": -0.75}.items() if name in words_of(text)
         ]
-        if "x" in words_of(text):
+        if "x" in words_of(text) and "sin(pi)" not in text:  # whose sign no precision settles
             yield get(f"f = {text}" + (":" + ",".join(given) if given else ""))
 
 
@@ -173,13 +173,15 @@ def steady(function, order, x):
     return (abs(y) < 1e6) & (abs(function(x)) < 1e6) & np.isclose(*beside, rtol=1e-5, atol=1e-9)
 
 
-def divides_by_zero(text, x):
-    """Where the sign of a zero matters, which code has and act has not."""
-    found = np.zeros(len(x), bool)
+def suits_float64(text, x):
+    """Where no step cancels, as a longer float would show, and none divides by a zero, which has a sign."""
+    suits = np.isclose(
+        by_numpy(text, x), by_numpy(text, x.astype(np.longdouble)), 1e-8, 1e-10, equal_nan=True
+    )
     for at in range(len(x)):
-        with np.errstate(all="ignore", divide="call", call=lambda *_, at=at: found.put(at, True)):
+        with np.errstate(all="ignore", divide="call", call=lambda *_, at=at: suits.put(at, False)):
             eval(text, {"np": np, "math": math, "x": x[at : at + 1]})
-    return found
+    return suits
 
 
 @needs_cc
@@ -207,7 +209,7 @@ def test_random_formulas_and_their_derivatives_read_back(share, thorough, tmp_pa
                     got[has_value], expected[has_value], 1e-9, 1e-13, err_msg=where + text
                 )
                 assert not np.isfinite(got[np.isnan(function(x))]).any(), where + text
-            compared = is_between & steady(derivative, along_x, x) & ~divides_by_zero(texts["numpy"], x)
+            compared = is_between & steady(derivative, along_x, x) & suits_float64(texts["numpy"], x)
             got = by_numpy(texts["numpy"], x)
             np.testing.assert_allclose(
                 got[compared], expected[compared], 1e-6, 1e-8, err_msg=where + texts["numpy"]
@@ -217,4 +219,5 @@ def test_random_formulas_and_their_derivatives_read_back(share, thorough, tmp_pa
         in_c, by_c([each[0] for each in in_c], x, tmp_path), strict=True
     ):
         np.testing.assert_allclose(got[compared], expected[compared], 1e-6, 1e-8, err_msg=text)
+    assert sum(compared.sum() for *_, compared in in_c) > 2 * len(in_c)
     assert len(in_c) > 50 and too_long < len(in_c) / 20

@@ -99,7 +99,7 @@ class TextPrinter:
         )
 
     def root(self, inside: Printed) -> Printed:
-        is_short = inside.text.isalnum() and inside.binding == ATOM
+        is_short = inside.text.isalnum() and inside.binding == ATOM and inside.text != "1"  # as in √1 + x²
         return Printed(f"√{inside.text}" if is_short else f"√({inside.text})", POWER)
 
     def choice(self, each: Node, args: Sequence[Printed]) -> Printed:
