@@ -9,7 +9,7 @@ from actcli.errors import InputError, quote
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import read_arguments
 
-_SUM = r"[*/^]|\w\(|[\w).]\s*[-+−]\s*[\w(.]|^\s*[-−]?e\s*$|^[-−\d. ]*pi\s*$|[π√²³½\\]"
+_SUM = r"[*/^]|\w\(|[\w).]\s*[-+−]\s*[\w(.]|^\s*[-−]?e\s*$|^[-−\d. ]*pi\s*$|[π√½\\]"
 _TWO_VALUES = r"[\w).]\s+[-+−][\w(.]|(?:[\d)}π]|\bpi|\be)\s+[\w(√\\]"  # as 1/2 -3 and ln(2) ln(3) may be
 
 

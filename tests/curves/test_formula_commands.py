@@ -36,8 +36,9 @@ def test_sums_stand_for_numbers_in_arguments_alone(act):
     assert act("eval identity", "1/2").refused("1/2")
     assert act("eval identity '1/2 -3'").refused("two values")
     assert act("eval identity 'ln(2) ln(3)'").refused("two values")
-    assert act(r"eval identity 2pi √4 10² '\frac{1}{4}'").rows == [[2 * math.pi, 2, 100, 0.25]]
+    assert act(r"eval identity 2pi √4 10^2 '\frac{1}{4}'").rows == [[2 * math.pi, 2, 100, 0.25]]
     assert act("eval identity ［1，2］").rows == act("eval identity", "【1、2】").rows == [[1, 2]]
+    assert act("eval identity 10²").refused("10²")  # which may carry a footnote's mark
     assert act("eval identity 0/0").refused("no value")
     assert act("eval 1 2").refused("function")
 
