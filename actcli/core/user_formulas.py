@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 
 from actcli.core.activation import Activation
 from actcli.core.equation import Equation
@@ -24,17 +25,20 @@ from actcli.core.formula.tree import (
     number,
     parameters_in,
     rebuild,
-    substitute,
+    with_values,
 )
 from actcli.core.function import Parameter
-from actcli.core.functions.catalogue import ACTIVATIONS, find
+from actcli.core.functions.catalogue import ACTIVATIONS, AnyFunction, find
 from actcli.errors import FunctionError, locate_errors, quote
 
 
 def _find_known(name: str) -> Known | None:
     function = find(name)
-    if function is None:
-        return None
+    return None if function is None else _as_known(function)
+
+
+@cache  # the grammar asks about one name several times
+def _as_known(function: AnyFunction) -> Known:
     if not isinstance(function, Activation):
         raise FunctionError(f"{function.name} takes a whole vector, so it cannot stand in a formula.")
     callee = Callee(function.name, fold(function.tree, recognise_sigmoids), tuple(function.settings.items()))
@@ -125,7 +129,7 @@ def _with_own_parameters(side: Node, names: Collection[str]) -> Node:
 
 
 def _side(text: str, tree: Node, settings: Mapping[str, float]) -> Activation:
-    tree = substitute(tree, {name: number(value) for name, value in settings.items()})
+    tree = with_values(tree, settings)
     return _as_catalogue_call(tree) or Activation(name=text, source=text, definition=tree)
 
 

@@ -33,7 +33,7 @@ from actcli.core.formula.tree import (
     node,
     number,
     rebuild,
-    substitute,
+    with_values,
 )
 from actcli.curves.samples import joins_of
 from actcli.errors import FunctionError, UnsettledWarning
@@ -55,10 +55,10 @@ def printable(function: Activation, wanted: Wanted) -> Node:
     with warnings.catch_warnings(action="ignore", category=UnsettledWarning):
         checked = _Check(function, wanted)
         tree = checked.within_domain(tree)
-        if checked.faults(tree).any():
-            other = checked.within_domain(_textbook_form(function, wanted, Rules(wanted.for_code, True)))
-            tree = min(tree, other, key=lambda each: checked.faults(each).sum())
-        return checked.mended(tree)
+        if not checked.faults(tree).any():
+            return tree
+        other = checked.within_domain(_textbook_form(function, wanted, Rules(wanted.for_code, True)))
+        return checked.mended(min(tree, other, key=lambda each: checked.faults(each).sum()))
 
 
 def _textbook_form(function: Activation, wanted: Wanted, rules: Rules) -> Node:
@@ -106,8 +106,9 @@ class _Check:
         self._has_value = np.isfinite(function.evaluate(self._x))
 
     def _values(self, tree: Node) -> Array:
-        settings = {name: number(value) for name, value in self._function.settings.items()}
-        return Activation(name="printed", definition=substitute(tree, settings)).evaluate(self._x)
+        return Activation(name="printed", definition=with_values(tree, self._function.settings)).evaluate(
+            self._x
+        )
 
     def faults(self, tree: Node) -> Array:
         """Where it differs. Where the chain rule met 0·∞, as for x·√x at 0, it may have the limit."""

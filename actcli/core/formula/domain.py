@@ -6,7 +6,7 @@ from functools import reduce
 from actcli.core.formula.algebra import negate
 from actcli.core.formula.basis import BASIS
 from actcli.core.formula.conditions import compare
-from actcli.core.formula.tree import UNDEFINED, ZERO, Node, fold, node, number
+from actcli.core.formula.tree import UNDEFINED, ZERO, Node, fold, is_fractional_power, node, number
 
 
 def domain_conditions(root: Node) -> list[Node]:
@@ -28,7 +28,7 @@ def _conditions(each: Node, inner: Sequence[list[Node]]) -> list[Node]:
         unneeded = zip([holds] if each.op == "or" else [fails, holds], inner[1:], strict=False)
         return inner[0] + [node("or", where, all_of(needs)) for where, needs in unneeded if needs]
     own = []
-    if each.op == "pow" and not (each.args[1].op == "number" and each.args[1].value.denominator == 1):
+    if is_fractional_power(each):
         own.append(_at_least(each.args[0], ZERO))
     elif each.op == "apply" and each is not UNDEFINED and (least := BASIS[each.value].least) > float("-inf"):
         own.append(_at_least(each.args[0], number(least)))

@@ -1,6 +1,7 @@
 """A function of x with no parameters left, ready to evaluate."""
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -21,8 +22,8 @@ from actcli.core.formula.tree import (
     node,
     number,
     parameters_in,
-    substitute,
     topological_order,
+    with_values,
 )
 
 
@@ -33,22 +34,25 @@ class Expression:
 
     @classmethod
     def of(cls, tree: Node, settings: Mapping[str, float]) -> "Expression":
-        return cls(lower(substitute(tree, {name: number(value) for name, value in settings.items()})))
+        return cls(lower(with_values(tree, settings)))
 
     @classmethod
     def along_parameter(
         cls, tree: Node, settings: Mapping[str, float], name: str, order: int
     ) -> "Expression":
         """A derivative with respect to a parameter."""
-        parameter, others = node("parameter", value=name), {key: number(settings[key]) for key in settings}
-        value, slope = others.pop(name).value, lower(substitute(tree, others))
+        slope = lower(with_values(tree, {key: value for key, value in settings.items() if key != name}))
         branches = [each for each in topological_order(slope) if each.op == "branch"]
         for _ in range(order):
-            slope = derivative(slope, parameter)
-        below, at, above = (lower(substitute(slope, {name: number(value + k * BESIDE)})) for k in (-1, 0, 1))
+            slope = derivative(slope, node("parameter", value=name))
+
+        def slope_at(offset: Fraction) -> Node:
+            return lower(with_values(slope, {name: Fraction(settings[name]) + offset}))
+
+        root = slope_at(Fraction(0))
         if any(name in parameters_in(side) for each in branches for side in each.args[:2]):
-            at = node("two_sided", at, X, value=(below, above))
-        return cls(at)
+            root = node("two_sided", root, X, value=(slope_at(-BESIDE), slope_at(BESIDE)))
+        return cls(root)
 
     @cached_property
     def _slope(self) -> "Expression":

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from actcli.core.formula.algebra import negate
 from actcli.core.formula.conditions import HOLDS
-from actcli.core.formula.tree import ONE, ZERO, Node, fold, node, number, rebuild, substitute
+from actcli.core.formula.tree import ONE, ZERO, Node, fold, node, rebuild, with_values
 
 
 def filled(root: Node, settings: Mapping[str, float]) -> Node:
-    return fold(substitute(root, {name: number(value) for name, value in settings.items()}), _shorten)
+    return fold(with_values(root, settings), _shorten)
 
 
 def _shorten(each: Node, args: Sequence[Node]) -> Node:

@@ -7,20 +7,7 @@ from typing import NamedTuple
 
 from actcli.core.formula.algebra import choice
 from actcli.core.formula.conditions import assuming, is_condition
-from actcli.core.formula.tree import (
-    ONE,
-    UNDEFINED,
-    ZERO,
-    E,
-    Node,
-    X,
-    apply,
-    fold,
-    node,
-    number,
-    rebuild,
-    topological_order,
-)
+from actcli.core.formula.tree import ONE, UNDEFINED, ZERO, E, Node, X, apply, fold, node, number, rebuild
 
 Powers = dict[Node, Fraction]  # each factor and its exponent, which is whole or a half
 
@@ -45,12 +32,7 @@ class Term(NamedTuple):
 
 def tidy(root: Node) -> Node:
     """For reading only: cancelling x/x changes the function at 0. Conditions stay just as they are."""
-    root = fold(root, _without_settled_choices)
-    tidied: dict[Node, Node] = {}
-    for each in topological_order(root):
-        is_kept = is_condition(each) or each is UNDEFINED
-        tidied[each] = each if is_kept else _tidy_node(rebuild(each, [tidied[arg] for arg in each.args]))
-    return tidied[root]
+    return fold(fold(root, _without_settled_choices), _tidy_node)
 
 
 def _without_settled_choices(each: Node, args: Sequence[Node]) -> Node:
@@ -60,7 +42,10 @@ def _without_settled_choices(each: Node, args: Sequence[Node]) -> Node:
     return choice(condition, assuming(condition, True, then), assuming(condition, False, otherwise))
 
 
-def _tidy_node(each: Node) -> Node:
+def _tidy_node(each: Node, args: Sequence[Node]) -> Node:
+    if is_condition(each) or each is UNDEFINED:
+        return each
+    each = rebuild(each, args)
     if each.op == "if":
         return choice(*each.args)
     if each.op in ("add", "sub"):

@@ -87,6 +87,11 @@ def literal_of(each: Node) -> float | None:
     return float(each.value) if each.op == "number" else None
 
 
+def is_fractional_power(each: Node) -> bool:
+    """Whether it is a power whose exponent may not be a whole number."""
+    return each.op == "pow" and not (each.args[1].op == "number" and each.args[1].value.denominator == 1)
+
+
 def topological_order(root: Node) -> list[Node]:
     """Every node once, each after its operands. There is no recursion, so depth is no concern."""
     done: dict[Node, None] = {}
@@ -125,6 +130,10 @@ def substitute(root: Node, parameters: Mapping[str, Node], x: Node = X) -> Node:
         return x if each is X else rebuild(each, args)
 
     return fold(root, replace)
+
+
+def with_values(root: Node, settings: Mapping[str, float | Fraction]) -> Node:
+    return substitute(root, {name: number(value) for name, value in settings.items()})
 
 
 def body_of(call: Node, body: Node, args: Sequence[Node]) -> Node:

@@ -3,7 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from actcli.core.formula.tree import Node, X, node, rebuild, substitute, topological_order
+from actcli.core.formula.tree import (
+    Node,
+    X,
+    is_fractional_power,
+    node,
+    rebuild,
+    substitute,
+    topological_order,
+)
 
 CHOICE, LOGIC, COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(8)  # how tightly each binds
 
@@ -95,13 +103,12 @@ def _with_pieces_kept_in_range(choice: Node) -> Node:
         return choice
     clamps = ("at_least", "at_most") if condition.value[0] == ">" else ("at_most", "at_least")
     for at, clamp in enumerate(clamps):
-        if any(each.op in ("apply", "call") or _is_a_root(each) for each in topological_order(pieces[at])):
+        if any(
+            each.op in ("apply", "call") or is_fractional_power(each)
+            for each in topological_order(pieces[at])
+        ):
             pieces[at] = substitute(pieces[at], {}, node(clamp, X, condition.args[1]))
     return node("if", condition, *pieces)
-
-
-def _is_a_root(each: Node) -> bool:
-    return each.op == "pow" and not (each.args[1].op == "number" and each.args[1].value.denominator == 1)
 
 
 TORCH = Language(
