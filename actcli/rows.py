@@ -3,20 +3,20 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, compress
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from actcli import limits
 from actcli.core.arithmetic.number_formats import NumberFormat, format_of, unpack
 from actcli.core.arithmetic.wide import Array as Array
+from actcli.core.compiling.workload import Mapper as Mapper
 from actcli.errors import locate_errors
 
 Shape = tuple[int, ...]
 Span = tuple[float, float]
 OnNote = Callable[[str], None]  # told what the user should know beside the result
 OnProgress = Callable[[float], None]  # told what fraction of the work is done
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # `map`, or the same on threads
 
 RAGGED = -1  # the last entry of a shape whose rows differ in length
 Item = TypeVar("Item")

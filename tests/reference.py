@@ -51,6 +51,7 @@ BASIS = {
 }
 BASIS |= {"Phi": mp.ncdf, "phi": mp.npdf, "sigmoid": sigma}
 BASIS |= {"sech2": lambda u: mp.sech(u) ** 2, "softplus": lambda u: log1p(exp(u))}
+BASIS |= {"tanh_shrink": lambda u: u - tanh(u)}
 
 DEFINITIONS = {
     "step": lambda x: mpf(x > 0),

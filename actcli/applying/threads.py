@@ -3,8 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TypeVar
 
+from actcli.core.compiling.workload import expecting
 from actcli.rows import Item, Mapper, Numbers, look_ahead
 
 Result = TypeVar("Result")
@@ -35,6 +37,17 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         pool.shutdown(cancel_futures=True)
 
 
+def map_job(size: float, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """The same for a job of so many values. Where it is one long vector, its loops get the threads instead."""
+    _, are_few, items = look_ahead(items, 2)
+
+    def work_in_job(item: Item) -> Result:
+        with expecting(size, map_in_threads if are_few else map):
+            return work(item)
+
+    yield from map_in_threads(work_in_job, items)
+
+
 def mapper_for(numbers: Numbers) -> Mapper:
     """Only an array gets threads. A line of text must be answered without waiting for later ones."""
-    return map if numbers.array is None else map_in_threads
+    return map if numbers.array is None else partial(map_job, numbers.array.size)

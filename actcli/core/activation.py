@@ -1,15 +1,16 @@
 """An elementwise function: its definition, and the routes to its values."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from contextlib import suppress
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from actcli.core.arithmetic.goals import Goal, PairWithin, Within, rounded_to
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
 from actcli.core.arithmetic.pairs import Pair
-from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Array
-from actcli.core.evaluation import Estimate, Goal, PairWithin, Rounded, Route, Within, settle
-from actcli.core.fast_formulas import Fast
 from actcli.core.function import Function, real_array, result_format
 
 if TYPE_CHECKING:
@@ -20,16 +21,25 @@ if TYPE_CHECKING:
 
 DEAD_SLOPE = 1e-8  # a unit whose slope is under this for every input has stopped learning
 
-_LAST_DIGIT = Within(2.0**-55)  # with the rounding, at most 0.75 ULP
 _NINE_DIGITS = Within(2.0**-30)
+_TRUTH_FOR_NARROW = Within(2.0**-35, floor=2.0**-700)
+_TRUTH_FOR_FLOAT64 = PairWithin(2.0**-58)
+
+
+@cache
+def _parse(definition: str, parameters: tuple[str, ...]) -> "Node":
+    """The formula language loads only when something needs it, which vector functions do not."""
+    from actcli.core.formula.reading.grammar import parse_definition
+
+    return parse_definition(definition, parameters)
 
 
 class Activation(Function):
-    """An elementwise function. Results have the input's shape and float type, and are within 1 ULP."""
+    """An elementwise function. Results have the input's shape and float type, and are correctly rounded."""
 
-    def __init__(self, *, definition: "str | Node", fast: Fast | None = None, **record: Any) -> None:
+    def __init__(self, *, definition: "str | Node", **record: Any) -> None:
         super().__init__(**record)
-        self._definition, self._fast = definition, fast
+        self._definition = definition
 
     def __call__(self, x: "ArrayLike", **parameters: float) -> Array:
         """f(x).
@@ -62,12 +72,9 @@ class Activation(Function):
 
     @cached_property
     def tree(self) -> "Node":
-        """The definition, with its parameters by name. The parser loads only when something needs it."""
-        if isinstance(self._definition, str):
-            from actcli.core.formula.reading.grammar import parse_definition
-
-            return parse_definition(self._definition, self.settings)
-        return self._definition
+        """The definition, with its parameters by name."""
+        definition = self._definition
+        return _parse(definition, tuple(self.settings)) if isinstance(definition, str) else definition
 
     @property
     def is_constant(self) -> bool:
@@ -98,63 +105,49 @@ class Activation(Function):
         """A derivative along a parameter or along x, as a function and the order at which to evaluate it."""
         return (self.wrt(parameter, order), 0) if parameter and order else (self, order)
 
-    @cached_property
-    def fast(self) -> Fast | None:
-        """Its hand-written formulas, if it has any that suit its parameters."""
-        return self._fast if self._fast and self._fast.suits(self.settings.values()) else None
-
     def evaluate(
         self, x: Array, order: int = 0, number_format: NumberFormat = FLOAT64, times: Array | None = None
     ) -> Array:
-        """The derivative of the given order, times any factors. x is not rounded to the format first.
-
-        The result is within 1 ULP in float64, and correctly rounded in narrower formats.
-        """
-        return self._settle(
-            x, order, Rounded(number_format) if number_format.is_narrow else _LAST_DIGIT, times
-        )
+        """The derivative of the given order, times any factors, correctly rounded. x is not rounded first."""
+        (y,) = self._settle(x, order, rounded_to(number_format), times)
+        with np.errstate(all="ignore"):
+            return y.astype(number_format.storage, copy=False)
 
     def true_values(self, x: Array, order: int, judged: NumberFormat, times: Array | None = None) -> Pair:
         """Unrounded values by which to judge results in a format: to 58 bits for float64, or else to 35."""
-        if judged.is_narrow:
-            return self._settle(x, order, Within(2.0**-35), times), None
-        hi, lo = self._settle(x, order, PairWithin(2.0**-58), times)
-        return hi, lo
+        hi, *lo = self._settle(x, order, _TRUTH_FOR_NARROW if judged.is_narrow else _TRUTH_FOR_FLOAT64, times)
+        return hi, lo[0] if lo else None
+
+    def to_nine_digits(self, x: Array, order: int) -> Array:
+        return self._settle(x, order, _NINE_DIGITS)[0]
 
     def estimate(self, x: Array, order: int, settings: Sequence[float] | None = None) -> Array:
-        """As a network would compute it, in plain float64. The caller silences NumPy's warnings."""
-        if self._fast and (self.fast or settings):
-            y: Array = self._fast.of_order(order)(x, *(settings or self.settings.values()))
-            return y
-        return self._settle(x, order, _NINE_DIGITS)
+        """As a network would compute it, in plain float64. The caller silences NumPy's warnings.
 
-    def _settle(self, x: Array, order: int, goal: Goal, times: Array | None = None) -> Array:
-        def expression() -> "Expression":
-            return self.expression.differentiate(order)
+        The tests hold the catalogue's definitions to nine digits that way. A user's formula may cancel, and
+        any may overflow on the way, so those take the routes that have bounds.
+        """
+        from actcli.core.formula.unbounded import plain_program
 
-        def true_signs(x: Array) -> Array:
-            from actcli.core.formula.tree import node
+        if isinstance(self._definition, str):
+            program = plain_program(self.tree, tuple(self.settings), order)
+            if settings:
+                return program(x, *settings)
+            with suppress(FloatingPointError), np.errstate(all="raise", under="ignore"):
+                return program(x, *self.settings.values())
+        return self.to_nine_digits(x, order)
 
-            return Activation(name="sign", definition=node("sign", expression().root)).evaluate(x)
+    def _settle(self, x: Array, order: int, goal: Goal, times: Array | None = None) -> list[Array]:
+        from actcli.core.evaluation import settle
 
-        flat, routes = x.reshape(-1), [self._route(order, arithmetic) for arithmetic in goal.arithmetics]
+        root = self.expression.differentiate(order).root
         if times is None:
-            results = settle(
-                [flat], routes, lambda rest: expression().evaluate_exactly(rest, goal.agree), goal
-            )
+            results = settle(root, [x.reshape(-1)], goal)
         else:
             from actcli.core.products import settle_products
 
-            results = settle_products(flat, times.reshape(-1), routes, expression, true_signs, goal)
-        return results.reshape(results.shape[:-1] + x.shape)
-
-    def _route(self, order: int, arithmetic: Arithmetic) -> Route:
-        if self.fast:
-            return partial(
-                self.fast.estimate, order=order, settings=self.settings.values(), arithmetic=arithmetic
-            )
-        expression = self.expression.differentiate(order)
-        return lambda x: Estimate(*expression.estimate(x, arithmetic))
+            results = settle_products(root, x.reshape(-1), times.reshape(-1), goal)
+        return [each.reshape(x.shape) for each in results]
 
     def _in_own_type(self, x: "ArrayLike", order: int) -> Array:
         array = real_array(x)

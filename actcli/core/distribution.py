@@ -1,28 +1,29 @@
 """The softmax distribution of each row of a matrix, and the figures that follow from it."""
 
-from collections.abc import Callable
-from functools import reduce
-from operator import add
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from actcli.core.arithmetic.precision import BLOCK, Arithmetic, Precision, blocks
-from actcli.core.arithmetic.wide import Array, Real, leading_part, row_dot, row_sum, where
+from actcli.core.arithmetic.wide import Array, Real, Wide, as_pair, leading_part, where
+from actcli.core.compiling.loops import Loop
 from actcli.errors import FunctionError
 
-Result = TypeVar("Result")
+
+class Entry(NamedTuple):
+    """What the terms of a sum are made from."""
+
+    exponent: Real  # (x − max) / temperature
+    weight: Real  # e^exponent
+
+    @property
+    def finite_exponent(self) -> Real:
+        """0 where the weight is, so that 0·∞ cannot arise."""
+        return where(self.weight > 0, self.exponent, 0.0)
 
 
-class _Cached(Generic[Result]):
-    """Like functools.cached_property, whose one lock for all objects makes threads take turns in 3.11."""
-
-    def __init__(self, compute: Callable[[Any], Result]) -> None:
-        self._compute = compute
-
-    def __get__(self, owner: object, _: object = None) -> Result:
-        vars(owner)[self._compute.__name__] = result = self._compute(owner)
-        return result
+Terms = Callable[..., Sequence[Real]]  # takes an Entry of each distribution, then any columns
 
 
 def without_infinite_peaks(x: Array) -> tuple[Array, Array]:
@@ -48,51 +49,96 @@ def rank_one_jacobian(left: Real, right: Real, diagonal: Real, precision: Precis
     return result
 
 
+class _Weighing(NamedTuple):
+    """All that a loop's instructions depend on. The temperature itself is an operand."""
+
+    arithmetic: Arithmetic
+    is_frozen: bool  # the temperature is 0
+    is_warm: bool  # it is over 1
+    divides: bool  # it is not 1
+
+    def exponent(self, x: Real, peak: Real, temperature: Real) -> Real:
+        """Subtracting first is exact, and keeps close logits apart."""
+        lift = self.arithmetic.lift
+        if self.is_frozen:
+            return lift(where(x == peak, 0.0, where(x < peak, -np.inf, np.nan)))
+        if self.is_warm:  # in halves, since the difference may overflow where the quotient does not
+            return (lift(x / 2) - lift(peak / 2)) / (temperature / 2)
+        return (lift(x) - lift(peak)) / temperature if self.divides else lift(x) - lift(peak)
+
+    def entry(self, x: Real, peak: Real, temperature: Real) -> Entry:
+        return Entry(exponent := self.exponent(x, peak, temperature), np.exp(exponent))
+
+
 class Distribution:
     """softmax(x / temperature) for each row of x. The caller silences NumPy's warnings.
 
-    Long rows are worked through in parts, so that temporaries stay small. Its cached arrays are shared by
-    all its figures, so callers must not write to them.
+    It keeps nothing as large as x: each figure is a loop that works out the weights afresh.
     """
 
-    def __init__(
-        self, x: Array, precision: Precision, temperature: float = 1.0, in_parts: bool = True
-    ) -> None:
+    def __init__(self, x: Array, precision: Precision, temperature: float = 1.0) -> None:
         self._given = x
         self._x, self.peak = without_infinite_peaks(x)
-        self.precision = precision
-        self._temperature = temperature
-        size = BLOCK if precision.arithmetic is Arithmetic.WIDE else 16 * BLOCK
-        self._parts = list(blocks(x.shape[1], size if in_parts else x.shape[1]))
+        self.precision, self._temperature = precision, temperature
+        self._weighing = _Weighing(precision.arithmetic, temperature == 0, temperature > 1, temperature != 1)
+        self._operands = self._x, self.peak, np.full((1, 1), temperature, np.float64)
+        self._rest: Real = None
+
+    def of_rows(self, rows: Array) -> "Distribution":
+        chosen = Distribution(self._given[rows], self.precision, self._temperature)
+        chosen._rest = self.rest[rows]
+        return chosen
+
+    def sums(self, terms: Terms, *others: "Distribution", columns: Sequence[Real] = ()) -> list[Real]:
+        """The sum of each term along each row. The same pass finds the totals, if they are not yet known."""
+        every = (self, *others)
+        finds_totals = any(each._rest is None for each in every)
+        loop = Loop(_summed, terms, tuple(each._weighing for each in every), finds_totals)
+        operands = [*(operand for each in every for operand in each._operands), *_as_operands(columns)]
+        sums = list(map(self.precision.lift, loop.sum(*operands)))
+        for each in every if finds_totals else ():
+            below, peaks, *sums = sums
+            each._rest = below + (peaks - 1)
+        return sums
+
+    @property
+    def rest(self) -> Real:
+        """The total less one peak's weight of 1, summed apart so that it keeps its digits when tiny."""
+        if self._rest is None:
+            self.sums(_no_terms)
+        return self._rest
+
+    @property
+    def total(self) -> Real:
+        return self.rest + 1
+
+    @property
+    def log_total(self) -> Real:
+        return where(np.isfinite(self.peak), np.log1p(self.rest), np.nan)
+
+    @property
+    def top(self) -> Array:
+        """The position of each row's greatest entry; of equal ones, the earliest."""
+        top: Array = self._given.argmax(axis=1)
+        return top
 
     def probabilities(self) -> Array:
-        scale = 1 / self.total
-        return self._join_parts(lambda index, _: self.weights[index] * scale)
+        return self._map(_scaled_weight, 1 / self.total)
 
     def log_probabilities(self) -> Array:
-        return self._join_parts(lambda _, part: self.exponents_at(np.s_[:, part]) - self.log_total)
+        return self._map(_lowered_exponent, self.log_total)
 
     def log_probabilities_at(self, columns: Array) -> Array:
         """The log-probabilities of some entries: `columns` has a row of positions for each vector."""
-        return self.precision.round(self.exponents_at(self._at(columns)) - self.log_total)
+        return self.precision.round(self.exponents_at(columns) - self.log_total)
 
     def probabilities_at(self, columns: Array) -> Array:
-        return self.precision.round(np.exp(self.exponents_at(self._at(columns))) / self.total)
+        return self.precision.round(np.exp(self.exponents_at(columns)) / self.total)
 
     def entropy(self) -> Array:
-        """In nats: ln(total) − Σ weight·shifted / total. Both terms are positive, and 0·∞ counts as 0."""
-
-        def terms(index: int, part: slice) -> Real:
-            weights = self.weights[index]
-            exponents = self.exponents[index] if len(self._parts) == 1 else self.exponents_at(np.s_[:, part])
-            total = row_dot(weights, exponents)
-            return (
-                row_dot(weights, where(weights > 0, exponents, 0.0))
-                if np.isnan(leading_part(total)).any()
-                else total
-            )
-
-        return self.precision.round(self.log_total - self._sum_parts(terms) / self.total)[:, 0]
+        """In nats: ln(total) − Σ weight·exponent / total. Both terms are positive."""
+        (weighted,) = self.sums(_weighted_exponent)
+        return self.precision.round(self.log_total - weighted / self.total)[:, 0]
 
     def logsumexp(self) -> Array:
         """ln Σ e^(x/temperature)."""
@@ -104,7 +150,7 @@ class Distribution:
         """∂p_i/∂x_j, or ∂ln p_i/∂x_j, among the entries in `columns` or among all."""
         if self._temperature == 0:
             raise FunctionError("the Jacobian needs a temperature above 0.")
-        shifted = self.exponents_at(np.s_[:, :] if columns is None else self._at(columns))
+        shifted = self.exponents_at(columns)
         p = np.exp(shifted) / self.total
         left = (self.precision.lift(np.ones(p.shape)) if log else p) / self._temperature
         return rank_one_jacobian(left, p, left * self._complement(shifted), self.precision)
@@ -113,77 +159,64 @@ class Distribution:
         """(p − y)/temperature, where y is 1 at each row's target."""
         if self._temperature == 0:
             raise FunctionError("the gradient needs a temperature above 0.")
-        scale = 1 / self.total
-        gradient = self._join_parts(lambda index, _: self.weights[index] * scale / self._temperature)
-        at = self._at(targets[:, None])
-        gradient[at] = self.precision.round(
-            (0.0 - self._complement(self.exponents_at(at))) / self._temperature
-        )
+        gradient = self._map(_gradient, 1 / self.total)
+        own = (0.0 - self._complement(self.exponents_at(targets[:, None]))) / self._temperature
+        np.put_along_axis(gradient, targets[:, None], self.precision.round(own), axis=1)
         return gradient
+
+    def exponents_at(self, columns: Array | None = None) -> Real:
+        """(x − max) / temperature, of the entries in `columns` or of all."""
+        x = self._x if columns is None else self._x[np.arange(len(self._x))[:, None], columns]
+        return self._weighing.exponent(*map(leading_part, (x, self.peak, self._temperature)))
 
     def _complement(self, shifted: Real) -> Real:
         """1 − p, which at the peak would cancel."""
-        return where(shifted < 0, 1 - np.exp(shifted) / self.total, self._rest / self.total)
+        return where(shifted < 0, 1 - np.exp(shifted) / self.total, self.rest / self.total)
 
-    def exponents_at(self, key: object) -> Real:
-        """(x − max) / temperature. Subtracting first is exact, and keeps close logits apart."""
-        x: Array = self._x[key]  # type: ignore[call-overload]
-        lift, temperature = self.precision.lift, self._temperature
-        if temperature == 0:
-            return lift(where(x == self.peak, 0.0, where(x < self.peak, -np.inf, np.nan)))
-        if self.precision.arithmetic is Arithmetic.PLAIN and x.dtype == np.float32:
-            difference = x.astype(np.float64)  # float32 values cannot overflow here, so we work in place
-            difference -= self.peak
-            return difference if temperature == 1 else np.divide(difference, temperature, out=difference)
-        if temperature > 1:  # in halves, since the difference may overflow where the quotient does not
-            return (lift(x) / 2 - lift(self.peak) / 2) / (temperature / 2)
-        difference = lift(x) - lift(self.peak)
-        return difference if temperature == 1 else difference / temperature
+    def _map(self, value: Callable[..., Real], column: Real) -> Array:
+        loop = Loop(_mapped, value, self._weighing, self.precision)
+        (result,) = loop.map(*self._operands, *_as_operands([column]))
+        return result.astype(self.precision.format.storage, copy=False)
 
-    @_Cached
-    def top(self) -> Array:
-        """The position of each row's greatest entry; of equal ones, the earliest."""
-        top: Array = self._given.argmax(axis=1)
-        return top
 
-    @_Cached
-    def exponents(self) -> list[Real]:
-        return [self.exponents_at(np.s_[:, part]) for part in self._parts]
+def _as_operands(columns: Sequence[Real]) -> list[Array]:
+    """The two parts of each."""
+    return [np.zeros((1, 1)) if part is None else part for column in columns for part in as_pair(column)]
 
-    @_Cached
-    def weights(self) -> list[Real]:
-        """e^exponent for each part. A row of several parts keeps no exponents, to save memory."""
-        if len(self._parts) == 1:
-            return [np.exp(self.exponents[0])]
-        return [np.exp(self.exponents_at(np.s_[:, part])) for part in self._parts]
 
-    @_Cached
-    def total(self) -> Real:
-        return self._sum_parts(lambda index, _: self.weights[index])
+def _summed(terms: Terms, weighings: Sequence[_Weighing], finds_totals: bool, *operands: Real) -> list[Real]:
+    entries = [each.entry(*operands[3 * at : 3 * at + 3]) for at, each in enumerate(weighings)]
+    parts, lift = operands[3 * len(entries) :], weighings[0].arithmetic.lift
+    found = []
+    for entry in entries if finds_totals else ():
+        is_peak = leading_part(entry.exponent) == 0
+        found += [where(is_peak, 0.0, entry.weight), is_peak]
+    return [*found, *terms(*entries, *map(lift, map(Wide, parts[::2], parts[1::2])))]
 
-    @_Cached
-    def _rest(self) -> Real:
-        """The total less one peak's weight of 1, summed apart so that it keeps its digits when tiny."""
-        if not (leading_part(self.total) < 1 + 2.0**-6).any():
-            return self.total - 1
-        if self.precision.arithmetic is Arithmetic.PLAIN and len(self._parts) == 1:
-            (weights,), at = self.weights, self._at(self.top[:, None])
-            peaks, weights[at] = weights[at], 0.0
-            rest, weights[at] = row_sum(weights), peaks
-            return rest
-        below = self._sum_parts(lambda i, part: where(self._x[:, part] == self.peak, 0.0, self.weights[i]))
-        return where(leading_part(self.total) < 1.5, below, self.total - 1)  # under 2, there is one peak
 
-    @_Cached
-    def log_total(self) -> Real:
-        return where(np.isfinite(leading_part(self.peak)), np.log1p(self._rest), np.nan)
+def _mapped(
+    value: Callable[..., Real], weighing: _Weighing, precision: Precision, *operands: Real
+) -> list[Array]:
+    x, peak, temperature, *column = operands
+    exponent = weighing.exponent(x, peak, temperature)
+    return [precision.nearest(value(exponent, precision.lift(Wide(*column)), temperature))]
 
-    def _at(self, columns: Array) -> tuple[Array, Array]:
-        return np.arange(len(self._x))[:, None], columns
 
-    def _sum_parts(self, terms: Callable[[int, slice], Real]) -> Real:
-        return reduce(add, (row_sum(terms(*each)) for each in enumerate(self._parts)))
+def _no_terms(_: Entry) -> list[Real]:
+    return []
 
-    def _join_parts(self, values: Callable[[int, slice], Real]) -> Array:
-        pieces = [self.precision.round(values(*each)) for each in enumerate(self._parts)]
-        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=1)
+
+def _weighted_exponent(entry: Entry) -> list[Real]:
+    return [entry.weight * entry.finite_exponent]
+
+
+def _scaled_weight(exponent: Real, scale: Real, _: Real) -> Real:
+    return np.exp(exponent) * scale
+
+
+def _gradient(exponent: Real, scale: Real, temperature: Real) -> Real:
+    return np.exp(exponent) * scale / temperature
+
+
+def _lowered_exponent(exponent: Real, log_total: Real, _: Real) -> Real:
+    return exponent - log_total

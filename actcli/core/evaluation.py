@@ -1,140 +1,90 @@
-"""Ziv's strategy: estimate every value cheaply, and redo in higher precision only those left in doubt.
+"""Ziv's strategy: estimate every value cheaply, and redo by a costlier route only those left in doubt.
 
-The routes are plain float64, then double-double ("wide") arithmetic, then Arb's balls. A goal says how
-accurate a result must be, and so which routes are worth trying and which estimates are in doubt.
+Each route is one loop, which runs on NumPy or is compiled. What the last leaves in doubt goes to Arb.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from actcli.core.arithmetic import pairs
-from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.core.arithmetic.arrays import Part
+from actcli.core.arithmetic.goals import Goal, Sign
 from actcli.core.arithmetic.pairs import Pair
-from actcli.core.arithmetic.precision import Arithmetic, Precision, blocks
-from actcli.core.arithmetic.wide import Array, Real, Wide, as_pair
+from actcli.core.arithmetic.precision import Arithmetic
+from actcli.core.arithmetic.wide import Array
+from actcli.core.compiling.loops import Loop
+from actcli.core.compiling.workload import expected, expecting
+from actcli.core.formula.bound_rules import TINY
+from actcli.core.formula.expression import Expression, expression_of
+from actcli.core.formula.tree import Node, X, node, number, substitute
+
+FACTOR = node("parameter", value="factor")  # the second input, where there is one
 
 
-class Estimate(NamedTuple):
-    y: Real
-    bound: Array | None = None  # on its error; None for a fast formula, whose error is known to be small
-    unsure: Array | None = None  # where a fast formula is not to be trusted
-    is_exact: Array | bool = False  # where a fast formula is rational, so a tie in wide arithmetic is real
+class Route(NamedTuple):
+    arithmetic: Arithmetic
+    is_scaled: bool = False  # each value has an exponent of its own, so none underflows or overflows
+    sets_limits_apart: bool = False  # so that functions near the same limit do not cancel
 
 
-Route = Callable[..., Estimate]  # takes a block of each input, as float64
-ExactRoute = Callable[..., Pair]  # takes the values of each input that are still in doubt
+PLAIN, WIDE, FULL = map(Route, Arithmetic)
+SCALED = Route(Arithmetic.WIDE, is_scaled=True)
+APART = Route(Arithmetic.FULL, is_scaled=True, sets_limits_apart=True)
 
-_FAST_PLAIN, _FAST_WIDE = 2.0**-36, 2.0**-55  # the most relative error of a fast formula in each arithmetic
-
-
-class Within(NamedTuple):
-    """The goal of a float64 within a relative tolerance before its rounding."""
-
-    tolerance: float
-
-    @property
-    def arithmetics(self) -> Sequence[Arithmetic]:
-        return (Arithmetic.PLAIN, Arithmetic.WIDE) if self.tolerance >= _FAST_PLAIN else (Arithmetic.WIDE,)
-
-    def allocate(self, count: int) -> Array:
-        return np.empty(count)
-
-    def finish(self, y: Real) -> Array:
-        result: Array = pairs.nearest(as_pair(y))
-        return result
-
-    def high_parts(self, results: Array) -> Array:
-        return results
-
-    def judge(self, estimate: Estimate) -> tuple[Array, Array | None]:
-        """The results, and which of them are in doubt."""
-        result = self.finish(estimate.y)
-        if estimate.bound is None:
-            return result, None
-        return result, ~(estimate.bound <= np.nan_to_num(abs(self.high_parts(result))) * self.tolerance)
-
-    def agree(self, low: Pair, high: Pair) -> Array:
-        """Whether the two ends of each of Arb's balls are close enough to stand for one result."""
-        width = (high[0] - low[0]) + (high[1] - low[1])  # type: ignore[operator]
-        has_no_low_part = np.isinf(low[0]) | (abs(low[0]) < 2.0**-900)
-        same: Array = (has_no_low_part & (low[0] == high[0])) | (width < abs(low[0]) * 2.0**-80)
-        return same
-
-
-class PairWithin(Within):
-    """The same goal with no rounding. Its results are two rows: the high parts, then the low ones."""
-
-    def allocate(self, count: int) -> Array:
-        return np.empty((2, count))
-
-    def finish(self, y: Real) -> Array:
-        hi, lo = as_pair(y)
-        return np.vstack(np.broadcast_arrays(hi, 0.0 if lo is None else pairs.finite_or_zero(lo)))
-
-    def high_parts(self, results: Array) -> Array:
-        highs: Array = results[0]
-        return highs
-
-
-class Rounded(NamedTuple):
-    """The goal of the nearest number of a narrow format."""
-
-    format: NumberFormat
-
-    @property
-    def arithmetics(self) -> Sequence[Arithmetic]:
-        return Arithmetic.PLAIN, Arithmetic.WIDE
-
-    def allocate(self, count: int) -> Array:
-        return np.empty(count, self.format.storage)
-
-    def finish(self, y: Real) -> Array:
-        return Precision(self.format, Arithmetic.WIDE).round(y)
-
-    def high_parts(self, results: Array) -> Array:
-        return results
-
-    def judge(self, estimate: Estimate) -> tuple[Array, Array | None]:
-        """Ziv's rounding test: a result is in doubt unless both ends of its error bound round alike."""
-        y, bound = estimate.y, estimate.bound
-        hi, lo = as_pair(y)
-        if bound is None and not isinstance(y, Wide):
-            low, high = self.format.round(hi * (1 - _FAST_PLAIN)), self.format.round(hi * (1 + _FAST_PLAIN))
-            return low, (low != high) & (low == low)
-        if bound is None:
-            bound = pairs.finite_or_zero(abs(hi) * _FAST_WIDE) * np.logical_not(estimate.is_exact)
-        if lo is None and not isinstance(y, Wide):
-            margin = 2 * bound + abs(hi) * (bound > 0) * 2.0**-52
-            low, high = self.format.round(hi - margin), self.format.round(hi + margin)
-        else:
-            low, high = self.finish(Wide(hi, lo) - bound), self.finish(Wide(hi, lo) + bound)
-        return self.finish(y), ((low != high) | ~np.isfinite(bound)) & (bound != 0)
-
-    def agree(self, low: Pair, high: Pair) -> Array:
-        same: Array = self.finish(Wide(*low)) == self.finish(Wide(*high))
-        return same
-
-
-Goal = Within | Rounded
+# After each route: the next for a result that needs more digits, and for one that is 0, tiny or not finite.
+_NEXT: dict[Route, tuple[Route | None, Route | None]] = {
+    PLAIN: (WIDE, SCALED),
+    WIDE: (FULL, SCALED),
+    FULL: (APART, APART),
+    SCALED: (APART, APART),
+    APART: (None, None),
+}
 
 
 @np.errstate(all="ignore")
-def settle(inputs: Sequence[Array], routes: Sequence[Route], exact: ExactRoute, goal: Goal) -> Array:
-    """The results for flat inputs of one length. Each route gets only what those before it left in doubt."""
-    if not routes:
-        return goal.finish(Wide(*exact(*inputs)))
-    results, doubts = goal.allocate(len(inputs[0])), []
-    for block in blocks(len(inputs[0])):
-        operands = [each[block].astype(np.float64, copy=False) for each in inputs]
-        estimate = routes[0](*operands)
-        results[..., block], in_doubt = goal.judge(estimate)
-        if estimate.unsure is not None:
-            in_doubt = estimate.unsure if in_doubt is None else in_doubt | estimate.unsure
-        if in_doubt is not None and in_doubt.any():
-            doubts.append(block.start + np.flatnonzero(np.broadcast_to(in_doubt, operands[0].shape)))
-    if doubts:
-        rest = np.concatenate(doubts)
-        results[..., rest] = settle([each[rest] for each in inputs], routes[1:], exact, goal)
+def settle(root: Node, inputs: Sequence[Array], goal: Goal) -> list[Array]:
+    """The goal's results for a lowered tree, given flat arrays of x and of any `FACTOR`."""
+    return _settle_from(PLAIN if goal.tries_plain else WIDE, root, inputs, goal)
+
+
+def _settle_from(route: Route | None, root: Node, inputs: Sequence[Array], goal: Goal) -> list[Array]:
+    if route is None:
+        return list(np.broadcast_arrays(*goal.finish(_by_arb(root, inputs, goal))))
+    *results, in_doubt = (
+        each[0] for each in Loop(_attempt, route, root, goal).map(*(each[None] for each in inputs))
+    )
+    if (rest := in_doubt.nonzero()[0]).size:
+        size = abs(results[0][rest].astype(np.float64))
+        is_in_range = (size > TINY) & (size < np.inf)
+        for next_route, chosen in zip(_NEXT[route], (rest[is_in_range], rest[~is_in_range]), strict=True):
+            if chosen.size:
+                with expecting(expected() * chosen.size / in_doubt.size):
+                    better = _settle_from(next_route, root, [each[chosen] for each in inputs], goal)
+                for result, part in zip(results, better, strict=True):
+                    result[chosen] = part
     return results
+
+
+def _attempt(route: Route, root: Node, goal: Goal, *inputs: Part) -> Sequence[Part]:
+    expression, given = expression_of(root), dict(zip((X, FACTOR), inputs, strict=False))
+    if not route.is_scaled:
+        return goal.judge(*expression.estimate(given, route.arithmetic))
+    from actcli.core.formula import scaled_rules
+
+    expression = expression.with_limits_apart if route.sets_limits_apart else expression
+    result = expression.estimate_scaled(given, route.arithmetic)
+    if isinstance(goal, Sign):
+        return goal.judge(*scaled_rules.without_scale(result, goal.ignores_negligible))
+    return goal.judge(*scaled_rules.as_floats(result, given[X]))
+
+
+def _by_arb(root: Node, inputs: Sequence[Array], goal: Goal) -> Pair:
+    root = node("branch", root, *map(number, (0, -1, 0, 1))) if isinstance(goal, Sign) else root
+    if len(inputs) == 1:
+        return Expression(root).evaluate_exactly(inputs[0], goal.agree)
+    (x, factors), result = inputs, np.empty((2, len(inputs[0])))
+    for factor in np.unique(factors).astype(np.float64):
+        product, at = Expression(substitute(root, {FACTOR.value: number(factor)})), factors == factor
+        result[:, at] = product.evaluate_exactly(x[at], goal.agree)
+    return result[0], result[1]

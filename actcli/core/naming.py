@@ -119,6 +119,7 @@ def _value(text: str) -> float | str:
     return float(evaluate_constant(text))
 
 
-# Fast formulas are lambdas, which pickle refuses, so a worker process gets a function by its text.
+# A record holds lambdas, which pickle refuses, and trees, which are shared,
+# so a worker process gets a function by its text.
 for _kind in (Activation, VectorFunction):
     copyreg.pickle(_kind, lambda function: (get, (function.spelling,)))

@@ -144,7 +144,7 @@ def _parameters(tree: Node, declared: Mapping[str, str]) -> tuple[Parameter, ...
 
 
 def _as_catalogue_call(tree: Node) -> Activation | None:
-    """elu(alpha=0.5) is the catalogue's own, with its notes and its fast formulas."""
+    """elu(alpha=0.5) is the catalogue's own, with its notes."""
     if tree.op not in ("call", "apply") or tree.args[0] is not X or (tree.op == "call" and tree.value.order):
         return None
     function = find(tree.value.name if tree.op == "call" else tree.value)

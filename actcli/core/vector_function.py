@@ -16,6 +16,7 @@ from actcli.core.arithmetic.precision import (
     precision_for,
 )
 from actcli.core.arithmetic.wide import Array
+from actcli.core.compiling.loops import rows_in_a_loop
 from actcli.core.function import Function, real_array, result_format
 from actcli.errors import FunctionError, InputError
 
@@ -91,7 +92,8 @@ class VectorFunction(Function):
         if width == 0:
             return np.empty(x.shape + (0,) * order, number_format.storage)
         rows = x.reshape(math.prod(leading), width)
-        pieces = [rows[block] for block in blocks(len(rows), BLOCK // width ** (1 + order))] or [rows]
+        size = rows_in_a_loop(width) if self.logit_sign and not order else BLOCK // width ** (1 + order)
+        pieces = [rows[block] for block in blocks(len(rows), size)] or [rows]
         results = [self._block(piece, order, number_format) for piece in pieces]
         result = results[0] if len(results) == 1 else np.concatenate(results)
         return result.reshape(*leading, *result.shape[1:])

@@ -55,7 +55,7 @@ def find_breaks_at(function: Activation, order: int, joins: list[float]) -> list
         points = np.array([x + step_across(x) * steps for x in joins])
     found = []
     for x, (at, *beside) in zip(joins, function.evaluate(points, order).tolist(), strict=True):
-        at = at if order or function.fast else value_at(function, x)
+        at = at if order else value_at(function, x)
         left, right = _one_sided_limit(at, *beside[:4]), _one_sided_limit(at, *beside[4:])
         if not (left == at == right and math.isfinite(at)) and not all(map(math.isnan, (left, at, right))):
             found.append(Break(x, left, at, right))
@@ -81,10 +81,8 @@ def sample_curve(
 def find_discontinuities(function: Activation, x: Array, order: int) -> dict[float, str]:
     """Those of x at which the derivative of this order does not exist, and what is there."""
     x = x[np.isfinite(x)].astype(np.float64) + 0.0
-    if function.fast:
-        places = set(x[np.isin(x, joins_of(function))].tolist())
-    else:
-        places = {at for each in function.expression.switches() for at in x[sign_of(each)(x) == 0].tolist()}
+    switches = function.expression.switches()
+    places = {at for each in switches for at in x[sign_of(each)(x) == 0].tolist()}
     kinds: dict[float, str] = {}
     for lower in range(order + 1) if places else ():
         for found in find_breaks_at(function, lower, sorted(places)):

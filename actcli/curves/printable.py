@@ -35,6 +35,7 @@ from actcli.core.formula.tree import (
     rebuild,
     with_values,
 )
+from actcli.core.functions.catalogue import ACTIVATIONS
 from actcli.curves.samples import joins_of
 from actcli.errors import FunctionError, UnsettledWarning
 
@@ -49,7 +50,7 @@ class Wanted(NamedTuple):
 @np.errstate(all="ignore")
 def printable(function: Activation, wanted: Wanted) -> Node:
     tree = _textbook_form(function, wanted, Rules(wanted.for_code))
-    is_a_stock_card = wanted.keeps_names and function.fast and not function.chosen  # the tests check those
+    is_a_stock_card = wanted.keeps_names and function in ACTIVATIONS  # the tests check those
     if is_a_stock_card or not (wanted.order or wanted.for_code):
         return tree
     with warnings.catch_warnings(action="ignore", category=UnsettledWarning):
@@ -87,9 +88,9 @@ def _with_tanh_squared(each: Node, args: Sequence[Node]) -> Node:
 
 def _in_stable_form(each: Node, args: Sequence[Node]) -> Node:
     stable = stabilise(each, args)
-    if stable.op != "branch":
+    if stable.op != "either":
         return stable
-    left, right, below, _, above = stable.args  # two forms of one function
+    left, right, below, _, above = stable.args
     return node("if", compare(left, "<", right), below, above)
 
 

@@ -251,11 +251,11 @@ class Properties:
         if any(each.is_pole or math.isnan(each.left + each.right) for each in self.breaks):
             return None
         moments = _moments(self.function, 38, 609)
-        if not self.function.fast and not np.allclose(
+        if not np.allclose(
             moments[::2], _moments(self.function, 30, 811)[::2], 1e-7, 1e-9 * moments.mean_size
         ):
             return None
-        if not self.function.fast and not all(map(math.isfinite, moments)):
+        if not all(map(math.isfinite, moments)):
             return None
         is_noise = abs(moments.mean) < 1e-14 * moments.mean_size  # the sum's own rounding
         return Moments(

@@ -5,22 +5,23 @@ import warnings
 from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from actcli.core.activation import Activation
+from actcli.core.arithmetic.goals import TRUE_SIGN, Sign, rounded_to
+from actcli.core.arithmetic.number_formats import FLOAT64
 from actcli.core.arithmetic.wide import Array
+from actcli.core.evaluation import settle
+from actcli.core.formula.tree import Node
 from actcli.curves.crossings import Classify, Run, refine, runs, with_neighbours
 from actcli.errors import UnsettledWarning
-
-if TYPE_CHECKING:
-    from actcli.core.formula.tree import Node
 
 LARGEST = float(np.finfo(np.float64).max)
 NEAR_ZERO = 100.0  # a function with a periodic term is searched closely only this far out
 
 _POINTS_PER_DECADE = 50
+_SIGN_UNLESS_NEGLIGIBLE = Sign(ignores_negligible=True)
 
 
 def extend_to_infinity(x: float) -> float:
@@ -28,21 +29,17 @@ def extend_to_infinity(x: float) -> float:
     return math.copysign(math.inf, x) if abs(x) == LARGEST else x
 
 
-def sign_of(tree: "Node") -> Classify:
-    """A function that gives a tree's true sign at each x, even where its value underflows.
+def sign_of(tree: Node, goal: Sign = TRUE_SIGN) -> Classify:
+    """A function that gives a lowered tree's true sign at each x, even where its value underflows.
 
     The sign is 0 where no precision can tell the value from 0.
     """
-    from actcli.core.formula.tree import node
-
-    function = Activation(name="sign", definition=node("sign", tree))
-    value = Activation(name="value", definition=tree)
 
     def classify(x: Array) -> Array:
         with warnings.catch_warnings(action="ignore", category=UnsettledWarning):
-            signs = function.evaluate(x)
-            unknown = np.flatnonzero(np.isnan(signs))
-            signs[unknown[value.evaluate(x[unknown]) == 0]] = 0
+            (signs,) = settle(tree, [x], goal)
+            if (unknown := np.flatnonzero(np.isnan(signs))).size:
+                signs[unknown[settle(tree, [x[unknown]], rounded_to(FLOAT64))[0] == 0]] = 0
         return signs
 
     return classify
@@ -66,20 +63,16 @@ def sign_runs(classify: Classify, x: Array, joins: list[float]) -> list[Run]:
 
 
 def slope_signs(function: Activation, order: int) -> Classify:
-    if function.fast:
-        return lambda x: np.sign(function.evaluate(x, order))
-    return sign_of(function.expression.differentiate(order).root)
+    return sign_of(function.expression.differentiate(order).root, _SIGN_UNLESS_NEGLIGIBLE)
 
 
 def has_periodic_term(function: Activation) -> bool:
-    return not function.fast and function.expression.has_periodic_term
+    return function.expression.has_periodic_term
 
 
 @cache
 def joins_of(function: Activation) -> list[float]:
     """Where pieces meet, and any poles and edges of the domain. With a periodic term, only those near 0."""
-    if function.fast:
-        return sorted({x + 0.0 for x in function.fast.joins(*function.settings.values()) if math.isfinite(x)})
     found = set()
     for switch in function.expression.switches():
         stretches = list(runs(*refine(sign_of(switch), with_neighbours(_base_samples(function), [0.0]))))
@@ -112,7 +105,7 @@ def step_across(x: float) -> float:
 
 def _scale_of(function: Activation) -> float:
     """The largest of the function's constants and their reciprocals, which sets its features' scale."""
-    numbers = function.settings.values() if function.fast else function.expression.constants
+    numbers = function.expression.constants
     sizes = [abs(value) for value in numbers if value]
     return min(max([1.0, *sizes, *(1 / size for size in sizes)]), 1e100)
 
@@ -133,9 +126,7 @@ def _base_samples(function: Activation) -> Array:
         _log_spaced(1e-300, 1e308, 0.125),
         _log_spaced(near, near * 1e20, 1),
     ]
-    for centre in (
-        [] if function.fast else [each for each in function.expression.constants if abs(each) > 4][:8]
-    ):
+    for centre in [each for each in function.expression.constants if abs(each) > 4][:8]:
         scales += [
             side * centre + np.append(_log_spaced(1e-4, 1e-1 * abs(centre), 6), 0.0) for side in (-1, 1)
         ]

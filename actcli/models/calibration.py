@@ -1,16 +1,16 @@
 """How well a classifier's confidence matches its accuracy, and temperature scaling to improve that."""
 
 import math
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from actcli.core.arithmetic.precision import PLAIN
-from actcli.core.distribution import Distribution
+from actcli.core.arithmetic.wide import Real, where
+from actcli.core.distribution import Distribution, Entry, Terms
 from actcli.errors import InputError
 from actcli.models.batch import Batch
-from actcli.models.measuring import Figures, join_figures, measure_batch
+from actcli.models.measuring import Figures, Measure, join_figures, measure_batch
 from actcli.rows import Array
 
 # Why no finite temperature is best: the loss falls for ever as it sinks, or as it rises, or never moves.
@@ -44,25 +44,28 @@ class Classifier:
     def __init__(self, batch: Batch) -> None:
         self._batch, self._afresh = batch, batch.for_many_passes()
 
-    def _over_rows(self, temperature: float, measure: Callable[[Distribution, Array], Figures]) -> Figures:
-        """`measure` takes some rows' distribution, and their targets as a column. Order is not kept."""
+    def _over_rows(self, temperature: float, terms: Terms, measure: Measure) -> Figures:
+        """`measure` takes some rows' distribution, their targets as a column, and the sums of the terms.
+
+        Order is not kept.
+        """
         batch = self._afresh()
 
         def measure_rows(x: Array, positions: Array) -> Figures:
-            distribution = Distribution(x, PLAIN, temperature, in_parts=False)
+            distribution = Distribution(x, PLAIN, temperature)
+            sums = distribution.sums(terms)
             if (undefined := np.isnan(distribution.total)).any():
                 raise InputError(f"row {batch.row_number(positions[undefined.argmax()])} has no softmax.")
-            return measure(distribution, batch.targets_at(positions)[:, None])
+            return measure(distribution, batch.targets_at(positions)[:, None], *sums)
 
         return join_figures(list(measure_batch(batch, measure_rows)))
 
     def at(self, temperature: float, bin_count: int) -> Calibration:
         is_as_given = self._batch.were_probabilities and temperature == 1
 
-        def measure(distribution: Distribution, targets: Array) -> Figures:
-            loss = 0.0 - distribution.log_probabilities_at(targets)[:, 0]
-            others = distribution.weights[0].copy(order="K")
-            np.put_along_axis(others, targets, 0.0, axis=1)
+        def measure(distribution: Distribution, targets: Array, squares: Array, peaks: Array) -> Figures:
+            loss, own = 0.0 - distribution.log_probabilities_at(targets), distribution.exponents_at(targets)
+            others = squares + (peaks - np.exp(2 * own))  # in this order a tiny sum keeps its digits
             confidence = 1 / distribution.total[:, 0]
             return {
                 "right": distribution.top == targets[:, 0],
@@ -70,10 +73,10 @@ class Classifier:
                 # Probabilities were rounded, so those that were given as equal may differ once they sum to 1.
                 "stated": np.exp(distribution.peak[:, 0]) if is_as_given else confidence,
                 "loss": loss,
-                "brier": np.vecdot(others, others) / distribution.total[:, 0] ** 2 + np.expm1(-loss) ** 2,
+                "brier": others / distribution.total**2 + np.expm1(-loss) ** 2,
             }
 
-        rows = self._over_rows(temperature, measure)
+        rows = self._over_rows(temperature, _squares, measure)
         rounding = _FLOAT32_ROUNDING if is_as_given and self._batch.was_narrow else _ROUNDING
         _, place, counts = np.unique(
             np.ceil(rows["stated"] * (1 - rounding) * bin_count), return_inverse=True, return_counts=True
@@ -93,7 +96,7 @@ class Classifier:
 
         Newton's method finds it, within a bracket. Its steps are shares of 1/T, which itself may overflow.
         """
-        ends = self._over_rows(1.0, _limiting_slopes)
+        ends = self._over_rows(1.0, _open_exponents, _limiting_slopes)
         if (ends["slope_at_infinity"] == np.inf).any():
             return "masked target"
         if not ends["slope_at_infinity"].any():
@@ -105,7 +108,7 @@ class Classifier:
         scale = float(np.median(shortfalls[shortfalls > 0]))  # one that masked entries leave alone
         temperature = min(max(_USUAL_TEMPERATURE, scale / 16), scale * 16)
         for _ in range(_MOST_STEPS):
-            sums = self._over_rows(temperature, _slope_and_curvature)
+            sums = self._over_rows(temperature, _moments, _slope_and_curvature)
             slope, curvature = float(sums["slope"].sum()), float(sums["curvature"].sum())
             low, high = (low, temperature) if slope < 0 else (temperature, high)
             step = -slope / curvature if curvature > 0 else math.copysign(math.inf, -slope)
@@ -129,23 +132,31 @@ def calibrate(
     return [classifier.at(each, bin_count) for each in temperatures], other
 
 
-def _limiting_slopes(distribution: Distribution, targets: Array) -> Figures:
+def _squares(entry: Entry) -> list[Real]:
+    """The squared weights under the peak, and those at it."""
+    is_peak = entry.exponent == 0
+    return [where(is_peak, 0.0, entry.weight * entry.weight), is_peak]
+
+
+def _open_exponents(entry: Entry) -> list[Real]:
+    """Those that are not masked, and their count."""
+    is_open = entry.exponent > -np.inf
+    return [where(is_open, entry.exponent, 0.0), is_open]
+
+
+def _limiting_slopes(distribution: Distribution, targets: Array, exponents: Array, count: Array) -> Figures:
     """The loss's slope with respect to 1/T, as 1/T grows without limit and at 1/T = 0."""
-    (shifted,) = distribution.exponents
-    shortfall, is_open = -np.take_along_axis(shifted, targets, axis=1)[:, 0], shifted > -np.inf
-    return {
-        "slope_at_infinity": shortfall,
-        "slope_at_zero": shifted.mean(axis=1, where=is_open | is_open.all()) + shortfall,
-    }
+    shortfall = -distribution.exponents_at(targets)
+    return {"slope_at_infinity": shortfall, "slope_at_zero": exponents / count + shortfall}
 
 
-def _slope_and_curvature(distribution: Distribution, targets: Array) -> Figures:
+def _moments(entry: Entry) -> list[Real]:
+    weighted = entry.weight * (exponent := entry.finite_exponent)
+    return [weighted, weighted * exponent]
+
+
+def _slope_and_curvature(distribution: Distribution, targets: Array, first: Array, second: Array) -> Figures:
     """The total loss's first two derivatives with respect to 1/T, in units of the present 1/T."""
-    (shifted,), (weights,), total = distribution.exponents, distribution.weights, distribution.total[:, 0]
-    own = np.take_along_axis(shifted, targets, axis=1)[:, 0]
-    if not shifted.min(initial=0) > -1000:  # where the weight is 0 already, so that 0·∞ cannot arise
-        shifted = np.maximum(shifted, -1000)
-    weighted = weights * shifted
-    mean = weighted.sum(axis=1) / total
-    curvature = np.vecdot(weighted, shifted) / total - mean**2
-    return {"slope": (mean - own).sum(keepdims=True), "curvature": curvature.sum(keepdims=True)}
+    mean = first / distribution.total
+    slope, curvature = mean - distribution.exponents_at(targets), second / distribution.total - mean**2
+    return {"slope": slope.sum(keepdims=True), "curvature": curvature.sum(keepdims=True)}

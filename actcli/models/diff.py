@@ -70,7 +70,7 @@ def compare_models(first: Batch, second: Batch, gates: tuple[Gate, ...] = ()) ->
 
     def measure(x: Array, y: Array, positions: Array) -> Figures:
         precision = PLAIN if first.is_narrow(x) and second.is_narrow(y) else WIDE
-        a, b = (Distribution(each, precision, in_parts=False) for each in (x, y))
+        a, b = (Distribution(each, precision) for each in (x, y))
         kl, top_a, top_b = kl_divergence(a, b), a.top, b.top
         figures = {
             "row": positions,

@@ -29,11 +29,11 @@ class OutputStatistics:
     @np.errstate(all="ignore")
     def measure(self, x: Array, baseline: Array | None) -> tuple[Array, tuple[object, ...]]:
         """The function's outputs for a block, and the arguments for `add`. It may run on any thread."""
-        y = self.function.estimate(x, 0)
+        y = self.function.to_nine_digits(x, 0)
         mean = float(y.mean())
         deviations = (y - mean).reshape(-1)
         saturated = sum(np.count_nonzero((x >= run.first) & (x <= run.last)) for run in self._stretches or ())
-        alive = ~(abs(self.function.estimate(x, 1)) < DEAD_SLOPE).all(axis=0)
+        alive = ~(abs(self.function.to_nine_digits(x, 1)) < DEAD_SLOPE).all(axis=0)
         gap = 0.0 if baseline is None else float(abs(y - baseline).max())
         return y, ((y.size, mean, float(deviations @ deviations)), saturated, alive, gap)
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.core.arithmetic.precision import BLOCK, blocks, precision_for
+from actcli.core.arithmetic.precision import blocks, precision_for
+from actcli.core.compiling.loops import rows_in_a_loop
 from actcli.core.distribution import Distribution
 from actcli.models.softmax_task import SoftmaxTask
 from actcli.rows import IGNORED_TARGET, Array, Numbers, Rows, as_floats, enumerate_blocks
@@ -16,7 +17,7 @@ def loss_gradient(x: Array, targets: Array, temperature: float, number_format: N
     """(p − y)/T for each row of x; 0 for a row that is skipped, as in PyTorch."""
     precision = precision_for(number_format)
     gradient = np.empty(x.shape, number_format.storage)
-    for some in blocks(len(x), BLOCK // x.shape[1]):
+    for some in blocks(len(x), rows_in_a_loop(x.shape[1])):
         distribution = Distribution(x[some], precision, temperature)
         gradient[some] = distribution.loss_gradient(np.maximum(targets[some], 0))
     gradient[targets == IGNORED_TARGET] = 0

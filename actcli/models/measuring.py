@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from actcli.applying.job import UndefinedRows
-from actcli.core.arithmetic.precision import BLOCK, PLAIN, SHORT_ROW, WIDE, blocks, lay_out_for_reducing
+from actcli.core.arithmetic.precision import PLAIN, WIDE, blocks, lay_out_for_reducing
+from actcli.core.compiling.loops import rows_in_a_loop
 from actcli.core.distribution import Distribution
 from actcli.errors import InputError
 from actcli.models.batch import Batch
@@ -13,8 +14,6 @@ from actcli.rows import Array, Rows, as_floats, enumerate_blocks
 
 Figures = dict[str, Array]  # columns of one length; "row" says which vector each line is about
 Measure = Callable[..., Figures]  # takes a matrix of vectors from each input, then their positions
-
-_PLAIN_BLOCK = 16 * BLOCK  # plain arithmetic is so quick that smaller blocks would mostly wait for Python
 
 
 def distribution_of(batch: Batch, x: Array, temperature: float) -> Distribution:
@@ -57,11 +56,7 @@ def measure_block(
     parts = []
     for groups in zip(*(each.matrices(filler) for each in inputs), strict=True):
         positions, matrices = groups[0][0], [as_floats(matrix) for _, matrix in groups]
-        width = matrices[0].shape[1]
-        narrow_size = _PLAIN_BLOCK if width >= SHORT_ROW else _PLAIN_BLOCK // 4
-        for some in blocks(
-            len(positions), (narrow_size if matrices[0].dtype == np.float32 else BLOCK) // width
-        ):
+        for some in blocks(len(positions), rows_in_a_loop(matrices[0].shape[1])):
             pieces = [lay_out_for_reducing(matrix[some]) for matrix in matrices]
             parts.append(measure(*pieces, start + positions[some]))
     figures = join_figures(parts)

@@ -66,12 +66,12 @@ def statistics(task: SoftmaxTask) -> Iterator[Figures]:
     def measure(x: Array, positions: Array) -> Figures:
         kept = sampler.filter(x)
         distribution = distribution_of(batch, kept, sampler.temperature)
-        top = distribution.top
+        top, entropy = distribution.top, distribution.entropy()  # whose pass also finds the total
         return {
             "row": positions,
             "argmax": top,
             "max_prob": distribution.probabilities_at(top[:, None])[:, 0],
-            "entropy": distribution.entropy(),
+            "entropy": entropy,
             "logsumexp": distribution.logsumexp(),
             "kept": (kept > -np.inf).sum(axis=1) if not kept.min() > -np.inf else np.full(len(x), x.shape[1]),
         }

@@ -22,7 +22,6 @@ pytestmark = pytest.mark.parametrize("arithmetic", Arithmetic, ids=lambda each: 
 ROUNDING_OF_A_BOUND = 2.0**-48  # a bound is itself a float64, made by a few operations
 BINARY = {
     "add": operator.add,
-    "subtract": operator.sub,
     "multiply": operator.mul,
     "divide": operator.truediv,
 }
@@ -48,9 +47,7 @@ def inexact(x, bound, arithmetic):
     """An operand near x. In wide arithmetic it has a low part."""
     x = np.array(x, float)
     lo = np.spacing(x) * np.resize([0.3, -0.2, 0.45, -0.49], x.shape) * (abs(x) > 1e-280)
-    return Bounded(
-        Wide(x, lo) if arithmetic is Arithmetic.WIDE else x, bound if bound is None else bound + 0 * x
-    )
+    return Bounded(arithmetic.lift(Wide(x, lo)), bound if bound is None else bound + 0 * x)
 
 
 def exact(x, arithmetic):
@@ -125,7 +122,7 @@ def test_an_operand_beside_the_largest_float(name, arithmetic):
 
 @pytest.mark.parametrize("name", BINARY)
 def test_an_overflow_is_never_trusted(name, arithmetic):
-    other = {"add": 1e308, "subtract": -1e308, "multiply": 4.0, "divide": 0.25}[name]
+    other = {"add": 1e308, "multiply": 4.0, "divide": 0.25}[name]
     result = getattr(rules, name)(exact([1e308, 1.0], arithmetic), exact(other, arithmetic), arithmetic)
     assert not np.isfinite(result.bound[0])
 
@@ -251,26 +248,26 @@ def test_the_edges_of_domains(name, x, bound, verdict, arithmetic):
     "name", ["tanh", "sech2", "sigmoid", "exp", "expm1", "softplus", "erf", "erfc", "Phi", "phi"]
 )
 def test_a_function_of_an_overflowed_value_is_at_its_limit(name, arithmetic):
-    huge = rules.apply_basic(BASIS["exp"], inexact([710.0], 1e-9, arithmetic), arithmetic)
+    huge = rules.apply_basic(BASIS["exp"], inexact([712.0], 1e-9, arithmetic), arithmetic)
     for sign, a in ((1, huge), (-1, rules.negate(huge))):
         result = rules.apply_basic(BASIS[name], a, arithmetic)
         if sign > 0 and name in ("exp", "expm1", "softplus"):
             assert verdict_on(result) == "in doubt"
         else:
             with mp.workprec(1000):
-                true = reference.BASIS[name](sign * mp.mpf(1000))  # e^710 is nearer still to the limit
+                true = reference.BASIS[name](sign * mp.mpf(1000))  # e^712 is nearer still to the limit
                 assert abs(true - computed(result, 0)) <= result.bound[0] < 1e-200
 
 
 def test_an_overflowed_divisor_outweighs_only_modest_numbers(arithmetic):
-    huge = rules.apply_basic(BASIS["exp"], inexact([710.0] * 3, 1e-9, arithmetic), arithmetic)
+    huge = rules.apply_basic(BASIS["exp"], inexact([712.0] * 3, 1e-9, arithmetic), arithmetic)
     a = inexact([1e50, 1e300, 1.0], np.array([1e40, 0, 1e300]), arithmetic)
     quotient = rules.divide(a, huge, arithmetic)
-    assert 1e50 / mp.exp(710) <= quotient.bound[0] < 1e-200
+    assert 1e50 / mp.exp(712) <= quotient.bound[0] < 1e-200
     assert not np.isfinite(quotient.bound[1:]).any()
-    for sum_ in (rules.add(a, huge, arithmetic), rules.subtract(huge, a, arithmetic)):
+    for sum_ in (rules.add(a, huge, arithmetic), rules.add(huge, rules.negate(a), arithmetic)):
         assert sum_.is_huge.tolist() == [True, False, False]
-    assert not rules.apply_basic(BASIS["exp"], inexact([710.0], 100.0, arithmetic), arithmetic).is_huge[0]
+    assert not rules.apply_basic(BASIS["exp"], inexact([712.0], 100.0, arithmetic), arithmetic).is_huge[0]
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2), (0, 0, 2), (0, 2, 2)], ids=["three pieces", "≤", "<"])
@@ -280,7 +277,7 @@ def test_a_branch_is_trusted_only_where_its_comparison_is_certain(order, arithme
     left, right = Bounded(arithmetic.lift(2 + gaps), bounds), Bounded(arithmetic.lift(2 + 0 * gaps), bounds)
     every = [inexact([y] * 8, y * 1e-6, arithmetic) for y in (10.0, 20.0, 30.0)]
     pieces = [every[index] for index in order]
-    result = rules.branch(left, right, pieces, arithmetic)
+    result = rules.branch(rules.compare(left, right, arithmetic), pieces)
     ratios = slack(result, lambda a, b, *ys: ys[int(mp.sign(a - b)) + 1], left, right, *pieces)
     assert (ratios < 1.001).tolist() == [1, 1, 0, 0, 1, 0, 1, 1]
 
@@ -288,7 +285,7 @@ def test_a_branch_is_trusted_only_where_its_comparison_is_certain(order, arithme
 def test_a_branch_is_undefined_where_its_chosen_piece_certainly_is(arithmetic):
     left = inexact([-1.0, 1.0, -1e-10], 1e-9, arithmetic)
     missing, one = Bounded(arithmetic.lift([0.0] * 3), undefined=np.ones(3, bool)), exact(1.0, arithmetic)
-    result = rules.branch(left, exact(0.0, arithmetic), [missing, one, one], arithmetic)
+    result = rules.branch(left, [missing, one, one])
     assert result.undefined.tolist() == [True, False, False]
 
 

@@ -2,63 +2,78 @@
 
 import math
 from functools import cache
+from itertools import zip_longest
 
 import numpy as np
 
 from actcli.core.arithmetic import pairs
-from actcli.core.arithmetic.wide import Array, Constant, Real, as_pair, leading_part, like, where
+from actcli.core.arithmetic.arrays import look_up
+from actcli.core.arithmetic.pairs import FULL_BITS, PLAIN_BITS, WIDE_BITS
+from actcli.core.arithmetic.series import Series, horner
+from actcli.core.arithmetic.wide import Array, Constant, Real, as_pair, bits_of, leading_part, like, where
 
-_UNIT = 1 << 112  # of the fixed-point numbers that build the table
+_UNIT = 1 << 128  # of the fixed-point numbers that build the table
 _PI = pairs.PI_DIGITS * _UNIT // pairs.PI_SCALE
 _PEAK = math.isqrt(_UNIT**3 // (2 * _PI))
 
 PEAK_DENSITY = Constant(_PEAK, _UNIT)  # 1/√(2π)
-_MINUS_ROOT_TWO = Constant(-math.isqrt(2 * _UNIT**2), _UNIT)
+ROOT_TWO = Constant(math.isqrt(2 * _UNIT**2), _UNIT)
+_TWO_OVER_ROOT_PI = Constant(math.isqrt(4 * _UNIT**3 // _PI), _UNIT)
 
 _NODES_PER_UNIT = 16
 _LAST_NODE = 39 * _NODES_PER_UNIT  # the tail underflows at 38.5
-_TERMS = 12
+
+# For each precision: how many terms reach half way to the next node, and how many of them need low parts.
+_TERMS = {PLAIN_BITS: (9, 0), WIDE_BITS: (12, 3), FULL_BITS: (17, 9)}
+
+_ERF_OVER_X = Series(lambda n: ((-1) ** n, math.factorial(n) * (2 * n + 1)), radius=1 / 16)  # in x²
 
 
 @cache
-def _taylor_table() -> tuple[Array, Array]:
-    """Taylor coefficients of M(a) = Φ(−a)·e^(a²/2) at each node: all high parts, and two low parts.
+def _taylor_table(terms: int, wide_terms: int) -> Array:
+    """Taylor coefficients of M(a) = Φ(−a)·e^(a²/2) at each node: a row for each high part, then the low ones.
 
     M' = a·M − 1/√(2π) gives every coefficient from the first. Stepping toward 0 shrinks any error in the
     first like e^(a²/2), so a start from nothing at a = 41 is right to all digits by a = 39.
     """
     rows, value = [], 0
     for node in range(_LAST_NODE + 2 * _NODES_PER_UNIT, -1, -1):
-        terms = [value, node * value // _NODES_PER_UNIT - _PEAK]
-        for n in range(2, _TERMS + 4):
-            terms.append((node * terms[-1] // _NODES_PER_UNIT + terms[-2]) // n)
-        rows.append(terms[:_TERMS])
+        row = [value, node * value // _NODES_PER_UNIT - _PEAK]
+        for n in range(2, terms + 4):
+            row.append((node * row[-1] // _NODES_PER_UNIT + row[-2]) // n)
+        rows.append(row[:terms])
         value = 0
-        for term in reversed(terms):
+        for term in reversed(row):
             value = term - value // _NODES_PER_UNIT
     rows.reverse()
     rows[0][0] = _UNIT // 2  # exactly, so that x·Φ(x) falls on the right side of a tie for tiny x
-    lows = [[pairs.from_ratio(row[n], _UNIT)[1] for row in rows] for n in (0, 1)]
-    return np.array(rows, np.float64).T.copy() / float(_UNIT), np.array(lows)
+    with_lows = [row + [term - int(float(term)) for term in row[:wide_terms]] for row in rows]
+    return np.array(with_lows, np.float64).T.copy() / float(_UNIT)
 
 
 def scaled_tail(a: Real) -> Real:
     """Φ(−a)·e^(a²/2) for 0 ≤ a ≤ 39; beyond that it stays at its last value."""
-    highs, lows = _taylor_table()
-    steps = np.fmin(np.rint(leading_part(a) * _NODES_PER_UNIT), _LAST_NODE)
-    node = steps.astype(np.intp)
-    offset = np.fmin(leading_part(a) - steps / _NODES_PER_UNIT, 1 / _NODES_PER_UNIT)  # exact
-    rest = 0.0
-    for coefficients in highs[:1:-1]:
-        rest = (rest + coefficients.take(node)) * offset
-    value, slope = (like(a, highs[n].take(node), lows[n].take(node)) for n in (0, 1))
-    tail = value + (slope + rest) * offset
-    lo = as_pair(a)[1]
-    return tail if lo is None else tail + lo * (leading_part(a) * leading_part(tail) - PEAK_DENSITY)
+    (hi, lo), (terms, wide_terms) = as_pair(a), _TERMS[bits_of(a)]
+    hi, lo = np.minimum(hi, _LAST_NODE / _NODES_PER_UNIT), None if lo is None else np.where(hi < 39, lo, 0.0)
+    steps = np.rint(hi * _NODES_PER_UNIT)
+    offset = hi - steps / _NODES_PER_UNIT  # exact
+    shape = max(_TERMS[WIDE_BITS], (terms, wide_terms))  # plain arithmetic shares the wide table
+    rows = [*range(terms), *range(shape[0], shape[0] + wide_terms)]
+    parts = look_up([_taylor_table(*shape)[row] for row in rows], steps.astype(np.int32))
+    coefficients = list(zip_longest(parts[:terms], parts[terms:]))
+    return like(a, *horner((offset, None) if lo is None else pairs.fast_two_sum(offset, lo), coefficients))
+
+
+def far_scaled_tail(a: Real) -> Real:
+    """The same from a = 30 on, to 70 bits, by Laplace's continued fraction."""
+    rest = hi = leading_part(a)
+    for n in range(10, 2, -1):
+        rest = hi + n / rest
+    return PEAK_DENSITY / (a + 1 / (a + 2 / like(a, rest)))
 
 
 def bell(x: Real) -> Real:
-    return np.exp(-np.square(x) / 2)
+    return np.exp(np.square(x) * -0.5)
 
 
 def cdf(x: Real) -> Real:
@@ -67,4 +82,11 @@ def cdf(x: Real) -> Real:
 
 
 def erfc(x: Real) -> Real:
-    return 2 * cdf(x * _MINUS_ROOT_TWO)
+    return 2 * cdf(-x * ROOT_TWO)
+
+
+def erf(x: Real) -> Real:
+    """Near 0, where 1 − erfc would cancel, it comes from its series."""
+    near = x * _TWO_OVER_ROOT_PI * like(x, *_ERF_OVER_X.at(as_pair(x * x), bits_of(x)))
+    far = 1 - 2 * scaled_tail(abs(x) * ROOT_TWO) * np.exp(-np.square(x))
+    return where(abs(leading_part(x)) < 1 / 4, near, where(x > 0, far, -far))

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from actcli.core.arithmetic import pairs
 from actcli.core.arithmetic.wide import Array
 from actcli.errors import ActError, quote
 
@@ -52,13 +53,29 @@ class NumberFormat:
 
     def ulp(self, x: Array) -> Array:
         """The gap between this format's numbers at the size of each x."""
-        exponent = np.frexp(np.maximum(np.abs(x, dtype=np.float64), self.smallest_normal))[1]
+        exponent = np.frexp(np.maximum(abs(x.astype(np.float64, copy=False)), self.smallest_normal))[1]
         gap: Array = np.ldexp(1.0, exponent - self.precision)
         return gap
 
+    def ready_to_round(self, y: pairs.Pair) -> Array:
+        """A float64 that rounds to this format as the pair does."""
+        rounded: Array = pairs.round_to_odd(y) if self.is_narrow else pairs.nearest(y)
+        return rounded
+
+    def nearest(self, x: Array) -> Array:
+        """The nearest numbers of this format, ties to even, as float32 or float64. It can be traced.
+
+        Those past the format's range overflow only as they are stored.
+        """
+        if self.bits >= 32:
+            return x.astype(self.storage, copy=False)
+        gap = self.ulp(x := x.astype(np.float64, copy=False))
+        rounded: Array = (np.rint(x / gap) * gap).astype(np.float32)
+        return rounded
+
     @np.errstate(all="ignore")
     def round(self, x: Array) -> Array:
-        """The nearest numbers of this format, ties to even, rounded once."""
+        """The nearest numbers of this format, rounded once, in its storage type."""
         return x.astype(self.storage, copy=False)
 
     def to_bits(self, x: Array) -> Array:
@@ -87,9 +104,7 @@ class ShortenedFormat(NumberFormat):
 
     @np.errstate(all="ignore")
     def round(self, x: Array) -> Array:
-        x = x.astype(np.float64, copy=False)
-        gap = self.ulp(x)
-        return np.asarray(np.rint(x / gap) * gap).astype(self.storage)
+        return np.asarray(self.nearest(x)).astype(self.storage, copy=False)
 
     def to_bits(self, x: Array) -> Array:
         patterns: Array = super().to_bits(x) >> self._dropped_bits
@@ -108,8 +123,8 @@ class E4M3(ShortenedFormat):
     saturates = True
     smallest_normal, largest = 2.0**-6, 448.0
 
-    def round(self, x: Array) -> Array:
-        return super().round(np.clip(x, -self.largest, self.largest))
+    def nearest(self, x: Array) -> Array:
+        return super().nearest(np.minimum(np.maximum(x, -self.largest), self.largest))
 
     def _sizes(self) -> Array:
         exponent, fraction = np.divmod(np.arange(127), 8)

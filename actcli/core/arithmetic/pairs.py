@@ -10,11 +10,17 @@ from typing import Any
 
 import numpy as np
 
-Part = Any  # a float64 array or NumPy scalar
+from actcli.core.arithmetic.arrays import Part, is_traced, select, throughout
+
 Pair = tuple[Part, Part | None]
 
 ONE: Pair = (np.float64(1), None)
 PI_DIGITS, PI_SCALE = 3141592653589793238462643383279502884197169399375105820974944, 10**60  # π as a ratio
+LN2 = 6931471805599453094172321214581765680755, 10**40
+
+# The bits that a function such as exp aims for: in plain float64, in pairs quickly, and in pairs to the full.
+PLAIN_BITS, WIDE_BITS, FULL_BITS = 53, 72, 104
+
 _TOP_26_BITS = np.int64(-1 << 27)
 _HALF_OF_BIT_26 = np.int64(1 << 26)
 
@@ -25,6 +31,14 @@ def from_ratio(numerator: int, denominator: int) -> tuple[float, float]:
     return hi, (numerator * bottom - top * denominator) / (denominator * bottom)
 
 
+def constant(numerator: int, denominator: int) -> tuple[Part, Part]:
+    hi, lo = from_ratio(numerator, denominator)
+    return np.float64(hi), np.float64(lo)
+
+
+LN2_PAIR = constant(*LN2)
+
+
 def head(a: Part) -> Part:
     """The leading 26 bits. Masking cannot overflow, as Veltkamp's splitting by 2^27 + 1 can."""
     return (a.view(np.int64) & _TOP_26_BITS).view(np.float64)
@@ -32,7 +46,7 @@ def head(a: Part) -> Part:
 
 def finite_or_zero(lo: Part) -> Part:
     finite = np.isfinite(lo)
-    return lo if finite.all() else np.where(finite, lo, 0.0)
+    return lo if throughout(finite) else np.where(finite, lo, 0.0)
 
 
 def two_sum(a: Part, b: Part) -> tuple[Part, Part]:
@@ -53,14 +67,16 @@ def fast_two_sum(large: Part, small: Part) -> tuple[Part, Part]:
 
 
 def two_product(a: Part, b: Part) -> tuple[Part, Part]:
-    """Dekker's TwoProduct: the rounded product and its exact error.
+    """The rounded product and its exact error: by a fused multiply-add, or else by Dekker's TwoProduct.
 
     Rounding b's head leaves it a 26-bit tail, so each partial product is exact.
     """
+    product = a * b
+    if is_traced(product) and product.can_fuse:
+        return product, (-product).plus_product(a, b)
     a_head = head(a)
     b_head = head(b.view(np.int64) + _HALF_OF_BIT_26)
     a_tail, b_tail = a - a_head, b - b_head
-    product = a * b
     error = a_head * b_head
     error -= product
     error += a_tail * b_head
@@ -76,6 +92,10 @@ def is_power_of_two(a: Pair) -> bool:
 def scale(a: Pair, factor: Part) -> Pair:
     """Multiply by signs or powers of two, which is exact."""
     return a[0] * factor, None if a[1] is None else a[1] * factor
+
+
+def ldexp(a: Pair, exponent: Part) -> Pair:
+    return np.ldexp(a[0], exponent), None if a[1] is None else np.ldexp(a[1], exponent)
 
 
 def negative(a: Pair) -> Pair:
@@ -125,6 +145,32 @@ def divide(a: Pair, b: Pair) -> Pair:
     return quotient, remainder
 
 
+def is_exact_sum(a: Pair, b: Pair) -> Part:
+    """Where `add` loses nothing."""
+    error, is_exact = two_sum(a[0], b[0])[1], np.True_
+    for lo in (a[1], b[1]):
+        if lo is not None:
+            error, lost = two_sum(error, lo)
+            is_exact = is_exact & (lost == 0)
+    return is_exact
+
+
+def is_exact_product(a: Pair, b: Pair) -> Part:
+    """Where `multiply` loses nothing, unless its result is near to underflow."""
+    error, is_exact = two_product(a[0], b[0])[1], np.True_
+    for lo, other in ((a[1], b), (b[1], a)):
+        if lo is not None:
+            cross, lost = two_product(lo, other[0])
+            is_kept = (lost == 0) & (two_sum(error, cross)[1] == 0) & (abs(cross) > 2.0**-900)
+            is_exact = is_exact & ((lo == 0) | (is_kept if other[1] is None else is_kept & (other[1] == 0)))
+    return is_exact
+
+
+def is_exact_quotient(a: Pair, b: Pair, quotient: Pair) -> Part:
+    product = negative(multiply(quotient, b))
+    return is_exact_product(quotient, b) & is_exact_sum(a, product) & (add(a, product)[0] == 0)
+
+
 def sqrt(a: Pair) -> Pair:
     root = np.sqrt(a[0])
     return root, finite_or_zero(subtract(a, two_product(root, root))[0] / (2 * root))  # which is 0/0 at 0
@@ -136,15 +182,11 @@ def greater(a: Pair, b: Pair) -> Part:
     return a[0] > b[0] if exact or against_zero else subtract(a, b)[0] > 0
 
 
-def _select(mask: Part, a: Part | None, b: Part | None) -> Part:
-    a_bits, b_bits = (0 if part is None else part.view(np.int64) for part in (a, b))
-    return (((a_bits ^ b_bits) & mask) ^ b_bits).view(np.float64)
-
-
 def where(condition: Part, a: Pair, b: Pair) -> Pair:
-    """Choose by masking bits: np.where branches, and is five times slower when signs are random."""
-    mask = np.negative(condition, dtype=np.int64)
-    return _select(mask, a[0], b[0]), None if a[1] is None and b[1] is None else _select(mask, a[1], b[1])
+    hi = select(condition, a[0], b[0])
+    if a[1] is None and b[1] is None:
+        return hi, None
+    return hi, select(condition, 0.0 if a[1] is None else a[1], 0.0 if b[1] is None else b[1])
 
 
 def index(a: Pair, key: Any) -> Pair:

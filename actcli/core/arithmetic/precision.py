@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.core.arithmetic import pairs
 from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
-from actcli.core.arithmetic.wide import Array, Real, Wide, as_pair
+from actcli.core.arithmetic.wide import Array, Full, Real, Wide, as_pair
 
 BLOCK = 16384  # values at a time: a formula's temporaries then stay in the processor's cache
 SHORT_ROW = 16  # a row of fewer values is short
@@ -17,11 +16,13 @@ SHORT_ROW = 16  # a row of fewer values is short
 class Arithmetic(Enum):
     PLAIN = "float64"
     WIDE = "double-double"
+    FULL = "double-double, with functions such as exp to its last digits"
 
-    def lift(self, x: Array | float) -> Real:
-        """Convert x exactly to this arithmetic's numbers."""
-        plain = np.asarray(x, np.float64)[()]
-        return Wide(plain) if self is Arithmetic.WIDE else plain
+    def lift(self, x: Real) -> Real:
+        """Convert floats exactly to this arithmetic's numbers. A pair keeps what this arithmetic can hold."""
+        if self is Arithmetic.PLAIN:
+            return as_pair(x)[0]
+        return (Wide if self is Arithmetic.WIDE else Full)(*as_pair(x))
 
 
 class Precision(NamedTuple):
@@ -31,9 +32,12 @@ class Precision(NamedTuple):
     def lift(self, x: Array | float) -> Real:
         return self.arithmetic.lift(x)
 
+    def nearest(self, y: Real) -> Array:
+        """Rounded to the format, but still float32 or float64. It can be traced."""
+        return self.format.nearest(self.format.ready_to_round(as_pair(y)))
+
     def round(self, y: Real) -> Array:
-        rounding = pairs.round_to_odd if self.format.is_narrow else pairs.nearest
-        return self.format.round(rounding(as_pair(y)))
+        return self.format.round(self.format.ready_to_round(as_pair(y)))
 
 
 WIDE = Precision(FLOAT64, Arithmetic.WIDE)

@@ -4,15 +4,13 @@ import math
 
 import numpy as np
 
-from actcli.core.arithmetic.wide import Real, Wide, leading_part, where
+from actcli.core.arithmetic import elementary
+from actcli.core.arithmetic.series import Series
+from actcli.core.arithmetic.wide import Real, Wide, as_pair, bits_of, leading_part, like, where
 
-
-def zero(x: Real, *_: Real) -> Real:
-    return np.zeros(x.shape)
-
-
-def indicator(condition: Real) -> Real:
-    return condition.astype(np.float64)
+# cosh x and (x·cosh x − sinh x)/x³, in powers of x².
+_COSH = Series(lambda n: (1, math.factorial(2 * n)), radius=1)
+_SHRUNK_COSH = Series(lambda n: (2 * n + 2, math.factorial(2 * n + 3)), radius=1)
 
 
 def ramp(x: Real) -> Real:
@@ -25,25 +23,18 @@ def sigmoid(x: Real) -> Real:
     return where(x > 0, 1.0, decay) / (1 + decay)
 
 
-def sigmoid_slope(x: Real) -> Real:
-    """σ(x)·σ(−x), from x itself: σ·(1 − σ) is already 0 at x = 37."""
+def sech_squared(x: Real) -> Real:
+    """From x itself: 1 − tanh² x is already 0 at x = 19."""
+    decay = np.exp(abs(x) * -2)
+    return 4 * decay / np.square(1 + decay)
+
+
+def softplus(x: Real) -> Real:
+    """ln(1 + e^x), with max(x, 0) taken out of the logarithm."""
     decay = np.exp(-abs(x))
-    return decay / np.square(1 + decay)
-
-
-def softplus(x: Real, beta: Real = 1.0) -> Real:
-    """ln(1 + e^βx) / β, with max(x, 0) taken out of the logarithm."""
-    return ramp(x) + np.log1p(np.exp(-abs(beta * x))) / beta
-
-
-def clip_to_1000(x: Real) -> Real:
-    """x held to ±1000, where e^−|x| is long since 0, so that a product of the two is never ∞·0."""
-    return x if abs(leading_part(x)).max() < 1000 else np.clip(x, -1000.0, 1000.0)
-
-
-def times_infinity(slope: float) -> float:
-    """The limit of slope·x as x grows."""
-    return slope * math.inf if slope else 0.0
+    if isinstance(decay, Wide):
+        return ramp(x) + like(x, *elementary.log1p_above_zero(decay.pair, decay.bits))
+    return ramp(x) + np.log1p(decay)
 
 
 def sinh(x: Real) -> Real:
@@ -55,3 +46,10 @@ def sinh(x: Real) -> Real:
 def cosh(x: Real) -> Real:
     grown = np.exp(abs(x))
     return (grown + 1 / grown) / 2
+
+
+def tanh_shrink(x: Real) -> Real:
+    """x − tanh x. That cancels near 0, where it is a ratio of two series of positive terms."""
+    square = np.square(x)
+    top, bottom = (like(x, *series.at(as_pair(square), bits_of(x))) for series in (_SHRUNK_COSH, _COSH))
+    return where(abs(leading_part(x)) < 1, x * square * top / bottom, x - np.tanh(x))

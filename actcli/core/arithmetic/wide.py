@@ -8,10 +8,11 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from actcli.core.arithmetic import elementary, pairs
-from actcli.core.arithmetic.pairs import Pair, Part
+from actcli.core.arithmetic.arrays import Part, is_traced
+from actcli.core.arithmetic.pairs import FULL_BITS, PLAIN_BITS, WIDE_BITS, Pair
 
 Array = np.ndarray[Any, np.dtype[Any]]
-Real = Any  # what a formula takes and gives: a float64 array, a wide array or a number
+Real = Any  # what a formula takes and gives: a float64 array, a wide array, a trace of either, or a number
 
 
 class Constant(float):
@@ -26,13 +27,9 @@ class Constant(float):
         return constant
 
 
-def _clip(a: Pair, low: Pair, high: Pair) -> Pair:
-    return pairs.where(pairs.greater(a, high), high, pairs.where(pairs.greater(low, a), low, a))
-
-
-def _circular(name: str) -> Callable[[Pair], Pair]:
+def _circular(name: str) -> Callable[[Pair, int], Pair]:
     """Only formulas need these, so they load on demand."""
-    return lambda a: getattr(import_module("actcli.core.arithmetic.circular"), name)(a)
+    return lambda a, bits: getattr(import_module("actcli.core.arithmetic.circular"), name)(a, bits)
 
 
 _ARITHMETIC: dict[object, Callable[..., Pair]] = {
@@ -45,6 +42,8 @@ _ARITHMETIC: dict[object, Callable[..., Pair]] = {
     np.absolute: pairs.absolute,
     np.sign: lambda a: (np.sign(a[0]), None),
     np.sqrt: pairs.sqrt,
+}
+_FUNCTIONS: dict[object, Callable[[Pair, int], Pair]] = {
     np.exp: elementary.exp,
     np.expm1: elementary.expm1,
     np.log1p: elementary.log1p,
@@ -53,7 +52,6 @@ _ARITHMETIC: dict[object, Callable[..., Pair]] = {
     np.cos: _circular("cos"),
     np.arctan: _circular("atan"),
     np.tanh: elementary.tanh,
-    np.clip: _clip,
 }
 
 
@@ -61,6 +59,7 @@ class Wide(NDArrayOperatorsMixin):
     """An array of double-double numbers. An operation it lacks raises TypeError, never loses digits."""
 
     __slots__ = ("pair",)
+    bits = WIDE_BITS  # that its functions aim for
 
     def __init__(self, hi: Part, lo: Part | None = None) -> None:
         self.pair: Pair = hi, lo
@@ -69,22 +68,35 @@ class Wide(NDArrayOperatorsMixin):
     def shape(self) -> tuple[int, ...]:
         return cast(tuple[int, ...], self.pair[0].shape)
 
-    def __getitem__(self, key: Any) -> "Wide":
-        return Wide(*pairs.index(self.pair, key))
+    def __getitem__(self, key: Any) -> Self:
+        return type(self)(*pairs.index(self.pair, key))
 
     def __array_ufunc__(self, ufunc: Any, method: str, *operands: Real, **options: Any) -> Any:
         if method != "__call__" or options:
             return NotImplemented
+        if ufunc in _ARITHMETIC:
+            return type(self)(*_ARITHMETIC[ufunc](*map(as_pair, operands)))
+        if ufunc in _FUNCTIONS:
+            return type(self)(*_FUNCTIONS[ufunc](self.pair, self.bits))
         if ufunc is np.greater:
             return pairs.greater(*map(as_pair, operands))
         if ufunc is np.less:
             return pairs.greater(*map(as_pair, reversed(operands)))
-        return self.__array_function__(ufunc, (), operands, options)
+        return NotImplemented
 
-    def __array_function__(self, function: Any, types: Any, operands: Any, options: Any) -> Any:
-        if function not in _ARITHMETIC or options:
-            return NotImplemented
-        return Wide(*_ARITHMETIC[function](*map(as_pair, operands)))
+    def __array_function__(self, *_: object) -> Any:
+        return NotImplemented
+
+
+class Full(Wide):
+    """A wide array whose functions, such as exp, are right to the last digits. They take longer."""
+
+    __slots__ = ()
+    bits = FULL_BITS
+
+
+def bits_of(x: Real) -> int:
+    return x.bits if isinstance(x, Wide) else PLAIN_BITS
 
 
 def as_pair(x: Real) -> Pair:
@@ -92,7 +104,7 @@ def as_pair(x: Real) -> Pair:
         return x.pair
     if isinstance(x, Constant):
         return np.float64(x), np.float64(x.lo)
-    return np.asarray(x, np.float64)[()], None
+    return x.astype(np.float64) if is_traced(x) else np.asarray(x, np.float64)[()], None
 
 
 def leading_part(x: Real) -> Array:
@@ -102,18 +114,12 @@ def leading_part(x: Real) -> Array:
 
 def like(x: Real, hi: Array, lo: Array | None = None) -> Real:
     """The numbers hi + lo in the precision of x."""
-    return Wide(hi, lo) if isinstance(x, Wide) else hi
+    return type(x)(hi, lo) if isinstance(x, Wide) else hi
 
 
 def where(condition: Array, a: Real, b: Real) -> Real:
     """a where the condition holds, else b; wide if either is."""
-    hi, lo = pairs.where(condition, as_pair(a), as_pair(b))
-    return Wide(hi, lo) if isinstance(a, Wide) or isinstance(b, Wide) else hi
-
-
-def row_dot(a: Real, b: Real) -> Real:
-    """The sum of products along the last axis, kept as an axis of length 1."""
-    return row_sum(a * b) if isinstance(a, Wide) or a.shape[-1] < 16 else np.vecdot(a, b)[..., None]
+    return like(a if isinstance(a, Wide) else b, *pairs.where(condition, as_pair(a), as_pair(b)))
 
 
 def row_sum(x: Real) -> Real:

@@ -55,6 +55,11 @@ def choice(condition: Node, then: Node, otherwise: Node) -> Node:
     return then if then is otherwise else node("if", condition, then, otherwise)
 
 
+def either(left: Node, right: Node, below: Node, above: Node) -> Node:
+    """Two forms of one function: the first is the better for left ≤ right."""
+    return below if below is above else node("either", left, right, below, below, above)
+
+
 def branch(*args: Node) -> Node:
     """Compare the first two operands, and choose among the last three for <, = and >."""
     return args[2] if len(set(args[2:])) == 1 else node("branch", *args)

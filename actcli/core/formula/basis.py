@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from actcli.core.arithmetic import normal, primitives
+from actcli.core.arithmetic.primitives import ramp
 from actcli.core.arithmetic.wide import Array, Real
 from actcli.core.formula.algebra import minus, negate, over, plus, times
 from actcli.core.formula.tree import ONE, PI, TWO, Node, apply, node, number
@@ -26,9 +27,14 @@ class Basic(NamedTuple):
     least: float = -INF  # the low end of its domain
     distance_to_limit: Callable[[Ball], Ball] | None = None  # given a large |u|
     textbook_slope: Callable[[Node], Node] | None = None
-    wide_bits: int = 61  # that are right in wide arithmetic: at least 2 fewer than the worst measured
-    absolute_error: bool = False  # its error is relative to 1, not to its value
-    squares_its_argument: bool = False  # which plain arithmetic rounds
+    # The power of u that it goes as: toward −∞, near 0, and toward +∞. NaN where it goes as none.
+    orders: tuple[float, float, float] = (0, 0, 0)
+    tail: Callable[[Real], tuple[Real, Real]] | None = None  # c and p, with f(u) = c·e^p where |p| is large
+    # The bits that are right in wide arithmetic, at least one fewer than the worst measured: of the value,
+    # and of the greater of the value and 1.
+    wide_bits: tuple[int, int] = (71, 71)
+    squares_its_argument: bool = False
+    reduces_its_argument: bool = False  # by whole turns
     is_typed: bool = True  # users may write it
 
 
@@ -48,24 +54,63 @@ def _normal_cdf(u: Ball) -> Ball:
     return (-u / type(u)(2).sqrt()).erfc() / 2
 
 
-def _bell(u: Array) -> Array:
-    bell: Array = np.exp(-u * u / 2)
-    return bell
+def _lost(u: Array) -> Array:
+    """What a computed value's distance from its limit may lack. Past 100 that is far under its own error."""
+    return np.where(abs(u) < 100, 2.0**-48, 0.0)
 
+
+def _normal_density_bound(u: Array, tail: Array) -> Array:
+    """φ(u) ≤ (|u| + 1)·Φ(−|u|), given that tail. Past 40 both have underflowed."""
+    bound: Array = (np.minimum(abs(u), 40) + 1) * tail
+    return bound
+
+
+def _erf_slope_bound(u: Array, y: Array) -> Array:
+    """Given y = erfc(u), or erfc(|u|)."""
+    return _normal_density_bound(1.5 * u, 1.5 * np.minimum(y, 2 - y + _lost(u)))
+
+
+def _normal_tail(u: Real) -> tuple[Real, Real]:
+    return normal.far_scaled_tail(abs(u)), np.square(ramp(-u)) * -0.5
+
+
+def _erfc_tail(u: Real) -> tuple[Real, Real]:
+    return 2 * normal.far_scaled_tail(abs(u) * normal.ROOT_TWO), -np.square(ramp(u))
+
+
+_FROM_EXPM1 = (61, 71)  # it is least accurate beside ±0.0003, where its table's entries cancel
 
 BASIS = {
     "exp": Basic(
-        lambda u: apply("exp", u), np.exp, lambda _, y: y, lambda u: u.exp(), (0, INF), wide_bits=70
+        lambda u: apply("exp", u),
+        np.exp,
+        lambda _, y: y,
+        lambda u: u.exp(),
+        (0, INF),
+        orders=(0, 0, NAN),
+        tail=lambda u: (1.0, u),
     ),
     "expm1": Basic(
         lambda u: apply("exp", u),
         np.expm1,
-        lambda _, y: y + 1,
+        lambda u, y: y + 1 + _lost(u),
         lambda u: u.expm1(),
         (-1, INF),
         distance_to_limit=lambda size: (-size).exp(),
+        orders=(0, 1, NAN),
+        tail=lambda u: (1.0, ramp(u)),
+        wide_bits=_FROM_EXPM1,
     ),
-    "log": Basic(lambda u: over(ONE, u), np.log, lambda u, _: 1 / u, lambda u: u.log(), (-INF, INF), least=0),
+    "log": Basic(
+        lambda u: over(ONE, u),
+        np.log,
+        lambda u, _: 1 / u,
+        lambda u: u.log(),
+        (-INF, INF),
+        least=0,
+        orders=(NAN, NAN, NAN),
+        wide_bits=_FROM_EXPM1,
+    ),
     "log1p": Basic(
         lambda u: over(ONE, plus(ONE, u)),
         np.log1p,
@@ -73,6 +118,8 @@ BASIS = {
         lambda u: u.log1p(),
         (-INF, INF),
         least=-1,
+        orders=(NAN, 1, NAN),
+        wide_bits=_FROM_EXPM1,
     ),
     "sqrt": Basic(
         lambda u: over(ONE, times(TWO, apply("sqrt", u))),
@@ -81,7 +128,8 @@ BASIS = {
         lambda u: u.sqrt(),
         (0, INF),
         least=0,
-        wide_bits=70,
+        orders=(0.5, 0.5, 0.5),
+        wide_bits=(96, 96),
     ),
     "sin": Basic(
         lambda u: apply("cos", u),
@@ -89,8 +137,8 @@ BASIS = {
         lambda *_: 1,
         lambda u: u.sin(),
         (NAN, NAN),
-        absolute_error=True,
-        wide_bits=70,
+        orders=(NAN, 1, NAN),
+        reduces_its_argument=True,
     ),
     "cos": Basic(
         lambda u: negate(apply("sin", u)),
@@ -98,8 +146,8 @@ BASIS = {
         lambda *_: 1,
         lambda u: u.cos(),
         (NAN, NAN),
-        absolute_error=True,
-        wide_bits=70,
+        orders=(NAN, 0, NAN),
+        reduces_its_argument=True,
     ),
     "atan": Basic(
         lambda u: over(ONE, plus(ONE, _square(u))),
@@ -107,8 +155,7 @@ BASIS = {
         lambda u, _: 1 / (1 + u * u),
         lambda u: u.atan(),
         (NAN, NAN),
-        absolute_error=True,
-        wide_bits=70,
+        orders=(0, 1, 0),
     ),
     "sinh": Basic(
         lambda u: apply("cosh", u),
@@ -116,6 +163,9 @@ BASIS = {
         lambda _, y: abs(y) + 1,  # cosh = |sinh| + e^−|u|
         lambda u: u.sinh(),
         (-INF, INF),
+        orders=(NAN, 1, NAN),
+        tail=lambda u: (np.sign(u) / 2, abs(u)),
+        wide_bits=_FROM_EXPM1,
     ),
     "cosh": Basic(
         lambda u: apply("sinh", u),
@@ -123,35 +173,48 @@ BASIS = {
         lambda _, y: y,  # |sinh| ≤ cosh
         lambda u: u.cosh(),
         (INF, INF),
-        wide_bits=70,
+        orders=(NAN, 0, NAN),
+        tail=lambda u: (0.5, abs(u)),
     ),
     "tanh": Basic(
         lambda u: apply("sech2", u),
         np.tanh,
-        lambda _, y: 1 - y * y,
+        lambda u, y: 1 - y * y + _lost(u),
         lambda u: u.tanh(),
         (-1, 1),
         distance_to_limit=lambda size: 2 * _sigmoid(-2 * size),
         textbook_slope=lambda u: minus(ONE, _square(apply("tanh", u))),
+        orders=(0, 1, 0),
+        wide_bits=_FROM_EXPM1,
+    ),
+    "tanh_shrink": Basic(
+        lambda u: _square(apply("tanh", u)),
+        primitives.tanh_shrink,
+        lambda u, _: np.square(np.minimum(abs(u) + 2.0**-19, 1)),  # |tanh u| ≤ |u|, also just beside u
+        lambda u: u - u.tanh(),
+        (-INF, INF),
+        orders=(1, 3, 1),
+        wide_bits=(69, 69),
+        is_typed=False,
     ),
     "sech2": Basic(
         lambda u: times(times(number(-2), apply("tanh", u)), apply("sech2", u)),
-        lambda u: 4 * primitives.sigmoid_slope(2 * u),
+        primitives.sech_squared,
         lambda _, y: 2 * y,  # |tanh| ≤ 1
         lambda u: u.sech() * u.sech(),
         (0, 0),
+        tail=lambda u: (4.0, abs(u) * -2),
         is_typed=False,
-        wide_bits=70,
     ),
     "sigmoid": Basic(
         lambda u: over(apply("sech2", over(u, TWO)), number(4)),
         primitives.sigmoid,
-        lambda _, y: y * (1 - y + 2.0**-52),  # 1 − y has lost up to an ULP of 1
+        lambda u, y: y * (1 - y + _lost(u)),
         _sigmoid,
         (0, 1),
         distance_to_limit=lambda size: _sigmoid(-size),
         textbook_slope=lambda u: times(apply("sigmoid", u), minus(ONE, apply("sigmoid", u))),
-        wide_bits=70,
+        tail=lambda u: (1.0, -ramp(-u)),
     ),
     "softplus": Basic(
         lambda u: apply("sigmoid", u),
@@ -159,33 +222,41 @@ BASIS = {
         lambda _, y: np.minimum(y, 1),  # σ(u) ≤ ln(1 + e^u)
         lambda u: u + (-u).exp().log1p() if u > 0 else u.exp().log1p(),
         (0, INF),
+        orders=(0, 0, 1),
+        tail=lambda u: (1.0, -ramp(-u)),
+        wide_bits=_FROM_EXPM1,
     ),
     "erf": Basic(
         _erf_slope,
-        lambda u: 1 - normal.erfc(u),
-        lambda u, _: 1.2 * _bell(u) ** 2,  # 2/√π ≤ 1.2
+        normal.erf,
+        lambda u, y: _erf_slope_bound(u, 1 - abs(y) + _lost(u)),
         lambda u: u.erf(),
         (-1, 1),
         distance_to_limit=lambda size: size.erfc(),
-        absolute_error=True,
+        orders=(0, 1, 0),
+        wide_bits=(67, 68),
         squares_its_argument=True,
     ),
     "erfc": Basic(
         lambda u: negate(_erf_slope(u)),
         normal.erfc,
-        lambda u, _: 1.2 * _bell(u) ** 2,
+        _erf_slope_bound,
         lambda u: u.erfc(),
         (2, 0),
         distance_to_limit=lambda size: size.erfc(),
+        tail=_erfc_tail,
+        wide_bits=(68, 68),
         squares_its_argument=True,
     ),
     "Phi": Basic(
         lambda u: apply("phi", u),
         normal.cdf,
-        lambda u, _: _bell(u),  # 1/√(2π) ≤ 1
+        lambda u, y: _normal_density_bound(u, np.minimum(y, 1 - y + _lost(u))),
         _normal_cdf,
         (0, 1),
         distance_to_limit=lambda size: _normal_cdf(-size),
+        tail=_normal_tail,
+        wide_bits=(68, 68),
         squares_its_argument=True,
     ),
     "phi": Basic(
@@ -194,7 +265,7 @@ BASIS = {
         lambda u, y: (abs(u) + 1) * y,  # |φ′| = |u|·φ is 0 at 0, but not beside it
         lambda u: (-u * u / 2).exp() / (2 * u.pi()).sqrt(),
         (0, 0),
-        wide_bits=70,
+        tail=lambda u: (normal.PEAK_DENSITY, np.square(u) * -0.5),
         squares_its_argument=True,
     ),
 }

@@ -1,15 +1,19 @@
 """Running error analysis: a lowered tree evaluated on arrays, with a bound on each value's error."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from types import ModuleType
+from typing import Any
 
 from actcli.core.arithmetic import pairs
+from actcli.core.arithmetic.arrays import Part
 from actcli.core.arithmetic.precision import Arithmetic
-from actcli.core.arithmetic.wide import Array
-from actcli.core.formula import bound_rules as rules
 from actcli.core.formula.basis import BASIS
-from actcli.core.formula.bound_rules import Bounded
 from actcli.core.formula.tree import Node
+
+Rules = ModuleType  # `bound_rules`, or `scaled_rules`, which has the same functions for another kind of value
+Value = Any
+Sides = dict[tuple[Node, ...], Part]  # for the two operands of each comparison: the left less the right
 
 CONSTANTS = {
     "pi": Fraction(pairs.PI_DIGITS, pairs.PI_SCALE),
@@ -17,28 +21,34 @@ CONSTANTS = {
 }
 
 
-def evaluate_bounded(steps: Sequence[Node], x: Array, arithmetic: Arithmetic) -> Bounded:
+def evaluate_bounded(
+    steps: Sequence[Node], inputs: Mapping[Node, Part], rules: Rules, arithmetic: Arithmetic
+) -> tuple[Value, Sides]:
     """Evaluate the last of `steps`, each of which follows its operands.
 
     The caller silences NumPy's warnings.
     """
     last_use = {arg: each for each in steps for arg in each.args}
-    results: dict[Node, Bounded] = {}
-    ties = None
+    results: dict[Node, Value] = {}
+    sides: Sides = {}
     for each in steps:
-        results[each] = _step(each, [results[arg] for arg in each.args], x, arithmetic)
-        ties = rules.total(ties, results[each].ties)
+        args = [results[arg] for arg in each.args]
+        if each in inputs:
+            results[each] = rules.exact(inputs[each], arithmetic)
+        elif each.op in ("branch", "either"):
+            gap = rules.compare(args[0], args[1], arithmetic)
+            sides[each.args[:2]] = gap.high_part
+            results[each] = rules.branch(gap, args[2:], is_any_piece_right=each.op == "either")
+        else:
+            results[each] = _step(each, args, rules, arithmetic)
         for arg in each.args:
             if last_use[arg] is each:
                 results.pop(arg, None)
-    results[steps[-1]].ties = ties
-    return results[steps[-1]]
+    return results[steps[-1]], sides
 
 
-def _step(each: Node, args: list[Bounded], x: Array, arithmetic: Arithmetic) -> Bounded:
+def _step(each: Node, args: list[Value], rules: Rules, arithmetic: Arithmetic) -> Value:
     match each.op, args:
-        case "x", _:
-            return Bounded(arithmetic.lift(x))
         case "number" | "pi" | "e", _:
             return rules.constant(CONSTANTS.get(each.op, each.value), arithmetic)
         case "neg", [a]:
@@ -46,7 +56,7 @@ def _step(each: Node, args: list[Bounded], x: Array, arithmetic: Arithmetic) -> 
         case "add", [a, b]:
             return rules.add(a, b, arithmetic)
         case "sub", [a, b]:
-            return rules.subtract(a, b, arithmetic)
+            return rules.add(a, rules.negate(b), arithmetic)
         case "mul", [a, b]:
             return rules.multiply(a, b, arithmetic)
         case "div", [a, b]:
@@ -55,8 +65,8 @@ def _step(each: Node, args: list[Bounded], x: Array, arithmetic: Arithmetic) -> 
             return rules.power(a, b, arithmetic)
         case "apply", [a]:
             return rules.apply_basic(BASIS[each.value], a, arithmetic)
-        case "two_sided", [a, _]:
-            return Bounded(a.y, a.bound, a.undefined)
         case "within", [function, a]:
             return rules.restrict(a, function)
-    return rules.branch(args[0], args[1], args[2:], arithmetic)
+        case "two_sided", [a, _]:
+            return rules.without_minus_zero(a)
+    raise NotImplementedError(each.op)

@@ -2,16 +2,22 @@
 
 from collections.abc import Sequence
 
-from actcli.core.formula.algebra import branch, minus, negate, over, plus, times
+from actcli.core.formula.algebra import branch, either, minus, negate, over, plus, times
 from actcli.core.formula.basis import BASIS
-from actcli.core.formula.tree import ONE, ZERO, Node, X, apply, fold, node, topological_order
+from actcli.core.formula.identities import as_hyperbola
+from actcli.core.formula.tree import ONE, ZERO, Node, X, apply, node, topological_order
 
 
 def derivative(root: Node, variable: Node = X) -> Node:
     """The derivative of a lowered tree, along x or a parameter. It is undefined wherever the function is."""
-    slope = fold(root, lambda each, slopes: ONE if each is variable else slope_of(each, slopes))
-    nodes = topological_order(root)
-    if variable is X and any(each.op == "branch" for each in nodes):
+    nodes, slopes = topological_order(root), {variable: ONE}
+    for each in nodes:
+        if steady := _steady_slope(each):
+            slopes[each] = times(steady[1], slopes[steady[0]])
+        elif each is not variable:
+            slopes[each] = slope_of(each, [slopes[arg] for arg in each.args])
+    slope = slopes[root]
+    if variable is X:
         slope = node("two_sided", slope, X)
     return node("within", root, slope) if any(map(_may_be_undefined, nodes)) else slope
 
@@ -47,9 +53,37 @@ def slope_of(each: Node, slopes: Sequence[Node]) -> Node:
             return times(BASIS[each.value].slope(a), da)
         case "branch", [left, right, *_], [_, _, below, at, above]:
             return branch(left, right, below, _nearest_zero(below, above) if each.value else at, above)
+        case "either", [left, right, *_], [_, _, below, _, above]:
+            return either(left, right, below, above)
         case ("within", _, [_, da]) | ("two_sided", _, [da, _]):
             return da
     raise NotImplementedError(each.op)
+
+
+def _steady_slope(each: Node) -> tuple[Node, Node] | None:
+    """u, and the slope along u, of √(u² + c), u/√(u² + c) or u/(c + |u|), for a number c above 0.
+
+    By the general rules, their derivatives would cancel as u grows.
+    """
+    if (found := as_hyperbola(each)) and _is_positive(found[1]):
+        return found[0], over(found[0], each)
+    if each.op != "div":
+        return None
+    u, divisor = each.args
+    if (found := as_hyperbola(divisor)) and found[0] is u and _is_positive(found[1]):
+        return u, over(found[1], times(times(divisor, divisor), divisor))
+    size = node("branch", u, node("neg", u), node("neg", u), node("neg", u), u, value=True)
+    if (
+        divisor.op == "add"
+        and size in divisor.args
+        and _is_positive(c := divisor.args[divisor.args[0] is size])
+    ):
+        return u, over(c, times(divisor, divisor))
+    return None
+
+
+def _is_positive(c: Node) -> bool:
+    return c.op == "number" and bool(c.value > 0)
 
 
 def _nearest_zero(p: Node, q: Node) -> Node:

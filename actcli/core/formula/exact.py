@@ -43,7 +43,7 @@ def evaluate_exactly(steps: Sequence[Node], x: Array, agree: Agree) -> Pair:
         result[:, finite[batch]], unsettled = _settle(program, values, agree, ladder)
         failures += unsettled
     for at in np.flatnonzero(np.isinf(points)):
-        result[:, at] = _limit(program, int(np.sign(points[at])), agree)
+        result[:, at] = _limit(program, int(np.sign(points[at])), agree) + 0.0  # never −0
     if failures:
         warnings.warn(UnsettledWarning(), stacklevel=2)
     return result[0, back], result[1, back]
@@ -75,6 +75,8 @@ class _Program:
                 return lambda: constant
             case "apply" if each.value in PERIODIC and self._in_the_limit:
                 return lambda a: balls.apply_basic(each.value, _unbounded_if_far(a))
+            case "apply" if each.value == "tanh_shrink":  # which keeps u ∓ 1 exact
+                return lambda a: balls.add(a, balls.negative(balls.apply_basic("tanh", a)))
             case "apply":
                 return lambda a: balls.apply_basic(each.value, a)
             case "branch":
@@ -110,6 +112,7 @@ _OPERATIONS: dict[str, Callable[..., Value] | None] = {
     "mul": balls.multiply,
     "div": lambda a, b: balls.multiply(a, balls.reciprocal(b)),
     "pow": balls.power,
+    "either": lambda a, b, below, _, above: above if balls.sign(balls.difference(a, b)) == 1 else below,
     "within": lambda function, a: function if function is None or balls.is_nan(function) else a,
 }
 

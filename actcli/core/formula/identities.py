@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from actcli.core.formula.algebra import negate, times
-from actcli.core.formula.tree import ONE, TWO, Node, apply, node, rebuild
+from actcli.core.formula.algebra import either, negate, times
+from actcli.core.formula.tree import ONE, TWO, ZERO, Node, apply, node, rebuild
 
 
 def _term_beside_one(each: Node) -> Node | None:
@@ -61,5 +61,28 @@ def _stabilise_log(log: Node) -> Node:
         # Mächler's log1mexp: ln(−expm1(u)) = log1p(−e^u), which is the better form for u < −1.
         (u,) = inside.args[0].args
         far = apply("log1p", node("neg", apply("exp", u)))
-        return node("branch", u, negate(ONE), far, log, log)
+        return either(u, negate(ONE), far, log)
     return log
+
+
+def stabilise_for_evaluating(each: Node, args: Sequence[Node]) -> Node:
+    """Those rules, and the ones whose results are not for people or printed code."""
+    each = stabilise(each, args)
+    if each.op not in ("add", "sub"):
+        return each
+    for u, other in (each.args, each.args[::-1]):
+        if each.op == "sub" and other is apply("tanh", u):  # u − tanh u, which has a series
+            return apply("tanh_shrink", u) if u is each.args[0] else node("neg", apply("tanh_shrink", u))
+        if each.op == "add" and (found := as_hyperbola(other)) and found[0] is u:
+            # u + √(u² + c) = c / (√(u² + c) − u), which is the better form for u < 0.
+            return either(negate(u), ZERO, each, node("div", found[1], node("sub", other, u)))
+    return each
+
+
+def as_hyperbola(each: Node) -> tuple[Node, Node] | None:
+    """u and c, if this is √(u² + c) for a c that has no x."""
+    terms = each.args[0].args if each.applies("sqrt") and each.args[0].op == "add" else ()
+    for square, c in (terms, terms[::-1]) if terms else ():
+        if square.op == "mul" and square.args[0] is square.args[1] and not c.has_x:
+            return square.args[0], c
+    return None

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from actcli.core.formula.conditions import HOLDS
 from actcli.core.formula.derivative import derivative
-from actcli.core.formula.identities import stabilise
+from actcli.core.formula.identities import stabilise_for_evaluating
 from actcli.core.formula.tree import ONE, ZERO, Node, body_of, fold, node, number, rebuild
 
 _ARITHMETIC: dict[str, Callable[..., Fraction]] = {
@@ -37,6 +37,10 @@ def _lower_node(each: Node, args: Sequence[Node]) -> Node:
             return _greater(a, b)
         case "min", [a, b]:
             return _lesser(a, b)
+        case "mul" | "div", [a, b] if b is ONE:
+            return a
+        case "mul", [a, b] if a is ONE:
+            return b
         case "clip", [a, low, high]:
             return _lesser(_greater(a, low), high)
         case "sign", [a]:
@@ -53,7 +57,7 @@ def _lower_node(each: Node, args: Sequence[Node]) -> Node:
             for _ in range(each.value.order):
                 body = derivative(body)
             return body_of(each, body, args)
-    return stabilise(each, args)
+    return stabilise_for_evaluating(each, args)
 
 
 def _size(value: Fraction) -> int:

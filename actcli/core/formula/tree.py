@@ -10,9 +10,10 @@
 | if | a condition, then, else | |
 | compare; and, or, not | the operands | <, <=, >, >=, == or != |
 
-`lowering` leaves only the leaves, arithmetic, apply, and three more:
+`lowering` leaves only the leaves, arithmetic, apply, and four more:
 
 | branch | left, right, then the results for left < right, = and > | true for max and min |
+| either | the same, where the results are forms of one function, and any would be right | |
 | within | a function, and what to give wherever that is defined | |
 | two_sided | a derivative, and x | along a parameter: the derivative just below and above its value |
 

@@ -1,27 +1,12 @@
 """The S-shaped functions, and the step that they smooth."""
 
-from math import inf
-
-import numpy as np
-
 from actcli.core.activation import Activation
-from actcli.core.arithmetic import primitives
-from actcli.core.arithmetic.primitives import indicator, sigmoid_slope, softplus, zero
-from actcli.core.fast_formulas import Fast, everywhere
 from actcli.core.function import Notes, Parameter
 
 step = Activation(
     name="step",
     aliases=("heaviside", "阶跃"),
     definition="1 if x > 0 else 0",
-    fast=Fast(
-        value=lambda x: indicator(x > 0),
-        slope=zero,
-        curvature=zero,
-        limits=lambda: (0, 1),
-        joins=lambda: (0,),
-        is_rational=everywhere,
-    ),
     notes=Notes(
         strengths="The simplest non-linear function: a neuron fires or it does not.",
         weaknesses="Its slope is 0 wherever it has one, so gradients cannot train it.",
@@ -34,12 +19,6 @@ sigmoid = Activation(
     name="sigmoid",
     aliases=("logistic", "expit"),
     definition="1/(1 + exp(-x))",
-    fast=Fast(
-        value=primitives.sigmoid,
-        slope=sigmoid_slope,
-        curvature=lambda x: sigmoid_slope(x) * np.tanh((0 - x) / 2),
-        limits=lambda: (0, 1),
-    ),
     notes=Notes(
         strengths="A smooth step whose output reads as a probability.",
         weaknesses="Its slope is at most 1/4, so gradients vanish with depth; outputs are all positive.",
@@ -51,12 +30,6 @@ sigmoid = Activation(
 tanh = Activation(
     name="tanh",
     definition="tanh(x)",
-    fast=Fast(
-        value=np.tanh,
-        slope=lambda x: 4 * sigmoid_slope(2 * x),
-        curvature=lambda x: 8 * sigmoid_slope(2 * x) * np.tanh(0 - x),
-        limits=lambda: (-1, 1),
-    ),
     notes=Notes(
         strengths="Zero-centred, with slope 1 at the origin.",
         weaknesses="Saturates on both sides, so gradients still vanish.",
@@ -68,13 +41,6 @@ tanh = Activation(
 softsign = Activation(
     name="softsign",
     definition="x/(1 + abs(x))",
-    fast=Fast(
-        value=lambda x: x / (1 + abs(x)),
-        slope=lambda x: np.square(1 / (1 + abs(x))),
-        curvature=lambda x: 2 * np.sign(-x) / (1 + abs(x)) * np.square(1 / (1 + abs(x))),
-        limits=lambda: (-1, 1),
-        joins=lambda: (0,),
-    ),
     notes=Notes(
         strengths="Shaped like tanh with no exponential, and it saturates more gently.",
         weaknesses="Nears its limits slowly; the second derivative jumps at 0.",
@@ -88,12 +54,6 @@ log_sigmoid = Activation(
     name="log_sigmoid",
     title="log-sigmoid",
     definition="log(sigmoid(x))",
-    fast=Fast(
-        value=lambda x: -softplus(-x),
-        slope=lambda x: primitives.sigmoid(-x),
-        curvature=lambda x: -sigmoid_slope(x),
-        limits=lambda: (-inf, 0),
-    ),
     notes=Notes(
         strengths="Gives a log-probability where the probability itself underflows.",
         weaknesses="Always negative, and flat for large input.",

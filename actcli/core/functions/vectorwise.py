@@ -3,7 +3,7 @@
 import numpy as np
 
 from actcli.core.arithmetic.precision import Precision, blocks
-from actcli.core.arithmetic.primitives import indicator, ramp, sigmoid
+from actcli.core.arithmetic.primitives import ramp, sigmoid
 from actcli.core.arithmetic.wide import Array, Real, row_sum, where
 from actcli.core.distribution import Distribution, rank_one_jacobian, without_infinite_peaks
 from actcli.core.function import Notes, Parameter
@@ -100,7 +100,7 @@ def _above_threshold(x: Array, precision: Precision) -> Real:
 
 
 def _sparsemax_jacobian(x: Array, precision: Precision) -> Array:
-    support = precision.lift(indicator(_above_threshold(x, precision) > 0))
+    support = precision.lift(_above_threshold(x, precision) > 0)
     share = support / row_sum(support)
     return rank_one_jacobian(support, share, support - share, precision)
 

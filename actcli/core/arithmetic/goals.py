@@ -1,0 +1,102 @@
+"""How accurate a result must be. A goal judges estimates, in arithmetic that can be traced.
+
+`judge` takes values and bounds on their errors, and gives the results and then a mask of those in doubt. A
+bound of 0 marks an exact value, or a certain NaN or overflow. `finish` makes results of Arb's pairs, once
+`agree` has found the two ends of each ball close enough to stand for one.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from actcli.core.arithmetic import pairs
+from actcli.core.arithmetic.arrays import Part
+from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.core.arithmetic.pairs import Pair
+from actcli.core.arithmetic.wide import Array, Real, as_pair
+
+_PLAIN_REACH = 2.0**-36  # the least tolerance for which plain float64 is worth trying
+_BOUND_ERROR = 1 + 2.0**-20  # far more than the roundings that a bound has been through
+
+
+class Within:
+    """A float64 within a relative tolerance before its rounding, or else within an absolute floor."""
+
+    def __init__(self, tolerance: float, floor: float = 0.0) -> None:
+        self._tolerance, self._floor = tolerance, floor
+        self.tries_plain = tolerance >= _PLAIN_REACH
+
+    def finish(self, y: Pair) -> Sequence[Part]:
+        return [pairs.nearest(y)]
+
+    def judge(self, y: Real, bound: Part) -> Sequence[Part]:
+        results = self.finish(as_pair(y))
+        allowed = pairs.finite_or_zero(abs(results[0])) * self._tolerance + self._floor
+        return [*results, ~(bound <= allowed)]
+
+    def agree(self, low: Pair, high: Pair) -> Array:
+        width = (high[0] - low[0]) + (high[1] - low[1])  # type: ignore[operator]
+        has_no_low_part = np.isinf(low[0]) | (abs(low[0]) < 2.0**-900)
+        same: Array = (has_no_low_part & (low[0] == high[0])) | (width < abs(low[0]) * 2.0**-80)
+        return same
+
+
+class PairWithin(Within):
+    """The same with no rounding. Its results are the high parts and the low ones."""
+
+    def finish(self, y: Pair) -> Sequence[Part]:
+        return [y[0], np.float64(0) if y[1] is None else pairs.finite_or_zero(y[1])]
+
+
+class Rounded:
+    """The nearest number of a format, with ties to even."""
+
+    def __init__(self, number_format: NumberFormat) -> None:
+        self._format = number_format
+        self.tries_plain = number_format.is_narrow
+
+    def finish(self, y: Pair) -> Sequence[Part]:
+        return [self._format.nearest(self._format.ready_to_round(y))]
+
+    def judge(self, y: Real, bound: Part) -> Sequence[Part]:
+        """Ziv's rounding test: a result is in doubt unless both ends of its bound round alike, sign and all."""
+        hi, lo = as_pair(y)
+        margin = bound * _BOUND_ERROR + abs(hi if lo is None else lo) * 2.0**-52
+        if lo is None:
+            low, high = (self._format.nearest(end) for end in (hi - margin, hi + margin))
+        else:
+            low, high = (self.finish(pairs.two_sum(hi, end))[0] for end in (lo - margin, lo + margin))
+        return [*self.finish((hi, lo)), ((low != high) | ~(abs(hi) > margin)) & (bound != 0)]
+
+    def agree(self, low: Pair, high: Pair) -> Array:
+        same: Array = self.finish(low)[0] == self.finish(high)[0]
+        return same
+
+
+rounded_to = cache(Rounded)  # one for each format, since kernels are kept by their goals
+
+
+class Sign:
+    """The true sign, even of a value that underflows."""
+
+    tries_plain = True
+
+    def __init__(self, ignores_negligible: bool) -> None:
+        self.ignores_negligible = ignores_negligible  # then a value under 2^-(2^39) counts as 0
+
+    def finish(self, y: Pair) -> Sequence[Part]:
+        return [np.sign(y[0])]
+
+    def judge(self, y: Real, bound: Part) -> Sequence[Part]:
+        hi, _ = as_pair(y)
+        return [np.sign(hi), ~(abs(hi) > 2 * bound) & (bound != 0)]
+
+    def agree(self, low: Pair, high: Pair) -> Array:
+        same: Array = low[0] == high[0]
+        return same
+
+
+TRUE_SIGN = Sign(ignores_negligible=False)
+
+Goal = Within | Rounded | Sign
