@@ -22,7 +22,8 @@ RAGGED = -1  # the last entry of a shape whose rows differ in length
 Item = TypeVar("Item")
 
 IGNORED_TARGET = -100  # skips a row, as in PyTorch
-BLOCK_VALUES = 1 << 16  # how many values become text at a time; an array is read in several times this
+BLOCK_VALUES = 1 << 16  # how many values become text at a time
+_ARRAY_BLOCK = 1 << 20  # and how many of an array are read at a time
 
 
 class Rows(NamedTuple):
@@ -156,6 +157,7 @@ class Numbers(NamedTuple):
     array: Array | None = None  # the whole input, where any part can be had without reading the rest
     keys: Sequence[str] = ()  # everything in the same file that FILE:KEY can name
     by_label: bool = False  # the entries of a vector have labels, and their order means nothing
+    is_in_pieces: bool = False  # each block is a column of the next values of one array, not of its rows
     is_stacked: bool = False  # from a tuple of arrays, so its rows have no one flat order
 
     @property
@@ -179,6 +181,8 @@ class Numbers(NamedTuple):
 
     def whole_shape(self, height: int, width: int) -> Shape:
         """The shape of all the rows as one array."""
+        if self.shape and self.is_in_pieces:
+            return self.shape
         if self.shape is None:
             return (height * width,) if width != RAGGED and 1 in (height, width) else (height, width)
         each = (*self.shape[:-1], width) if self.shape else ()
@@ -219,10 +223,25 @@ def array_numbers(array: Array, on_progress: OnProgress = lambda _: None) -> Num
 def array_blocks(
     array: Array, first: int, stop: int, on_progress: OnProgress = lambda _: None
 ) -> Iterator[Rows]:
-    step = max(16 * BLOCK_VALUES // max((*array.shape[-1:], 1)), 1) if array.size else max(stop, 1)
+    step = max(_ARRAY_BLOCK // max((*array.shape[-1:], 1)), 1) if array.size else max(stop, 1)
     for start in range(first, max(stop, 1), step):
         on_progress(start / max(stop, 1))
         yield Rows(array_rows(array, start, min(start + step, stop)))
+
+
+def in_pieces(numbers: Numbers, on_progress: OnProgress) -> Numbers:
+    """An array with very long rows, cut up for a job that needs only the order of its values."""
+    array = numbers.array
+    if array is None or not array.ndim or not array.size or array.shape[-1] <= _ARRAY_BLOCK:
+        return numbers
+
+    def pieces() -> Iterator[Rows]:
+        for count, row in enumerate(np.ndindex(array.shape[:-1])):
+            for start in range(0, array.shape[-1], _ARRAY_BLOCK):
+                on_progress((count * array.shape[-1] + start) / array.size)
+                yield Rows(unpack(array[row][start : start + _ARRAY_BLOCK, None]))
+
+    return numbers._replace(blocks=pieces(), is_in_pieces=True)
 
 
 def array_rows(array: Array, start: int, stop: int) -> Array:

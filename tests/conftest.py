@@ -1,4 +1,6 @@
+import functools
 import io
+import math
 import os
 import shlex
 import sys
@@ -26,6 +28,35 @@ def pytest_configure(config):
 @pytest.fixture
 def thorough(request):
     return request.config.getoption("--thorough")
+
+
+def _compile_everything(monkeypatch, pays_from):
+    from actcli.core.compiling import payoff
+
+    monkeypatch.setattr(payoff, "break_even", lambda _: pays_from)
+    monkeypatch.setattr(payoff, "_record_of", functools.lru_cache(64)(payoff._Record))
+
+
+@pytest.fixture
+def take_route(monkeypatch):
+    """Make every loop run on NumPy, or compiled for this processor, or compiled for one without FMA."""
+
+    def take(name):
+        _compile_everything(monkeypatch, math.inf if name == "numpy" else 0)
+        if name != "numpy":
+            pytest.importorskip("llvmlite")
+            from actcli.core.compiling import machine
+
+            host = machine.host()
+            basic = machine.Processor("generic", "")
+            monkeypatch.setattr(machine, "host", lambda: basic if name == "without fma" else host)
+
+    return take
+
+
+@pytest.fixture(params=["numpy", "compiled"])
+def route(request, take_route):
+    take_route(request.param)
 
 
 class Outcome(NamedTuple):

@@ -86,19 +86,18 @@ class Distribution:
 
     def of_rows(self, rows: Array) -> "Distribution":
         chosen = Distribution(self._given[rows], self.precision, self._temperature)
-        chosen._rest = self.rest[rows]
+        chosen._rest = None if self._rest is None else self._rest[rows]
         return chosen
 
     def sums(self, terms: Terms, *others: "Distribution", columns: Sequence[Real] = ()) -> list[Real]:
-        """The sum of each term along each row. The same pass finds the totals, if they are not yet known."""
-        every = (self, *others)
-        finds_totals = any(each._rest is None for each in every)
-        loop = Loop(_summed, terms, tuple(each._weighing for each in every), finds_totals)
+        """The sum of each term along each row. The same pass finds the total, if that is not yet known."""
+        every, finds_total = (self, *others), self._rest is None
+        loop = Loop(_summed, terms, tuple(each._weighing for each in every), finds_total)
         operands = [*(operand for each in every for operand in each._operands), *_as_operands(columns)]
         sums = list(map(self.precision.lift, loop.sum(*operands)))
-        for each in every if finds_totals else ():
+        if finds_total:
             below, peaks, *sums = sums
-            each._rest = below + (peaks - 1)
+            self._rest = below + (peaks - 1)
         return sums
 
     @property
@@ -184,14 +183,14 @@ def _as_operands(columns: Sequence[Real]) -> list[Array]:
     return [np.zeros((1, 1)) if part is None else part for column in columns for part in as_pair(column)]
 
 
-def _summed(terms: Terms, weighings: Sequence[_Weighing], finds_totals: bool, *operands: Real) -> list[Real]:
+def _summed(terms: Terms, weighings: Sequence[_Weighing], finds_total: bool, *operands: Real) -> list[Real]:
     entries = [each.entry(*operands[3 * at : 3 * at + 3]) for at, each in enumerate(weighings)]
     parts, lift = operands[3 * len(entries) :], weighings[0].arithmetic.lift
-    found = []
-    for entry in entries if finds_totals else ():
-        is_peak = leading_part(entry.exponent) == 0
-        found += [where(is_peak, 0.0, entry.weight), is_peak]
-    return [*found, *terms(*entries, *map(lift, map(Wide, parts[::2], parts[1::2])))]
+    found = terms(*entries, *map(lift, map(Wide, parts[::2], parts[1::2])))
+    if not finds_total:
+        return list(found)
+    is_peak = leading_part(entries[0].exponent) == 0
+    return [where(is_peak, 0.0, entries[0].weight), is_peak, *found]
 
 
 def _mapped(

@@ -50,8 +50,7 @@ class Wanted(NamedTuple):
 @np.errstate(all="ignore")
 def printable(function: Activation, wanted: Wanted) -> Node:
     tree = _textbook_form(function, wanted, Rules(wanted.for_code))
-    is_a_stock_card = wanted.keeps_names and function in ACTIVATIONS  # the tests check those
-    if is_a_stock_card or not (wanted.order or wanted.for_code):
+    if not (wanted.order or wanted.for_code) or (wanted.keeps_names and _needs_no_mending(function)):
         return tree
     with warnings.catch_warnings(action="ignore", category=UnsettledWarning):
         checked = _Check(function, wanted)
@@ -60,6 +59,11 @@ def printable(function: Activation, wanted: Wanted) -> Node:
             return tree
         other = checked.within_domain(_textbook_form(function, wanted, Rules(wanted.for_code, True)))
         return checked.mended(min(tree, other, key=lambda each: checked.faults(each).sum()))
+
+
+def _needs_no_mending(function: Activation) -> bool:
+    """The tests check the catalogue's own cards. Only those with a logarithm need their domain added."""
+    return function in ACTIVATIONS and not any(each.applies("log") for each in function.expression.steps)
 
 
 def _textbook_form(function: Activation, wanted: Wanted, rules: Rules) -> Node:

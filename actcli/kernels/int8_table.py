@@ -22,8 +22,8 @@ class Quantisation(NamedTuple):
 
 
 class _WholeNumbers(NumberFormat):
-    def round(self, x: Array) -> Array:
-        whole: Array = np.rint(np.clip(x, -256, 256))
+    def nearest(self, x: Array) -> Array:
+        whole: Array = np.rint(np.minimum(np.maximum(x, -256.0), 256.0))
         return whole
 
 

@@ -11,14 +11,30 @@ from actcli.core.distribution import Distribution, Entry
 from actcli.rows import Array
 
 _EXCESS = Series(lambda n: (1, math.factorial(n + 2)), radius=0.25)  # (e^d − 1 − d)/d²
-_EXCESS_BITS = 44  # 13 digits
+_EXCESS_BITS = 49
+_MOST_CANCELLED = 30  # of the mean excess, as a multiple of the KL
 
 
 def kl_divergence(a: Distribution, b: Distribution) -> Array:
-    """KL(a‖b) for each row, in nats, to 12 digits. It is E[ln a − ln b], in which terms may cancel."""
-    (gaps,) = a.sums(_weighted_gap, b)
-    if not np.isfinite(leading_part(gaps)).all():
-        (gaps,) = a.sums(_weighted_gap, b, columns=[a.total])
+    """KL(a‖b) for each row, in nats, to 12 digits.
+
+    Let d be b's exponent less a's, and X the mean under a of the excess e^d − 1 − d. The ratio of the two
+    totals is 1 + X + E[d], and with L its logarithm, the KL is X − excess(L). Where that cancels, as it
+    seldom does, a row takes further passes.
+    """
+    gaps, excess = (leading_part(each)[:, 0] for each in a.sums(_gap_and_excess, b))
+    total = leading_part(a.total)[:, 0]
+    mean_excess, growth = excess / total, (excess - gaps) / total
+    kl: Array = mean_excess - _weighted_excess(1.0, np.log1p(growth), 1 + growth)
+    rest = np.flatnonzero(~((kl * _MOST_CANCELLED >= mean_excess) & (growth > -0.9) & (kl < np.inf)))
+    if rest.size:
+        kl[rest] = _from_mean_gap(a.of_rows(rest), b.of_rows(rest))
+    return kl
+
+
+def _from_mean_gap(a: Distribution, b: Distribution) -> Array:
+    """E[ln a − ln b], in which terms may cancel."""
+    (gaps,) = a.sums(_weighted_gap, b, columns=[a.total])
     mean_gap, own, other = gaps / a.total, a.log_total, b.log_total
     kl: Array = a.precision.round(mean_gap - own + other)[:, 0].copy()
     terms = sum(abs(leading_part(term)[:, 0]) for term in (mean_gap, own, other))
@@ -27,9 +43,8 @@ def kl_divergence(a: Distribution, b: Distribution) -> Array:
     cancels_below = terms * 1e-6 if a.precision.arithmetic is Arithmetic.WIDE else (terms + 1) * 3e-4
     small = np.flatnonzero(kl < cancels_below)
     if small.size:
-        if small.size < len(kl):
-            a, b, mean_gap = a.of_rows(small), b.of_rows(small), mean_gap[small]
-        (excess,) = a.sums(_excess, b, columns=[mean_gap, np.exp(leading_part(mean_gap))])
+        a, b, mean_gap = a.of_rows(small), b.of_rows(small), mean_gap[small]
+        (excess,) = a.sums(_centred_excess, b, columns=[mean_gap, np.exp(leading_part(mean_gap))])
         kl[small] = np.log1p(leading_part(excess) / leading_part(a.total))[:, 0]
     return kl
 
@@ -43,20 +58,27 @@ def missed_entries(a: Distribution, b: Distribution) -> Array:
 
 def _is_possible(weight: Real, total: Real) -> Real:
     """An entry whose probability is 0 in float64 adds nothing, so that all ways to mask one agree."""
-    return (leading_part(weight) if total is None else leading_part(weight) / leading_part(total)) != 0
+    return leading_part(weight) / leading_part(total) != 0
 
 
-def _weighted_gap(a: Entry, b: Entry, total: Real = None) -> list[Real]:
+def _weighted_gap(a: Entry, b: Entry, total: Real) -> list[Real]:
     return [where(_is_possible(a.weight, total), a.weight * (a.exponent - b.exponent), 0.0)]
 
 
-def _excess(a: Entry, b: Entry, mean_gap: Real, scale: Real) -> list[Real]:
-    """weight·(e^d − 1 − d), which is never negative.
-
-    With d = ln b − ln a + KL for each entry, the sum of these over the total weight is e^KL − 1.
-    b's weight times the scale gives weight·e^d, even where the weight has underflowed to 0.
-    """
-    weight, d = leading_part(a.weight), leading_part(mean_gap - (a.exponent - b.exponent))
+def _weighted_excess(weight: Real, d: Array, grown: Array) -> Array:
+    """weight·(e^d − 1 − d), which is never negative. `grown` is weight·e^d, even where the weight underflowed."""
     near = weight * d * d * _EXCESS.at((d, None), _EXCESS_BITS)[0]
-    far = leading_part(b.weight) * leading_part(scale) - where(np.isfinite(d), weight * (1 + d), 0.0)
-    return [where(abs(d) <= _EXCESS.radius, near, far)]
+    far = grown - where(np.isfinite(d), weight * (1 + d), 0.0)
+    excess: Array = where(abs(d) <= _EXCESS.radius, near, far)
+    return excess
+
+
+def _gap_and_excess(a: Entry, b: Entry) -> list[Real]:
+    weight, d = leading_part(a.weight), leading_part(b.exponent - a.exponent)
+    return [where(weight != 0, weight * -d, 0.0), _weighted_excess(weight, d, leading_part(b.weight))]
+
+
+def _centred_excess(a: Entry, b: Entry, mean_gap: Real, scale: Real) -> list[Real]:
+    """With d less its mean, the mean excess is e^KL − 1."""
+    d = leading_part(mean_gap + (b.exponent - a.exponent))
+    return [_weighted_excess(leading_part(a.weight), d, leading_part(b.weight) * leading_part(scale))]

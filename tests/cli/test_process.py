@@ -27,7 +27,8 @@ def test_a_piped_filter_loads_no_drawing_library(shell, command):
     imports = shell(f"python -X importtime -m actcli {command}").err
     loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "numpy" in loaded
-    assert not {"rich", "matplotlib", "uniplot", "flint", "actcli.core.formula"} & loaded
+    assert not {"rich", "matplotlib", "uniplot", "flint", "llvmlite"} & loaded
+    assert ("actcli.core.formula" in loaded) == command.startswith("eval")
 
 
 def test_the_main_help_loads_no_function(shell):

@@ -6,7 +6,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from actcli.core import Activation, get, sigmoid
+from actcli.core import get, sigmoid
 from actcli.core.arithmetic.number_formats import BFLOAT16, FLOAT16, FLOAT32
 from actcli.core.functions.catalogue import ACTIVATIONS
 from actcli.curves.samples import joins_of
@@ -132,6 +132,8 @@ def test_nan_stays_nan_and_spares_its_neighbours(function):
 def test_declared_joins_are_the_reference_corners(function):
     others = {"gelu_10": [10], "logit": [0, 1], "log1mexp": [0]}
     expected = others.get(function.name) or sorted(map(float, reference.corners(function)))
+    if function.name in ("soft_shrink", "hard_shrink"):  # their definitions take |x|
+        expected.insert(1, 0)
     assert joins_of(function) == pytest.approx(expected, rel=1e-15)
 
 

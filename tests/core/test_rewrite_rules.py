@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from actcli.core import get
-from actcli.core.arithmetic.pairs import nearest
 from actcli.core.arithmetic.goals import Within
+from actcli.core.arithmetic.pairs import nearest
 from actcli.core.formula.basis import BASIS
 from actcli.core.formula.expression import Expression
 from actcli.core.formula.textbook import Rules

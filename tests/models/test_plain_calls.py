@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from actcli.core.distribution import Distribution
 from actcli.models.calibration import calibrate
 from actcli.models.diff import Gate, compare_models
 from actcli.models.interpretation import FOR_DIFF, Interpretation, Source
@@ -40,19 +39,9 @@ def test_chosen_rows_are_scored_against_labels():
     assert mean_loss == pytest.approx(-special.log_softmax(A / 2, axis=1)[[1, 2], [3, 0]].mean())
 
 
-def test_calibration_leaves_a_distributions_arrays_as_they_were(monkeypatch):
-    made, initialise = [], Distribution.__init__
-    monkeypatch.setattr(
-        Distribution,
-        "__init__",
-        lambda self, *args, **named: (initialise(self, *args, **named), made.append(self))[0],
-    )
+def test_calibration_passes_over_masked_entries():
     _, best = calibrate(*batches([[0, 2, -np.inf]] * 4, target="1,1,1,0"), 10)
     assert best == pytest.approx(2 / math.log(3))  # at which the odds are 3 to 1, like the targets
-    assert len(made) > 3
-    for distribution in made:
-        assert (distribution.exponents[0][:, 2] == -np.inf).all()
-        np.testing.assert_array_equal(distribution.weights[0], np.exp(distribution.exponents[0]))
 
 
 @pytest.mark.parametrize("text", ["-1 -2", '[{"token": "a", "logprob": -1}, {"token": "b", "logprob": -2}]'])

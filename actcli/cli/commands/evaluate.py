@@ -3,6 +3,7 @@
 from actcli.applying.job import Job
 from actcli.applying.threads import mapper_for
 from actcli.cli import options as o
+from actcli.cli import progress
 from actcli.cli.filtering import (
     format_of_results,
     note_corners,
@@ -16,7 +17,7 @@ from actcli.core.activation import Activation
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError
 from actcli.read.axes import Vectors, as_vectors, note_lone_entries
-from actcli.rows import round_numbers
+from actcli.rows import in_pieces, round_numbers
 from actcli.write.output_formats import PLAIN
 
 
@@ -63,7 +64,7 @@ def command(
 
     reading = given.for_reading(output, o.parse_dtype(dtype), takes_vectors)
     numbers = read_numbers(values, given.source, reading)
-    vectors = Vectors(numbers)
+    vectors = Vectors(numbers if output.format.is_text else in_pieces(numbers, progress.advance))
     if takes_vectors:
         vectors = as_vectors(numbers, axis)
         note_lone_entries(vectors, note)

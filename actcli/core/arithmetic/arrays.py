@@ -33,6 +33,12 @@ def look_up(table: Part, index: Part) -> Sequence[Part]:
     return entries
 
 
+def multiply_add(a: Part, b: Part, c: Part) -> Part:
+    """a·b + c, rounded once where a compiled loop can do that quickly, and else twice."""
+    traced = next(filter(is_traced, (a, b, c)), None)
+    return traced.trace_of_loop.fused(a, b, c) if traced is not None and traced.can_fuse else a * b + c
+
+
 def select(condition: Part, a: Part, b: Part) -> Part:
     """np.where for floats. On long arrays that branches, and is five times slower when signs are random."""
     if is_traced(condition) or is_traced(a) or is_traced(b) or condition.size < 2000:

@@ -63,11 +63,8 @@ def _quick_rest(first: Part, tail: list[Part], r: Pair, steps: Part) -> Pair:
     whole_r = r[0] + r_tail
     r_tail += r[0] - r_head
 
-    rest = whole_r * (1 / 120)
-    for coefficient in (1 / 24, 1 / 6, 1 / 2):
-        rest += coefficient
-        rest *= whole_r
-    rest *= whole_r
+    square = whole_r * whole_r
+    rest = ((1 / 2 + whole_r * (1 / 6)) + square * (1 / 24 + whole_r * (1 / 120))) * square
     rest += r_tail  # e^r = 1 + r_head + rest
 
     third = (first + tail[0]) * rest

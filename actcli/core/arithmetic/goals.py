@@ -65,6 +65,8 @@ class Rounded:
         margin = bound * _BOUND_ERROR + abs(hi if lo is None else lo) * 2.0**-52
         if lo is None:
             low, high = (self._format.nearest(end) for end in (hi - margin, hi + margin))
+        elif not self._format.is_narrow:
+            low, high = hi + (lo - margin), hi + (lo + margin)
         else:
             low, high = (self.finish(pairs.two_sum(hi, end))[0] for end in (lo - margin, lo + margin))
         return [*self.finish((hi, lo)), ((low != high) | ~(abs(hi) > margin)) & (bound != 0)]

@@ -24,7 +24,7 @@ _NODES_PER_UNIT = 16
 _LAST_NODE = 39 * _NODES_PER_UNIT  # the tail underflows at 38.5
 
 # For each precision: how many terms reach half way to the next node, and how many of them need low parts.
-_TERMS = {PLAIN_BITS: (9, 0), WIDE_BITS: (12, 3), FULL_BITS: (17, 9)}
+_TERMS = {PLAIN_BITS: (9, 0), WIDE_BITS: (12, 4), FULL_BITS: (17, 9)}
 
 _ERF_OVER_X = Series(lambda n: ((-1) ** n, math.factorial(n) * (2 * n + 1)), radius=1 / 16)  # in x²
 

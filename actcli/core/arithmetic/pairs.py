@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from actcli.core.arithmetic.arrays import Part, is_traced, select, throughout
+from actcli.core.arithmetic.arrays import Part, is_traced, multiply_add, select, throughout
 
 Pair = tuple[Part, Part | None]
 
@@ -73,7 +73,7 @@ def two_product(a: Part, b: Part) -> tuple[Part, Part]:
     """
     product = a * b
     if is_traced(product) and product.can_fuse:
-        return product, (-product).plus_product(a, b)
+        return product, multiply_add(a, b, -product)
     a_head = head(a)
     b_head = head(b.view(np.int64) + _HALF_OF_BIT_26)
     a_tail, b_tail = a - a_head, b - b_head

@@ -1,4 +1,4 @@
-"""exp, log and their kin in plain float64, within 4 ULP, from operations that IEEE 754 defines exactly.
+"""exp, log and their kin in plain float64, within 4 ULP.
 
 They stand in for NumPy's own in compiled loops, and give the wide functions their first guesses.
 """
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actcli.core.arithmetic.arrays import Part
+from actcli.core.arithmetic.arrays import Part, multiply_add
 from actcli.core.arithmetic.pairs import LN2
 
 SATURATED = 800.0  # e^800 overflows and e^-800 underflows
@@ -17,6 +17,8 @@ SATURATED = 800.0  # e^800 overflows and e^-800 underflows
 _LN2_HEAD = (LN2[0] << 32) // LN2[1] / (1 << 32)
 _LN2_TAIL = (LN2[0] << 32) % LN2[1] / (LN2[1] << 32)
 
+_ROUNDER = 1.5 * 2**52 + 1023
+
 _EXP_SERIES = [1 / math.factorial(n) for n in range(2, 14)]  # (e^r − 1 − r)/r², for |r| ≤ ½·ln 2
 _ATANH_SERIES = [1 / n for n in range(3, 23, 2)]  # (atanh s − s)/s³ in powers of s², for |s| < 0.18
 
@@ -24,29 +26,34 @@ _ATANH_SERIES = [1 / n for n in range(3, 23, 2)]  # (atanh s − s)/s³ in power
 def _estrin(x: Part, coefficients: Sequence[Part]) -> Part:
     """A polynomial by Estrin's scheme, whose steps do not wait for each other as Horner's do."""
     while len(coefficients) > 1:
-        joined = [low + high * x for low, high in zip(coefficients[::2], coefficients[1::2], strict=False)]
+        twos = zip(coefficients[::2], coefficients[1::2], strict=False)
+        joined = [multiply_add(high, x, low) for low, high in twos]
         coefficients, x = [*joined, *coefficients[2 * len(joined) :]], x * x
     return coefficients[0]
 
 
-def _reduced_expm1(x: Part) -> tuple[Part, Part]:
-    """k and m, with e^x = 2^k·(1 + m), by Cody and Waite's reduction."""
+def _reduce(x: Part) -> tuple[Part, Part, Part]:
+    """m and two powers of two, with e^x = (1 + m)·first·second, by Cody and Waite's reduction.
+
+    Adding `_ROUNDER` rounds to a whole number, and leaves that as a float's exponent in the last bits.
+    """
     x = np.minimum(np.maximum(x, -SATURATED), SATURATED)
-    steps = np.rint(x * (1 / math.log(2)))
-    r = (x - steps * _LN2_HEAD) - steps * _LN2_TAIL
-    return steps.astype(np.int32), r + r * r * _estrin(r, _EXP_SERIES)
+    whole, half = (multiply_add(x, share / math.log(2), _ROUNDER) for share in (1, 0.5))
+    steps = whole - _ROUNDER
+    r = multiply_add(steps, -_LN2_TAIL, multiply_add(steps, -_LN2_HEAD, x))
+    exponents = half.view(np.int64), whole.view(np.int64) - half.view(np.int64) + 1023
+    first, second = ((each << 52).view(np.float64) for each in exponents)
+    return multiply_add(r * r, _estrin(r, _EXP_SERIES), r), first, second
 
 
 def exp(x: Part) -> Part:
-    k, m = _reduced_expm1(x)
-    return np.ldexp(1 + m, k)
+    m, first, second = _reduce(x)
+    return multiply_add(m, first, first) * second
 
 
 def expm1(x: Part) -> Part:
-    """2^k·(m + 1 − 2^−k). Under k = −60 the result is −1 whatever k is."""
-    k, m = _reduced_expm1(x)
-    k = np.maximum(k, -60)
-    return np.copysign(np.ldexp(m + (1 - np.ldexp(1.0, -k)), k), x)
+    m, first, second = _reduce(np.maximum(x, -50))  # where the result is −1 already
+    return np.copysign(multiply_add(m, first, first - 1 / second) * second, x)
 
 
 def log(x: Part) -> Part:

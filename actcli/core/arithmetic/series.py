@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.arithmetic import pairs
+from actcli.core.arithmetic.arrays import multiply_add
 from actcli.core.arithmetic.pairs import PLAIN_BITS, Pair
 
 
@@ -37,7 +38,7 @@ def horner(x: Pair, coefficients: Sequence[Pair]) -> Pair:
     total = coefficients[-1]
     for each in coefficients[-2::-1]:
         if each[1] is None:
-            total = total[0] * x[0] + each[0], None
+            total = multiply_add(total[0], x[0], each[0]), None
         else:
             total = pairs.add(each, pairs.multiply(total, x))
     return total

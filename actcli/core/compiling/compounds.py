@@ -40,7 +40,7 @@ def _frexp(a: Part) -> tuple[Part, Part]:
     bits = np.where(is_subnormal, a * 2.0**64, a).view(np.int64)
     field = bits & 0x7FF << _FRACTION_BITS
     mantissa = (bits - field + (_BIAS - 1 << _FRACTION_BITS)).view(np.float64)
-    exponent = (field >> _FRACTION_BITS) - np.where(is_subnormal, _BIAS + 63, _BIAS - 1)
+    exponent = (field >> _FRACTION_BITS) - np.where(is_subnormal, np.int64(_BIAS + 63), _BIAS - 1)
     return np.where(is_special, a, mantissa), np.where(is_special, 0, exponent).astype(np.int32)
 
 

@@ -138,13 +138,21 @@ class KernelText:
         self.trace.lines.append(f"store {value}, {self._address(self._next_matrix(), dtype, is_result=True)}")
 
     def _sum(self, term: Real) -> None:
-        """Each lane keeps a compensated sum, by Ogita, Rump and Oishi's Sum2. The result is a pair."""
+        """Each lane keeps its sum and the errors of that sum, and so does the result.
+
+        Fast2Sum misses an error only where a term outweighs the sum, and so no more than a plain term has.
+        """
         trace, names = self.trace, [self._next_matrix(), self._next_matrix()]
         is_used = Traced(trace, "%lane_is_used", np.dtype(np.int64)) < 0
         term_hi, term_lo = as_pair(term)
         hi, lo = (Traced(trace, f"{m}.sum", FLOAT64) for m in names)
-        hi, error = pairs.two_sum(hi, np.where(is_used, term_hi, 0.0))
-        if term_lo is not None:
+        used = np.where(is_used, term_hi, 0.0)
+        if isinstance(term, Traced) and term.dtype == BOOL:  # a count is exact as it is
+            hi, error = hi + used, 0.0
+        elif term_lo is None:
+            hi, error = pairs.fast_two_sum(hi, used)
+        else:
+            hi, error = pairs.two_sum(hi, used)
             error += np.where(is_used & np.isfinite(term_lo), term_lo, 0.0)
         total: pairs.Pair = hi, lo + error
         for m, part in zip(names, total, strict=True):

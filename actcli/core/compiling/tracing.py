@@ -61,8 +61,12 @@ class Trace:
         text = f"0x{struct.pack('>d', number).hex()}" if dtype.kind == "f" else str(number).lower()
         return Traced(self, f"<{', '.join([f'{ELEMENT_TYPES[dtype.char]} {text}'] * LANES)}>", dtype)
 
+    def fused(self, *operands: Any) -> "Traced":
+        return self.fill_in(FUSED_MULTIPLY_ADD, [self.vector(each, FLOAT64) for each in operands], FLOAT64)
+
     def where(self, condition: Any, a: Any, b: Any) -> "Traced":
-        dtype = np.result_type(*(each.dtype if isinstance(each, Traced) else each for each in (a, b)))
+        typed = [each.dtype for each in (a, b) if hasattr(each, "dtype")]
+        dtype = np.result_type(*typed) if typed else BOOL if isinstance(a, bool) else FLOAT64
         if not isinstance(condition, Traced):
             return self.vector(a if condition else b, dtype)
         return self.emit(f"select {condition}, {self.vector(a, dtype)}, {self.vector(b, dtype)}", dtype)
@@ -132,37 +136,36 @@ class Traced(NDArrayOperatorsMixin):
     def can_fuse(self) -> bool:
         return self.trace_of_loop.can_fuse
 
-    def plus_product(self, a: Any, b: Any) -> "Traced":
-        """This plus a·b, rounded once."""
-        trace = self.trace_of_loop
-        return trace.fill_in(
-            FUSED_MULTIPLY_ADD, [trace.vector(a, FLOAT64), trace.vector(b, FLOAT64), self], FLOAT64
-        )
-
     def rotated(self, places: int) -> "Traced":
         order = _lanes([(lane + places) % LANES for lane in range(LANES)])
         return self.trace_of_loop.emit(f"shufflevector {self}, {self}, {order}", self.dtype)
 
     def look_up(self, rows: Sequence[Any]) -> list["Traced"]:
-        """Each lane loads all its entries at once, from a transposed table. Shuffles then sort them by row."""
-        trace, count = self.trace_of_loop, len(rows)
+        """Each lane loads its entries two at a time, from a transposed table, which beats a gather for each."""
+        trace, count = self.trace_of_loop, len(rows) + len(rows) % 2
         key = tuple(row.ctypes.data for row in rows)
         if key not in trace.tables:
-            trace.tables[key] = rows, np.stack(rows, axis=1)
+            trace.tables[key] = rows, np.stack([*rows, rows[0]][:count], axis=1)
         table = f"inttoptr (i64 {trace.tables[key][1].ctypes.data} to ptr)"
-        index, parts = np.minimum(np.maximum(self, 0), len(rows[0]) - 1), []
-        for lane in range(LANES):
-            at = trace.name_of(f"extractelement {index}, i32 {lane}")
-            address = trace.name_of(f"getelementptr [{count} x double], ptr {table}, i32 {at}")
-            parts.append(trace.name_of(f"load <{count} x double>, ptr {address}, align 8"))
-        while len(parts) > 2:
-            length = count * LANES // len(parts)
-            kind, order = f"<{length} x double>", _lanes(range(2 * length))
-            halves = zip(parts[::2], parts[1::2], strict=True)
-            parts = [trace.name_of(f"shufflevector {kind} {a}, {kind} {b}, {order}") for a, b in halves]
-        both = ", ".join(f"<{count * LANES // 2} x double> {half}" for half in parts)
-        orders = (_lanes(range(row, count * LANES, count)) for row in range(count))
-        return [trace.emit(f"shufflevector {both}, {order}", FLOAT64) for order in orders]
+        index = np.minimum(np.maximum(self, 0), len(rows[0]) - 1)
+        lanes = [trace.name_of(f"extractelement {index}, i32 {lane}") for lane in range(LANES)]
+        found = []
+        for row in range(0, count, 2):
+            places = (f"getelementptr [{count} x double], ptr {table}, i32 {at}, i32 {row}" for at in lanes)
+            twos = [trace.name_of(f"load <2 x double>, ptr {trace.name_of(at)}, align 8") for at in places]
+            both = ", ".join(_joined(trace, twos[parity::2]) for parity in (0, 1))
+            for first in (0, 1):
+                order = [first + lane // 2 * 2 + lane % 2 * LANES for lane in range(LANES)]
+                found.append(trace.emit(f"shufflevector {both}, {_lanes(order)}", FLOAT64))
+        return found[: len(rows)]
+
+
+def _joined(trace: Trace, twos: Sequence[str]) -> str:
+    """Vectors of two floats, end to end."""
+    if len(twos) == 1:
+        return f"<2 x double> {twos[0]}"
+    halves = ", ".join(_joined(trace, half) for half in (twos[: len(twos) // 2], twos[len(twos) // 2 :]))
+    return f"<{2 * len(twos)} x double> " + trace.name_of(f"shufflevector {halves}, {_lanes(range(2 * len(twos)))}")
 
 
 def _lanes(numbers: Sequence[int]) -> str:

@@ -32,7 +32,7 @@ class Basic(NamedTuple):
     tail: Callable[[Real], tuple[Real, Real]] | None = None  # c and p, with f(u) = c·e^p where |p| is large
     # The bits that are right in wide arithmetic, at least one fewer than the worst measured: of the value,
     # and of the greater of the value and 1.
-    wide_bits: tuple[int, int] = (71, 71)
+    wide_bits: tuple[int, int] = (72, 72)
     squares_its_argument: bool = False
     reduces_its_argument: bool = False  # by whole turns
     is_typed: bool = True  # users may write it
@@ -78,7 +78,7 @@ def _erfc_tail(u: Real) -> tuple[Real, Real]:
     return 2 * normal.far_scaled_tail(abs(u) * normal.ROOT_TWO), -np.square(ramp(u))
 
 
-_FROM_EXPM1 = (61, 71)  # it is least accurate beside ±0.0003, where its table's entries cancel
+_FROM_EXPM1 = (62, 72)  # it is least accurate beside ±0.0003, where its table's entries cancel
 
 BASIS = {
     "exp": Basic(
@@ -194,7 +194,6 @@ BASIS = {
         lambda u: u - u.tanh(),
         (-INF, INF),
         orders=(1, 3, 1),
-        wide_bits=(69, 69),
         is_typed=False,
     ),
     "sech2": Basic(
@@ -234,7 +233,7 @@ BASIS = {
         (-1, 1),
         distance_to_limit=lambda size: size.erfc(),
         orders=(0, 1, 0),
-        wide_bits=(67, 68),
+        wide_bits=(70, 71),
         squares_its_argument=True,
     ),
     "erfc": Basic(
@@ -245,7 +244,6 @@ BASIS = {
         (2, 0),
         distance_to_limit=lambda size: size.erfc(),
         tail=_erfc_tail,
-        wide_bits=(68, 68),
         squares_its_argument=True,
     ),
     "Phi": Basic(
@@ -256,7 +254,6 @@ BASIS = {
         (0, 1),
         distance_to_limit=lambda size: _normal_cdf(-size),
         tail=_normal_tail,
-        wide_bits=(68, 68),
         squares_its_argument=True,
     ),
     "phi": Basic(

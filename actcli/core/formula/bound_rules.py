@@ -21,8 +21,8 @@ from actcli.core.formula.basis import BASIS, Basic
 
 # u. Plain float64 errs by 2^-53, and a double-double operation by a few times 2^-104.
 _UNIT_ERROR = {Arithmetic.PLAIN: 2.0**-52, Arithmetic.WIDE: 2.0**-96, Arithmetic.FULL: 2.0**-96}
-_PLAIN_FUNCTION_ERROR = 2.0**-48  # 16 ULP: NumPy's functions stay within 4, and ours chain a few of them
-_FULL_FUNCTION_ERROR = 2.0**-96
+# 16 ULP in plain float64, where exp and its kin stay within 4, and ours chain a few of them.
+_FUNCTION_ERROR = {Arithmetic.PLAIN: 2.0**-48, Arithmetic.FULL: 2.0**-98}
 _REDUCTION_ERROR = 2.0**-100  # of an angle's size, when whole turns are taken from it
 
 TINY = 2.0**-900  # under this, the low part of a pair may underflow
@@ -208,8 +208,8 @@ def apply_basic(function: Basic, a: Bounded, arithmetic: Arithmetic) -> Bounded:
     f is undefined where â is more than α past that edge. At a huge â, f is within 2^-800 of a finite limit.
     """
     u, result = a.high_part, Bounded(function.approximate(a.y), undefined=a.undefined)
-    result.bound = _own_error(function, result.size, arithmetic)
-    carried = total(a.bound, _scale(_argument_error(function, arithmetic), a.size))
+    result.bound = _own_error(function, u, result.size, arithmetic)
+    carried = total(a.bound, a.size * _REDUCTION_ERROR) if function.reduces_its_argument else a.bound
     room = _distance_from_edge(function, a)
     if carried is not None:
         scale = np.maximum(a.size, 1) if room is None else room
@@ -224,7 +224,7 @@ def apply_basic(function: Basic, a: Bounded, arithmetic: Arithmetic) -> Bounded:
         result.bound = np.where(is_root_of_zero, 0.0, np.where(room > TINY, result.bound, np.inf))
     result = _allow_for_underflow(result, *([a] if function.orders[1] > 0 else []))
     if a.is_huge is not None and function.least == -np.inf:
-        limit = np.where(u > 0, function.limits[1], function.limits[0])
+        limit = where(u > 0, function.limits[1], function.limits[0])
         result = _use_limit(result, a.is_huge & np.isfinite(limit), limit)
     grows = function.limits[1] == np.inf and function.least == -np.inf
     if grows and not throughout(result.size < np.inf):
@@ -240,19 +240,14 @@ def _distance_from_edge(function: Basic, a: Bounded) -> Real:
     return leading_part(a.y - function.least if function.least else a.y)
 
 
-def _own_error(function: Basic, size: Real, arithmetic: Arithmetic) -> Real:
-    if arithmetic is not Arithmetic.WIDE:
-        return size * (_PLAIN_FUNCTION_ERROR if arithmetic is Arithmetic.PLAIN else _FULL_FUNCTION_ERROR)
-    least_bits, most_bits = function.wide_bits
-    error = size * 2.0**-least_bits
-    return error if least_bits == most_bits else np.minimum(error, np.maximum(size, 1) * 2.0**-most_bits)
-
-
-def _argument_error(function: Basic, arithmetic: Arithmetic) -> float | None:
-    """Rounding u² inside a bell curve, or reducing an angle, is as if u were off by this share of itself."""
-    if function.reduces_its_argument:
-        return _REDUCTION_ERROR
-    return _UNIT_ERROR[arithmetic] if function.squares_its_argument else None
+def _own_error(function: Basic, u: Real, size: Real, arithmetic: Arithmetic) -> Real:
+    if arithmetic is Arithmetic.WIDE:
+        least_bits, most_bits = function.wide_bits
+        error = size * 2.0**-least_bits
+        return error if least_bits == most_bits else np.minimum(error, np.maximum(size, 1) * 2.0**-most_bits)
+    # Rounding u² inside a bell curve costs u² times as much, until the curve underflows.
+    rounding = 1 + np.minimum(u * u, 1600) / 8 if function.squares_its_argument else 1
+    return size * (rounding * _FUNCTION_ERROR[arithmetic])
 
 
 def restrict(a: Bounded, function: Bounded) -> Bounded:
