@@ -1,7 +1,6 @@
 """An elementwise function: its definition, and the routes to its values."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 
     from actcli.core.formula.expression import Expression
     from actcli.core.formula.tree import Node
+    from actcli.core.formula.unbounded import PlainPrograms
 
 DEAD_SLOPE = 1e-8  # a unit whose slope is under this for every input has stopped learning
 
@@ -127,15 +127,18 @@ class Activation(Function):
         The tests hold the catalogue's definitions to nine digits that way. A user's formula may cancel, and
         any may overflow on the way, so those take the routes that have bounds.
         """
-        from actcli.core.formula.unbounded import plain_program
-
         if isinstance(self._definition, str):
-            program = plain_program(self.tree, tuple(self.settings), order)
             if settings:
-                return program(x, *settings)
-            with suppress(FloatingPointError), np.errstate(all="raise", under="ignore"):
-                return program(x, *self.settings.values())
+                return self._plain_programs[order](x, *settings)
+            if (y := self._plain_programs[order].unless_it_overflows(x, *self.settings.values())) is not None:
+                return y
         return self.to_nine_digits(x, order)
+
+    @cached_property
+    def _plain_programs(self) -> "PlainPrograms":
+        from actcli.core.formula.unbounded import programs_of
+
+        return programs_of(self.tree, tuple(self.settings))
 
     def _settle(self, x: Array, order: int, goal: Goal, times: Array | None = None) -> list[Array]:
         from actcli.core.evaluation import settle

@@ -15,7 +15,6 @@ from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Array
 from actcli.core.compiling.loops import Loop
 from actcli.core.compiling.workload import expected, expecting
-from actcli.core.formula.bound_rules import TINY
 from actcli.core.formula.expression import Expression, expression_of
 from actcli.core.formula.tree import Node, X, node, number, substitute
 
@@ -32,7 +31,7 @@ PLAIN, WIDE, FULL = map(Route, Arithmetic)
 SCALED = Route(Arithmetic.WIDE, is_scaled=True)
 APART = Route(Arithmetic.FULL, is_scaled=True, sets_limits_apart=True)
 
-# After each route: the next for a result that needs more digits, and for one that is 0, tiny or not finite.
+# After each route: the next for a value that needs more digits, and for one that needs more range.
 _NEXT: dict[Route, tuple[Route | None, Route | None]] = {
     PLAIN: (WIDE, SCALED),
     WIDE: (FULL, SCALED),
@@ -40,6 +39,8 @@ _NEXT: dict[Route, tuple[Route | None, Route | None]] = {
     SCALED: (APART, APART),
     APART: (None, None),
 }
+_VAST = 2.0**300  # an x past this, or a bound that is infinite or under its reciprocal, calls for more range
+_FEW = 8  # Arb finds more digits for so many values sooner than the last route
 
 
 @np.errstate(all="ignore")
@@ -51,32 +52,36 @@ def settle(root: Node, inputs: Sequence[Array], goal: Goal) -> list[Array]:
 def _settle_from(route: Route | None, root: Node, inputs: Sequence[Array], goal: Goal) -> list[Array]:
     if route is None:
         return list(np.broadcast_arrays(*goal.finish(_by_arb(root, inputs, goal))))
-    *results, in_doubt = (
-        each[0] for each in Loop(_attempt, route, root, goal).map(*(each[None] for each in inputs))
-    )
-    if (rest := in_doubt.nonzero()[0]).size:
-        size = abs(results[0][rest].astype(np.float64))
-        is_in_range = (size > TINY) & (size < np.inf)
-        for next_route, chosen in zip(_NEXT[route], (rest[is_in_range], rest[~is_in_range]), strict=True):
-            if chosen.size:
-                with expecting(expected() * chosen.size / in_doubt.size):
-                    better = _settle_from(next_route, root, [each[chosen] for each in inputs], goal)
-                for result, part in zip(results, better, strict=True):
-                    result[chosen] = part
+    found = Loop(_attempt, route, root, goal).map(*(each[None] for each in inputs))
+    *results, in_doubt, has_range = (each[0] for each in found)
+    if not (rest := in_doubt.nonzero()[0]).size:
+        return results
+    for_digits, for_range = _NEXT[route]
+    needs_digits, needs_range = rest[has_range[rest]], rest[~has_range[rest]]
+    if route == FULL and len(needs_digits) <= _FEW:
+        for_digits = None
+    for next_route, chosen in ((for_digits, needs_digits), (for_range, needs_range)):
+        if chosen.size:
+            with expecting(expected() * chosen.size / in_doubt.size):
+                better = _settle_from(next_route, root, [each[chosen] for each in inputs], goal)
+            for result, part in zip(results, better, strict=True):
+                result[chosen] = part
     return results
 
 
 def _attempt(route: Route, root: Node, goal: Goal, *inputs: Part) -> Sequence[Part]:
+    """The goal's results, a mask of those in doubt, and one of those that have range enough."""
     expression, given = expression_of(root), dict(zip((X, FACTOR), inputs, strict=False))
     if not route.is_scaled:
-        return goal.judge(*expression.estimate(given, route.arithmetic))
+        y, bound = expression.estimate(given, route.arithmetic)
+        return *goal.judge(y, bound), (bound > 1 / _VAST) & (bound < np.inf) & (abs(given[X]) < _VAST)
     from actcli.core.formula import scaled_rules
 
     expression = expression.with_limits_apart if route.sets_limits_apart else expression
     result = expression.estimate_scaled(given, route.arithmetic)
     if isinstance(goal, Sign):
-        return goal.judge(*scaled_rules.without_scale(result, goal.ignores_negligible))
-    return goal.judge(*scaled_rules.as_floats(result, given[X]))
+        return *goal.judge(result.part.y, result.part.bound, scaled_rules.is_negligible(result)), np.True_
+    return *goal.judge(*scaled_rules.as_floats(result, given[X])), np.True_
 
 
 def _by_arb(root: Node, inputs: Sequence[Array], goal: Goal) -> Pair:

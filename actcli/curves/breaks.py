@@ -50,6 +50,8 @@ def find_breaks(function: Activation, order: int) -> list[Break]:
 
 
 def find_breaks_at(function: Activation, order: int, joins: list[float]) -> list[Break]:
+    if not joins:
+        return []
     steps = np.array([0, -1, -2, -(2**10), -(2**20), 1, 2, 2**10, 2**20])
     with np.errstate(over="ignore"):
         points = np.array([x + step_across(x) * steps for x in joins])

@@ -7,7 +7,8 @@ import numpy as np
 
 from actcli.core.arithmetic.wide import Array
 
-Classify = Callable[[Array], Array]  # gives each x a class, such as a sign. NaN is a class too.
+# It gives each x a class, such as a sign. NaN is a class too, but the edge of the class ∞ is not sought.
+Classify = Callable[[Array], Array]
 
 _ROUNDS = 4  # two samples may have several changes between them, as from − through 0 to +
 _MOST_CHANGES = 4000
@@ -43,7 +44,8 @@ def refine(classify: Classify, x: Array) -> tuple[Array, Array]:
     classes = classify(x)
     for _ in range(_ROUNDS):
         places = _ordinals(x)
-        at = np.flatnonzero(~_same(classes[1:], classes[:-1]) & (np.diff(places) > 1))[:_MOST_CHANGES]
+        changes = ~_same(classes[1:], classes[:-1]) & (classes[1:] != np.inf) & (classes[:-1] != np.inf)
+        at = np.flatnonzero(changes & (np.diff(places) > 1))[:_MOST_CHANGES]
         if not at.size:
             break
         new = _floats(np.concatenate(_bisect(classify, places[at], places[at + 1], classes[at])))
@@ -53,7 +55,7 @@ def refine(classify: Classify, x: Array) -> tuple[Array, Array]:
 
 
 def _bisect(classify: Classify, low: Array, high: Array, kinds: Array) -> tuple[Array, Array]:
-    cuts = min(max(256 // len(low), 2), 16)
+    cuts = min(max(512 // len(low), 2), 128)
     shares, each = np.arange(1, cuts) / cuts, np.arange(len(low))
     while (high - low).max() > 1:
         inner = low[:, None] + ((high - low)[:, None] * shares).astype(np.int64)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
+from actcli.core.arithmetic.pairs import nearest
 from actcli.core.arithmetic.wide import Array
 from actcli.curves.breaks import find_breaks
 from actcli.curves.crossings import Classify, Run, refine, runs, with_neighbours
@@ -279,7 +280,7 @@ def _moments(function: Activation, reach: float, count: int) -> Moments:
     half = np.diff(edges)[:, None] / 2
     x = edges[:-1, None] + half * (1 + nodes)
     mass = half * weights * np.exp(-x * x / 2) / math.sqrt(2 * math.pi)
-    y = function(x)
+    y = nearest(function.true_values(x, 0, FLOAT64))
     size = float(abs(y * np.sqrt(mass)).max()) or 1.0
     return Moments(
         float((mass * y).sum()),

@@ -13,7 +13,7 @@ from actcli.core.arithmetic.goals import TRUE_SIGN, Sign, rounded_to
 from actcli.core.arithmetic.number_formats import FLOAT64
 from actcli.core.arithmetic.wide import Array
 from actcli.core.evaluation import settle
-from actcli.core.formula.tree import Node
+from actcli.core.formula.tree import Node, X
 from actcli.curves.crossings import Classify, Run, refine, runs, with_neighbours
 from actcli.errors import UnsettledWarning
 
@@ -21,7 +21,7 @@ LARGEST = float(np.finfo(np.float64).max)
 NEAR_ZERO = 100.0  # a function with a periodic term is searched closely only this far out
 
 _POINTS_PER_DECADE = 50
-_SIGN_UNLESS_NEGLIGIBLE = Sign(ignores_negligible=True)
+_SIGN_UNLESS_NEGLIGIBLE = Sign(marks_negligible=True)
 
 
 def extend_to_infinity(x: float) -> float:
@@ -63,6 +63,7 @@ def sign_runs(classify: Classify, x: Array, joins: list[float]) -> list[Run]:
 
 
 def slope_signs(function: Activation, order: int) -> Classify:
+    """Signs, or ∞ where the derivative is negligible, as it is very far out in a tail."""
     return sign_of(function.expression.differentiate(order).root, _SIGN_UNLESS_NEGLIGIBLE)
 
 
@@ -75,6 +76,9 @@ def joins_of(function: Activation) -> list[float]:
     """Where pieces meet, and any poles and edges of the domain. With a periodic term, only those near 0."""
     found = set()
     for switch in function.expression.switches():
+        if (root := _plain_root(switch)) is not None:
+            found.add(root)
+            continue
         stretches = list(runs(*refine(sign_of(switch), with_neighbours(_base_samples(function), [0.0]))))
         stretches = [run for run in stretches if run.kind or not _is_tail(run)]
         for before, after in pairwise(stretches):
@@ -83,6 +87,14 @@ def joins_of(function: Activation) -> list[float]:
             elif before.kind * after.kind < 0:  # between floats; a domain ends on its positive side
                 found.add(after.first if after.kind > 0 else before.last)
     return sorted(found)
+
+
+def _plain_root(switch: Node) -> float | None:
+    """That of x, or of x − c for a float c, which needs no search."""
+    if switch.op == "sub" and switch.args[0] is X and switch.args[1].op == "number":
+        c = switch.args[1].value
+        return float(c) if abs(c) < LARGEST and float(c) == c else None
+    return 0.0 if switch is X else None
 
 
 def _is_tail(run: Run) -> bool:
@@ -94,8 +106,10 @@ def _is_tail(run: Run) -> bool:
 
 def value_at(function: Activation, x: float) -> float:
     """The value at a turn or a join. The true place may lie between floats, so a value near 0 is 0."""
-    y, slope = float(function(x)), abs(float(function.deriv(x)))
-    return 0.0 if slope < math.inf and abs(y) <= min(4 * slope * math.ulp(x), 1e-6) else y
+    if not 0 < abs(y := float(function(x))) <= 1e-6:
+        return y + 0.0
+    slope = abs(float(function.deriv(x)))
+    return 0.0 if slope < math.inf and abs(y) <= 4 * slope * math.ulp(x) else y
 
 
 def step_across(x: float) -> float:

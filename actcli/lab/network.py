@@ -1,4 +1,4 @@
-"""A fully connected network with backpropagation, on the catalogue's own formulas in plain precision."""
+"""A fully connected network with backpropagation, in plain float64."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli import limits
-from actcli.core import log_softmax, sigmoid, softplus
 from actcli.core.activation import Activation
-from actcli.core.arithmetic.precision import PLAIN
+from actcli.core.arithmetic.primitives import sigmoid, softplus
 from actcli.core.arithmetic.wide import Array
 from actcli.lab.digits import CLASSES, PIXELS
 from actcli.lab.domain import evaluate_in_domain
@@ -34,14 +33,16 @@ class Design(NamedTuple):
 
 
 def softmax_loss(logits: Array, answers: Array) -> tuple[float, Array]:
-    logs = log_softmax.value(logits, PLAIN, 1.0)
+    """As a network computes it. A loss under 1e-16 is lost to rounding, and too small to matter."""
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    logs = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
     return -float((logs * answers).sum()) / len(logits), (np.exp(logs) - answers) / len(logits)
 
 
 def sigmoid_loss(logits: Array, answers: Array) -> tuple[float, Array]:
     """Cross-entropy of a sigmoid on each output."""
-    losses = softplus.estimate(logits, 0) - answers * logits
-    return float(losses.sum()) / len(logits), (sigmoid.estimate(logits, 0) - answers) / len(logits)
+    losses = softplus(logits) - answers * logits
+    return float(losses.sum()) / len(logits), (sigmoid(logits) - answers) / len(logits)
 
 
 class Parameters:

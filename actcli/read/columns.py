@@ -1,7 +1,6 @@
 """Which columns of a table, or fields of a record, are the numbers."""
 
 import re
-import shlex
 from collections.abc import Sequence
 
 from actcli.errors import InputError, format_count, format_list, nearest, quote
@@ -105,6 +104,8 @@ def refuse_identifiers(
     plain = re.fullmatch(r"[\w.,+-]{1,40}", spelled) and len(set(spelled.split(","))) == len(others)
     if by_position or not plain or spelled.count(",") >= len(others):
         spelled = _as_ranges(others)
+    import shlex  # which no other path needs at start-up
+
     raise InputError(
         f"the column {quote(names[min(suspects)])} may be no part of the vectors.",
         f"To leave it out, say --columns {shlex.quote(spelled)}."

@@ -84,21 +84,21 @@ class Sign:
 
     tries_plain = True
 
-    def __init__(self, ignores_negligible: bool) -> None:
-        self.ignores_negligible = ignores_negligible  # then a value under 2^-(2^39) counts as 0
+    def __init__(self, marks_negligible: bool) -> None:
+        self._marks_negligible = marks_negligible  # a value under 2^-(2^39) then gives ∞, and needs no Arb
 
     def finish(self, y: Pair) -> Sequence[Part]:
         return [np.sign(y[0])]
 
-    def judge(self, y: Real, bound: Part) -> Sequence[Part]:
-        hi, _ = as_pair(y)
-        return [np.sign(hi), ~(abs(hi) > 2 * bound) & (bound != 0)]
+    def judge(self, y: Real, bound: Part, is_negligible: Part = np.False_) -> Sequence[Part]:
+        hi, is_marked = as_pair(y)[0], is_negligible & self._marks_negligible
+        return [np.where(is_marked, np.inf, np.sign(hi)), ~((abs(hi) > 2 * bound) | (bound == 0) | is_marked)]
 
     def agree(self, low: Pair, high: Pair) -> Array:
         same: Array = low[0] == high[0]
         return same
 
 
-TRUE_SIGN = Sign(ignores_negligible=False)
+TRUE_SIGN = Sign(marks_negligible=False)
 
 Goal = Within | Rounded | Sign

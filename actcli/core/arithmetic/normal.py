@@ -7,7 +7,7 @@ from itertools import zip_longest
 import numpy as np
 
 from actcli.core.arithmetic import pairs
-from actcli.core.arithmetic.arrays import look_up
+from actcli.core.arithmetic.arrays import look_up, throughout
 from actcli.core.arithmetic.pairs import FULL_BITS, PLAIN_BITS, WIDE_BITS
 from actcli.core.arithmetic.series import Series, horner
 from actcli.core.arithmetic.wide import Array, Constant, Real, as_pair, bits_of, leading_part, like, where
@@ -21,7 +21,7 @@ ROOT_TWO = Constant(math.isqrt(2 * _UNIT**2), _UNIT)
 _TWO_OVER_ROOT_PI = Constant(math.isqrt(4 * _UNIT**3 // _PI), _UNIT)
 
 _NODES_PER_UNIT = 16
-_LAST_NODE = 39 * _NODES_PER_UNIT  # the tail underflows at 38.5
+_NEAR, _FAR = 6, 39  # a short table is made sooner; the tail underflows at 38.5
 
 # For each precision: how many terms reach half way to the next node, and how many of them need low parts.
 _TERMS = {PLAIN_BITS: (9, 0), WIDE_BITS: (12, 4), FULL_BITS: (17, 9)}
@@ -30,14 +30,14 @@ _ERF_OVER_X = Series(lambda n: ((-1) ** n, math.factorial(n) * (2 * n + 1)), rad
 
 
 @cache
-def _taylor_table(terms: int, wide_terms: int) -> Array:
+def _taylor_table(terms: int, wide_terms: int, reach: int) -> Array:
     """Taylor coefficients of M(a) = Φ(−a)·e^(a²/2) at each node: a row for each high part, then the low ones.
 
     M' = a·M − 1/√(2π) gives every coefficient from the first. Stepping toward 0 shrinks any error in the
-    first like e^(a²/2), so a start from nothing at a = 41 is right to all digits by a = 39.
+    first like e^(a²/2), so a start from nothing at a² = reach² + 160 is right to all digits within reach.
     """
     rows, value = [], 0
-    for node in range(_LAST_NODE + 2 * _NODES_PER_UNIT, -1, -1):
+    for node in range(math.ceil(math.sqrt(reach**2 + 160)) * _NODES_PER_UNIT, -1, -1):
         row = [value, node * value // _NODES_PER_UNIT - _PEAK]
         for n in range(2, terms + 4):
             row.append((node * row[-1] // _NODES_PER_UNIT + row[-2]) // n)
@@ -45,7 +45,7 @@ def _taylor_table(terms: int, wide_terms: int) -> Array:
         value = 0
         for term in reversed(row):
             value = term - value // _NODES_PER_UNIT
-    rows.reverse()
+    rows = rows[::-1][: reach * _NODES_PER_UNIT + 1]
     rows[0][0] = _UNIT // 2  # exactly, so that x·Φ(x) falls on the right side of a tie for tiny x
     with_lows = [row + [term - int(float(term)) for term in row[:wide_terms]] for row in rows]
     return np.array(with_lows, np.float64).T.copy() / float(_UNIT)
@@ -54,12 +54,13 @@ def _taylor_table(terms: int, wide_terms: int) -> Array:
 def scaled_tail(a: Real) -> Real:
     """Φ(−a)·e^(a²/2) for 0 ≤ a ≤ 39; beyond that it stays at its last value."""
     (hi, lo), (terms, wide_terms) = as_pair(a), _TERMS[bits_of(a)]
-    hi, lo = np.minimum(hi, _LAST_NODE / _NODES_PER_UNIT), None if lo is None else np.where(hi < 39, lo, 0.0)
+    hi, lo = np.minimum(hi, _FAR), None if lo is None else np.where(hi < _FAR, lo, 0.0)
     steps = np.rint(hi * _NODES_PER_UNIT)
     offset = hi - steps / _NODES_PER_UNIT  # exact
     shape = max(_TERMS[WIDE_BITS], (terms, wide_terms))  # plain arithmetic shares the wide table
     rows = [*range(terms), *range(shape[0], shape[0] + wide_terms)]
-    parts = look_up([_taylor_table(*shape)[row] for row in rows], steps.astype(np.int32))
+    table = _taylor_table(*shape, _NEAR if throughout(hi < _NEAR) else _FAR)
+    parts = look_up([table[row] for row in rows], steps.astype(np.int32))
     coefficients = list(zip_longest(parts[:terms], parts[terms:]))
     return like(a, *horner((offset, None) if lo is None else pairs.fast_two_sum(offset, lo), coefficients))
 

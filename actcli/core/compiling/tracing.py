@@ -165,7 +165,9 @@ def _joined(trace: Trace, twos: Sequence[str]) -> str:
     if len(twos) == 1:
         return f"<2 x double> {twos[0]}"
     halves = ", ".join(_joined(trace, half) for half in (twos[: len(twos) // 2], twos[len(twos) // 2 :]))
-    return f"<{2 * len(twos)} x double> " + trace.name_of(f"shufflevector {halves}, {_lanes(range(2 * len(twos)))}")
+    return f"<{2 * len(twos)} x double> " + trace.name_of(
+        f"shufflevector {halves}, {_lanes(range(2 * len(twos)))}"
+    )
 
 
 def _lanes(numbers: Sequence[int]) -> str:

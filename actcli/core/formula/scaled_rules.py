@@ -164,10 +164,8 @@ def branch(gap: Bounded, pieces: Sequence[Scaled], is_any_piece_right: bool = Fa
     return Scaled(part, rules.choose(gap.high_part, [piece.exponent for piece in pieces]))
 
 
-def without_scale(a: Scaled, ignores_negligible: bool) -> tuple[Real, Part]:
-    """Values and bounds that keep only the signs."""
-    is_zero = (a.exponent < -_NEGLIGIBLE / 2) & (a.part.greatest_size < np.inf) & ignores_negligible
-    return where(is_zero, 0.0, a.part.y), np.where(is_zero, 0.0, a.part.bound)
+def is_negligible(a: Scaled) -> Part:
+    return (a.exponent < -_NEGLIGIBLE / 2) & (a.exponent != _OF_ZERO) & (a.part.greatest_size < np.inf)
 
 
 def as_floats(a: Scaled, x: Part) -> tuple[Real, Part]:
@@ -184,9 +182,7 @@ def as_floats(a: Scaled, x: Part) -> tuple[Real, Part]:
     low, high = (pairs.nearest(as_pair(abs(y) + offset + side * margin)) - offset for side in (-1, 1))
     low, high = np.ldexp(low, shift), np.ldexp(high, shift)
     is_limit_of_zero = np.isinf(x) & (high == 0)
-    has_sign = (
-        (size > 2 * bound) | is_exact | ((a.exponent < -_NEGLIGIBLE / 2) & (size > 0)) | is_limit_of_zero
-    )
+    has_sign = (size > 2 * bound) | is_exact | (is_negligible(a) & (size > 0)) | is_limit_of_zero
     rounded = np.where(is_limit_of_zero, 0.0, np.copysign(high, a.part.high_part))
     is_usual = ((a.exponent > -890) & (a.exponent < 1020)) | ~np.isfinite(size)
     certain = np.where((low == high) & has_sign, 0.0, np.inf)

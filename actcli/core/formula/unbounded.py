@@ -1,7 +1,7 @@
 """A lowered tree evaluated as a network would do it: in plain float64, with no bounds and few calls."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -46,10 +46,28 @@ class PlainProgram:
         for operation, operands in self._steps:
             values.append(operation(*[values[at] for at in operands]))
         y: Any = values[self._result]
-        return y if np.ndim(y) else np.full(x.shape, y)  # type: ignore[no-any-return]
+        return y if isinstance(y, np.ndarray) else np.full(x.shape, y)
+
+    @np.errstate(all="raise", under="ignore")
+    def unless_it_overflows(self, x: Array, *settings: float) -> Array | None:
+        """None where some step overflows or has no value, since later ones may hide that."""
+        try:
+            return self(x, *settings)
+        except FloatingPointError:
+            return None
 
 
-plain_program = lru_cache(256)(PlainProgram)
+class PlainPrograms(dict[int, PlainProgram]):
+    """A tree's programs by order, each made when it is first asked for."""
+
+    def __init__(self, tree: Node, parameters: tuple[str, ...]) -> None:
+        self._tree, self._parameters = tree, parameters
+
+    def __missing__(self, order: int) -> PlainProgram:
+        return self.setdefault(order, PlainProgram(self._tree, self._parameters, order))
+
+
+programs_of = cache(PlainPrograms)
 
 
 def _without_checks(each: Node, args: Sequence[Node]) -> Node:

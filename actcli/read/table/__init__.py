@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from actcli.errors import NoNumbersError
 from actcli.read.chunks import Chunk
 from actcli.read.read_options import ReadOptions
 from actcli.read.table.cells import DELIMITERS, Record, records
@@ -43,10 +44,14 @@ def _every_record(chunks: Iterator[Chunk], delimiters: str) -> Iterator[Record]:
 
 
 def _blocks(chunks: Iterator[Chunk], layout: Layout) -> Iterator[Rows]:
+    is_empty = True
     for chunk in chunks:
         if chunk.text:
             rows = read_block(chunk.text, layout) or read_rows(
                 records(chunk, chunks, layout.delimiter), layout
             )
             if rows.height:
+                is_empty = False
                 yield rows
+    if is_empty:
+        raise NoNumbersError

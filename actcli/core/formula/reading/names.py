@@ -191,7 +191,7 @@ def _read_setting(reading: Reading, keyword: str) -> str | None:
     while reading.tokens[stop].kind in ("name", "."):
         stop += 1
     text = "".join(token.text for token in reading.tokens[reading.at : stop])
-    is_setting = keyword in _SETTINGS or (re.fullmatch(_SETTING, text) and not reading.scope.is_value(text))
+    is_setting = keyword in _SETTINGS or (not reading.scope.is_value(text) and re.fullmatch(_SETTING, text))
     if not (text and is_setting and reading.tokens[stop].kind in (",", ")")):
         return None
     reading.at = stop
