@@ -157,6 +157,7 @@ class Numbers(NamedTuple):
     array: Array | None = None  # the whole input, where any part can be had without reading the rest
     keys: Sequence[str] = ()  # everything in the same file that FILE:KEY can name
     by_label: bool = False  # the entries of a vector have labels, and their order means nothing
+    likely_values: int = 0  # about how many a text has at least, where its length is known
     is_in_pieces: bool = False  # each block is a column of the next values of one array, not of its rows
     is_stacked: bool = False  # from a tuple of arrays, so its rows have no one flat order
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from actcli.core.compiling.workload import expecting
+from actcli.core.compiling.workload import Workload
 from actcli.rows import Item, Mapper, Numbers, look_ahead
 
 Result = TypeVar("Result")
@@ -37,17 +37,27 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         pool.shutdown(cancel_futures=True)
 
 
-def map_job(size: float, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """The same for a job of so many values. Where it is one long vector, its loops get the threads instead."""
-    _, are_few, items = look_ahead(items, 2)
+def map_job(values: float, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """The same for a job of so many values, or 0 if that is unknown.
 
+    Where it is one long vector, its loops get the threads instead.
+    """
+    _, are_few, items = look_ahead(items, 2)
+    yield from map_in_threads(
+        _within(Workload(values, values > 0, map_in_threads if are_few else map), work), items
+    )
+
+
+def _within(workload: Workload, work: Callable[[Item], Result]) -> Callable[[Item], Result]:
     def work_in_job(item: Item) -> Result:
-        with expecting(size, map_in_threads if are_few else map):
+        with workload.expected():
             return work(item)
 
-    yield from map_in_threads(work_in_job, items)
+    return work_in_job
 
 
 def mapper_for(numbers: Numbers) -> Mapper:
     """Only an array gets threads. A line of text must be answered without waiting for later ones."""
-    return map if numbers.array is None else partial(map_job, numbers.array.size)
+    if numbers.array is not None:
+        return partial(map_job, numbers.array.size)
+    return lambda work, items: map(_within(Workload(numbers.likely_values), work), items)

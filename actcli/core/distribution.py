@@ -124,6 +124,10 @@ class Distribution:
     def probabilities(self) -> Array:
         return self._map(_scaled_weight, 1 / self.total)
 
+    def weights(self) -> Array:
+        """Each probability over the greatest in its row."""
+        return self._map(_scaled_weight, np.ones((1, 1)))
+
     def log_probabilities(self) -> Array:
         return self._map(_lowered_exponent, self.log_total)
 

@@ -14,7 +14,7 @@ from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Array
 from actcli.core.compiling.loops import Loop
-from actcli.core.compiling.workload import expected, expecting
+from actcli.core.compiling.workload import present_workload
 from actcli.core.formula.expression import Expression, expression_of
 from actcli.core.formula.tree import Node, X, node, number, substitute
 
@@ -62,7 +62,7 @@ def _settle_from(route: Route | None, root: Node, inputs: Sequence[Array], goal:
         for_digits = None
     for next_route, chosen in ((for_digits, needs_digits), (for_range, needs_range)):
         if chosen.size:
-            with expecting(expected() * chosen.size / in_doubt.size):
+            with present_workload().share(chosen.size / in_doubt.size).expected():
                 better = _settle_from(next_route, root, [each[chosen] for each in inputs], goal)
             for result, part in zip(results, better, strict=True):
                 result[chosen] = part

@@ -17,6 +17,7 @@ from actcli.core.arithmetic.precision import (
 )
 from actcli.core.arithmetic.wide import Array
 from actcli.core.compiling.loops import rows_in_a_loop
+from actcli.core.compiling.workload import present_workload
 from actcli.core.function import Function, real_array, result_format
 from actcli.errors import FunctionError, InputError
 
@@ -92,10 +93,15 @@ class VectorFunction(Function):
         if width == 0:
             return np.empty(x.shape + (0,) * order, number_format.storage)
         rows = x.reshape(math.prod(leading), width)
-        size = rows_in_a_loop(width) if self.logit_sign and not order else BLOCK // width ** (1 + order)
-        pieces = [rows[block] for block in blocks(len(rows), size)] or [rows]
-        results = [self._block(piece, order, number_format) for piece in pieces]
-        result = results[0] if len(results) == 1 else np.concatenate(results)
+        size = (
+            rows_in_a_loop(width) if self.logit_sign and not order else max(BLOCK // width ** (1 + order), 1)
+        )
+        with present_workload().of_at_least(rows.size).expected():
+            result = self._block(rows[:size], order, number_format)
+            if len(rows) > size:  # into one array, so that the memory of each block serves the next
+                first, result = result, np.empty((len(rows), *result.shape[1:]), result.dtype)
+                for block in blocks(len(rows), size):
+                    result[block] = self._block(rows[block], order, number_format) if block.start else first
         return result.reshape(*leading, *result.shape[1:])
 
     @np.errstate(all="ignore")

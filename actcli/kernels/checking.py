@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from actcli.applying.threads import map_in_threads
+from actcli.applying.threads import map_job
 from actcli.core.activation import Activation
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.errors import InputError
@@ -50,10 +50,10 @@ def check_kernel(
         sums = np.add.reduceat(got, rows.starts) if function.sums_to_one else None
         return judge.vectorwise(function, start, rows, got), sums
 
-    tally = Tally(trial.out_format.smallest_normal)
+    tally = Tally()
     outputs: Any = trial.outputs
     with closing(outputs):  # which ends a kernel that is still running
-        for errors, sums in map_in_threads(judge_block, blocks()):
+        for errors, sums in map_job(trial.size, judge_block, blocks()):
             tally.add(errors)
             if sums is not None:
                 tally.add_row_sums(sums)

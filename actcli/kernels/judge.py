@@ -6,9 +6,11 @@ import numpy as np
 
 from actcli.core.activation import Activation
 from actcli.core.arithmetic import pairs
+from actcli.core.arithmetic.arrays import throughout
 from actcli.core.arithmetic.number_formats import FLOAT32, NumberFormat
 from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.wide import Array
+from actcli.core.compiling.loops import Loop
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import FunctionError
 from actcli.rows import Rows
@@ -40,6 +42,8 @@ class Errors(NamedTuple):
     true: Array
     ulps: Array
     absolute: Array
+    relative: Array
+    signed_ulps: Array  # of got − true
     is_over: Array
     position: Array
 
@@ -81,7 +85,7 @@ class Judge:
             # Beside a tie, only the exact route can tell a correct rounding from a wrong one.
             right = function.evaluate(x[at], order, self.out_format, None if times is None else times[at])
             at = at[got[at] == right]
-            errors.ulps[at] = 0.5
+            errors.ulps[at], errors.signed_ulps[at] = 0.5, np.copysign(0.5, errors.signed_ulps[at])
             errors.is_over[at] &= self.tolerance.ulps < 0.5
         return errors
 
@@ -105,31 +109,38 @@ class Judge:
     def _errors(
         self, start: int, x: Array, got: Array, truth: Pair, allowance: Array | None = None
     ) -> Errors:
-        number_format, tolerance, (hi, lo) = self.out_format, self.tolerance, truth
-        true = pairs.nearest(truth)
-        if number_format.saturates:
-            true = hi = np.clip(true, -number_format.largest, number_format.largest)
-        size = abs(true)
-        absolute = abs(got - hi if lo is None else (got - hi) - pairs.finite_or_zero(lo))
-        ulp = number_format.ulp(size if number_format.is_narrow else np.maximum(size, _FLOAT64_FLOOR))
-        if tolerance.flushes:
-            absolute[(got == 0) & (size < number_format.smallest_normal)] = 0.0
-        ulps = absolute / ulp
-        if not (ulps.max() < np.inf and size.max() < number_format.largest):
-            rounded = number_format.round(true)
-            is_special = ~(np.isfinite(got) & np.isfinite(rounded))
-            verdict = np.where((got == rounded) | (np.isnan(got) & np.isnan(rounded)), 0.0, np.inf)
-            ulps, absolute = (
-                np.where(is_special, verdict, np.minimum(each, _LARGEST)) for each in (ulps, absolute)
-            )
-        is_over = ulps > (
-            tolerance.ulps if allowance is None else tolerance.ulps + np.nan_to_num(allowance / ulp)
+        operands = [each[None] for each in (got, *truth, allowance) if each is not None]
+        loop = Loop(_measure, self.out_format, self.tolerance, truth[1] is not None, allowance is not None)
+        return Errors(x, got, *(each[0] for each in loop.map(*operands)), np.arange(start, start + len(x)))
+
+
+def _measure(
+    number_format: NumberFormat, tolerance: Tolerance, has_lo: bool, has_allowance: bool, *operands: Array
+) -> list[Array]:
+    """The columns of `Errors` that follow from the outputs, the truth's parts, and any allowance for sums."""
+    got, hi, lo = *operands[:2], operands[2] if has_lo else None
+    true = pairs.nearest((hi, lo))
+    if number_format.saturates:
+        true = hi = np.minimum(np.maximum(true, -number_format.largest), number_format.largest)
+    size = abs(true)
+    absolute = abs(got - hi if lo is None else (got - hi) - pairs.finite_or_zero(lo))
+    ulp = number_format.ulp(size if number_format.is_narrow else np.maximum(size, _FLOAT64_FLOOR))
+    if tolerance.flushes:
+        absolute = np.where((got == 0) & (size < number_format.smallest_normal), 0.0, absolute)
+    ulps = absolute / ulp
+    if not throughout((ulps < np.inf) & (size < number_format.largest)):
+        rounded = number_format.nearest(true).astype(np.float64)
+        rounded = np.where(abs(rounded) > number_format.largest, rounded * np.inf, rounded)
+        is_special = ~(np.isfinite(got) & np.isfinite(rounded))
+        verdict = np.where((got == rounded) | (np.isnan(got) & np.isnan(rounded)), 0.0, np.inf)
+        ulps, absolute = (
+            np.where(is_special, verdict, np.minimum(each, _LARGEST)) for each in (ulps, absolute)
         )
-        if tolerance.absolute or tolerance.relative:
-            is_over &= absolute > tolerance.absolute + tolerance.relative * np.nan_to_num(size, posinf=0)
-        return Errors(
-            x, got, true, ulps, absolute, is_over | (ulps == np.inf), np.arange(start, start + len(x))
-        )
+    is_over = ulps > tolerance.ulps + (np.fmax(operands[-1] / ulp, 0.0) if has_allowance else 0.0)
+    if tolerance.absolute or tolerance.relative:
+        is_over = is_over & (absolute > tolerance.absolute + tolerance.relative * pairs.finite_or_zero(size))
+    relative = absolute / np.maximum(size, number_format.smallest_normal)
+    return [true, ulps, absolute, relative, np.copysign(ulps, got - true), is_over | (ulps == np.inf)]
 
 
 def _with_float32_parameters(function: Activation) -> Activation | None:

@@ -38,8 +38,7 @@ def _with_worst_of(worst: Errors, others: Errors, eligible: Array | None = None)
 
 
 class Tally:
-    def __init__(self, smallest_normal: float) -> None:
-        self._smallest_normal = smallest_normal
+    def __init__(self) -> None:
         self.mismatches, self.max_rel, self._signed_ulps = 0, 0.0, 0.0
         self.worst = self.worst_over = Errors(*[np.empty(0, np.intp)] * len(Errors._fields))
         self.row_sums: tuple[float, float] | None = None  # the least and the greatest
@@ -68,12 +67,11 @@ class Tally:
         self.worst_over = _with_worst_of(self.worst_over, errors, errors.is_over)
         self._least_x = np.fmin(self._least_x, np.fmin.reduce(errors.x))
         self._greatest_x = np.fmax(self._greatest_x, np.fmax.reduce(errors.x))
-        relative = errors.absolute / np.maximum(abs(errors.true), self._smallest_normal)
-        self.max_rel = float(np.fmax(self.max_rel, np.fmax.reduce(relative)))
-        signed = np.copysign(errors.ulps, errors.got - errors.true)
+        self.max_rel = float(np.fmax(self.max_rel, np.fmax.reduce(errors.relative)))
+        signed = errors.signed_ulps
         if ulps.max() == np.inf:
             self.mismatches += int(np.count_nonzero(is_mismatch := np.isinf(signed)))
-            signed[is_mismatch], self.max_rel = 0.0, math.inf
+            signed, self.max_rel = signed[~is_mismatch], math.inf
         self._signed_ulps += float(signed.sum())
 
     def add_row_sums(self, sums: Array) -> None:

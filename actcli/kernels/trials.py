@@ -46,6 +46,7 @@ class Trial(NamedTuple):
     outputs: Iterator[Array]  # flat
     in_format: NumberFormat
     out_format: NumberFormat
+    size: int  # how many values there are; 0 if that is not yet known
     was_rounded: bool = False  # from an array of float64
     has_signed_patterns: bool = False  # its outputs were bit patterns in signed integers
 
@@ -71,7 +72,8 @@ def recorded_trial(
     in_format, stored = formats.inputs or out_format, given.stored_format
     was_rounded = stored is not None and not stored.is_narrow and in_format.is_narrow
     inputs = _round_inputs(function, given, formats, in_format, on_progress)
-    return Trial(inputs, flat_pieces(got), in_format, out_format, was_rounded, are_patterns)
+    size = 0 if given.array is None else given.array.size
+    return Trial(inputs, flat_pieces(got), in_format, out_format, size, was_rounded, are_patterns)
 
 
 def decode_signed(
@@ -112,9 +114,8 @@ def stored_inputs(
 
 def run_trial(program: Program, inputs: Inputs, on_progress: OnProgress = lambda _: None) -> Trial:
     """The inputs are made twice, to send and to judge, so none waits in memory while a kernel buffers."""
-    return Trial(
-        inputs.blocks(), _outputs_of(program, inputs, on_progress), program.in_format, program.out_format
-    )
+    outputs = _outputs_of(program, inputs, on_progress)
+    return Trial(inputs.blocks(), outputs, program.in_format, program.out_format, inputs.size)
 
 
 def _outputs_of(program: Program, inputs: Inputs, on_progress: OnProgress) -> Iterator[Array]:

@@ -50,8 +50,7 @@ class Sampler(NamedTuple):
         """Each probability over the greatest in its row."""
         with np.errstate(all="ignore"):
             temperature = 1.0 if self.temperature_last else self.temperature
-            weights: Array = np.exp(Distribution(x, PLAIN, temperature).exponents_at())
-        return weights
+            return Distribution(x, PLAIN, temperature).weights()
 
     def _below_top_k(self, x: Array) -> Array:
         """Entries tied with the k-th stay."""

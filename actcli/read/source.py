@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from actcli.read.json.responses import Responses
 
 _READ_SIZE = 1 << 18
+_LONG_NUMBER = 25  # bytes
 
 
 def split_key(text: str) -> tuple[str, str | None]:
@@ -117,7 +118,7 @@ def read_stream(
             found = read_text(line_chunks(pieces(), options.encoding), key, options)
             if not isinstance(found, Numbers):
                 return found._replace(source=name)
-            numbers = found
+            numbers = found._replace(likely_values=size // _LONG_NUMBER)
     return numbers.locate_errors(name)
 
 

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 
 from actcli.core.arithmetic import pairs
-from actcli.core.arithmetic.arrays import Part
+from actcli.core.arithmetic.arrays import Part, nowhere
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.wide import Array, Real, as_pair
@@ -62,6 +62,8 @@ class Rounded:
     def judge(self, y: Real, bound: Part) -> Sequence[Part]:
         """Ziv's rounding test: a result is in doubt unless both ends of its bound round alike, sign and all."""
         hi, lo = as_pair(y)
+        if nowhere(bound != 0):
+            return [*self.finish((hi, lo)), np.False_]
         margin = bound * _BOUND_ERROR + abs(hi if lo is None else lo) * 2.0**-52
         if lo is None:
             low, high = (self._format.nearest(end) for end in (hi - margin, hi + margin))

@@ -8,6 +8,8 @@ from actcli.core.arithmetic import pairs
 from actcli.core.arithmetic.wide import Array
 from actcli.errors import ActError, quote
 
+_EXPONENT_BITS = 0x7FF << 52  # of a float64
+
 
 class NumberFormat:
     """An IEEE 754 format that NumPy has."""
@@ -53,8 +55,9 @@ class NumberFormat:
 
     def ulp(self, x: Array) -> Array:
         """The gap between this format's numbers at the size of each x."""
-        exponent = np.frexp(np.maximum(abs(x.astype(np.float64, copy=False)), self.smallest_normal))[1]
-        gap: Array = np.ldexp(1.0, exponent - self.precision)
+        size = np.maximum(abs(x.astype(np.float64, copy=False)), self.smallest_normal)
+        binade = np.minimum((size.view(np.int64) & _EXPONENT_BITS).view(np.float64), 2.0**1023)
+        gap: Array = binade * 2.0 ** (1 - self.precision)
         return gap
 
     def ready_to_round(self, y: pairs.Pair) -> Array:

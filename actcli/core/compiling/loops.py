@@ -13,7 +13,7 @@ import numpy as np
 from actcli.core.arithmetic.precision import BLOCK, SHORT_ROW, blocks
 from actcli.core.arithmetic.wide import Array, Real, Wide, as_pair, row_sum
 from actcli.core.compiling.payoff import Body, kernel_for, stored_type
-from actcli.core.compiling.workload import spread
+from actcli.core.compiling.workload import present_workload
 
 if TYPE_CHECKING:
     from actcli.core.compiling.machine import Kernel
@@ -25,7 +25,7 @@ Block = tuple[slice, slice]
 
 def rows_in_a_loop(width: int) -> int:
     """How many to give a loop at once. Figures of each row are left to NumPy, which wants few at a time."""
-    return min(_KERNEL_BLOCK // width, BLOCK)
+    return min(max(_KERNEL_BLOCK // width, 1), BLOCK)
 
 
 class Loop:
@@ -40,7 +40,7 @@ class Loop:
         if kernel := kernel_for(self._body, operands, sums=False):
             results = _allocate(shape, kernel.result_types)
             list(
-                spread(
+                present_workload().mapper(
                     lambda block: _run(kernel, _cut(operands, block), _cut(results, block)),
                     _blocks(shape, _KERNEL_BLOCK),
                 )
@@ -75,7 +75,7 @@ class Loop:
             return list(map(Wide, parts[::2], parts[1::2]))
 
         size = _KERNEL_BLOCK if kernel else BLOCK
-        found = list((spread if kernel else map)(sum_block, _blocks(shape, size)))
+        found = list((present_workload().mapper if kernel else map)(sum_block, _blocks(shape, size)))
         return found[0] if len(found) == 1 else [_join(each, rows) for each in zip(*found, strict=True)]
 
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from actcli.core.arithmetic.wide import Array, Real
-from actcli.core.compiling.workload import expected
+from actcli.core.compiling.workload import present_workload
 
 if TYPE_CHECKING:
     from actcli.core.compiling.machine import Kernel
 
 # What things cost, in nanoseconds. Only their ratios matter.
-_LOADING_LLVM = 40e6
+_LOADING_LLVM = 50e6
 _COMPILING_AN_OPERATION = 60e3
 _NUMPY_OPERATION = 0.3  # on one value, less the compiled loop's time for it
 
@@ -50,7 +50,8 @@ class _Record:
 
     def kernel_for(self, values: int) -> "Kernel | None":
         self._done += values
-        work = expected() or self._done
+        job = present_workload()
+        work = job.values if job.is_known else max(job.values, self._done)
         if not self._kernel and work >= self._pays_from and _has_llvm():
             with _COMPILING:
                 self._kernel = self._kernel or self._compile(work)

@@ -3,28 +3,30 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, NamedTuple
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # `map`, or the same on threads
 
-_WORKLOAD: ContextVar[tuple[float, Mapper]] = ContextVar("workload", default=(0, map))
+
+class Workload(NamedTuple):
+    values: float = 0  # in the whole job, at least
+    is_known: bool = False  # that is all, so every block can take one route, whichever thread runs first
+    mapper: Mapper = map  # for the blocks of one loop
+
+    def of_at_least(self, values: float) -> "Workload":
+        return self._replace(values=max(self.values, values))
+
+    def share(self, fraction: float) -> "Workload":
+        return Workload(self.values * fraction)
+
+    @contextmanager
+    def expected(self) -> Iterator[None]:
+        token = _PRESENT.set(self)
+        try:
+            yield
+        finally:
+            _PRESENT.reset(token)
 
 
-@contextmanager
-def expecting(values: float, mapper: Mapper = map) -> Iterator[None]:
-    """Say how many values the whole job has, so that all its blocks take one route, in any order."""
-    token = _WORKLOAD.set((values, mapper))
-    try:
-        yield
-    finally:
-        _WORKLOAD.reset(token)
-
-
-def expected() -> float:
-    """That count, or 0 for a job of unknown length."""
-    return _WORKLOAD.get()[0]
-
-
-def spread(work: Callable[[Any], Any], blocks: Iterable[Any]) -> Iterator[Any]:
-    """The results for the blocks of one loop, in order."""
-    return _WORKLOAD.get()[1](work, blocks)
+_PRESENT = ContextVar("workload", default=Workload())  # noqa: B039 (immutable)
+present_workload = _PRESENT.get
