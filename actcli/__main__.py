@@ -23,13 +23,11 @@ def main() -> None:
 
 
 def _keep_heap() -> None:
-    """Stop glibc from handing each block's temporaries back to the kernel, which triples the time.
+    """Stop glibc from handing NumPy's temporaries back to the kernel, which adds a third to some jobs.
 
     It raises its thresholds to the size of the largest allocation freed so far.
     """
-    import numpy as np
-
-    np.empty(24 << 20, np.uint8)
+    bytes(24 << 20)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Array
 from actcli.core.compiling.loops import Loop
 from actcli.core.compiling.workload import present_workload
+from actcli.core.formula.estimates import Estimator
 from actcli.core.formula.expression import Expression, expression_of
 from actcli.core.formula.tree import Node, X, node, number, substitute
 
@@ -71,17 +72,18 @@ def _settle_from(route: Route | None, root: Node, inputs: Sequence[Array], goal:
 
 def _attempt(route: Route, root: Node, goal: Goal, *inputs: Part) -> Sequence[Part]:
     """The goal's results, a mask of those in doubt, and one of those that have range enough."""
-    expression, given = expression_of(root), dict(zip((X, FACTOR), inputs, strict=False))
+    expression, x = expression_of(root), inputs[0]
+    steps = (expression.with_limits_apart if route.sets_limits_apart else expression).steps
+    estimator = Estimator(steps, dict(zip((X, FACTOR), inputs, strict=False)), route.arithmetic)
     if not route.is_scaled:
-        y, bound = expression.estimate(given, route.arithmetic)
-        return *goal.judge(y, bound), (bound > 1 / _VAST) & (bound < np.inf) & (abs(given[X]) < _VAST)
+        y, bound = estimator.in_floats()
+        return *goal.judge(y, bound), (bound > 1 / _VAST) & (bound < np.inf) & (abs(x) < _VAST)
     from actcli.core.formula import scaled_rules
 
-    expression = expression.with_limits_apart if route.sets_limits_apart else expression
-    result = expression.estimate_scaled(given, route.arithmetic)
+    result = estimator.scaled()
     if isinstance(goal, Sign):
         return *goal.judge(result.part.y, result.part.bound, scaled_rules.is_negligible(result)), np.True_
-    return *goal.judge(*scaled_rules.as_floats(result, given[X])), np.True_
+    return *goal.judge(*scaled_rules.as_floats(result, x)), np.True_
 
 
 def _by_arb(root: Node, inputs: Sequence[Array], goal: Goal) -> Pair:

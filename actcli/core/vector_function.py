@@ -48,6 +48,7 @@ class VectorFunction(Function):
         logit_sign: int | None = None,
         plotted_at: tuple[float | None, ...] = (None, 1.0, -1.0),
         sums_to_one: bool = False,
+        runs_in_loops: bool = False,
         kernel_error: Formula | None = None,
         **record: Any,
     ) -> None:
@@ -60,6 +61,7 @@ class VectorFunction(Function):
         self.logit_sign = logit_sign  # where it is a softmax, or its logarithm, of the entries times this
         self.plotted_at = plotted_at  # a vector whose entry None runs along the x axis
         self.sums_to_one = sums_to_one
+        self.runs_in_loops = runs_in_loops  # its value makes no temporaries, so it takes many rows at once
         self.kernel_error = kernel_error  # what `check` allows an ordinary kernel, beyond its ULPs
 
     def __call__(self, x: "ArrayLike", axis: int = -1, **parameters: float) -> Array:
@@ -94,7 +96,9 @@ class VectorFunction(Function):
             return np.empty(x.shape + (0,) * order, number_format.storage)
         rows = x.reshape(math.prod(leading), width)
         size = (
-            rows_in_a_loop(width) if self.logit_sign and not order else max(BLOCK // width ** (1 + order), 1)
+            rows_in_a_loop(width)
+            if self.runs_in_loops and not order
+            else max(BLOCK // width ** (1 + order), 1)
         )
         with present_workload().of_at_least(rows.size).expected():
             result = self._block(rows[:size], order, number_format)

@@ -111,7 +111,8 @@ class Judge:
     ) -> Errors:
         operands = [each[None] for each in (got, *truth, allowance) if each is not None]
         loop = Loop(_measure, self.out_format, self.tolerance, truth[1] is not None, allowance is not None)
-        return Errors(x, got, *(each[0] for each in loop.map(*operands)), np.arange(start, start + len(x)))
+        measured = [each[0] for each in loop.map(*operands)]
+        return Errors._make([x, got, *measured, np.arange(start, start + len(x))])
 
 
 def _measure(

@@ -66,7 +66,7 @@ def _weighted_gap(a: Entry, b: Entry, total: Real) -> list[Real]:
 
 
 def _weighted_excess(weight: Real, d: Array, grown: Array) -> Array:
-    """weight·(e^d − 1 − d), which is never negative. `grown` is weight·e^d, even where the weight underflowed."""
+    """weight·(e^d − 1 − d), which is never negative. `grown` is weight·e^d, even for a weight of 0."""
     near = weight * d * d * _EXCESS.at((d, None), _EXCESS_BITS)[0]
     far = grown - where(np.isfinite(d), weight * (1 + d), 0.0)
     excess: Array = where(abs(d) <= _EXCESS.radius, near, far)

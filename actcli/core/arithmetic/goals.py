@@ -60,7 +60,7 @@ class Rounded:
         return [self._format.nearest(self._format.ready_to_round(y))]
 
     def judge(self, y: Real, bound: Part) -> Sequence[Part]:
-        """Ziv's rounding test: a result is in doubt unless both ends of its bound round alike, sign and all."""
+        """Ziv's rounding test: both ends of the bound must round alike, and have one sign."""
         hi, lo = as_pair(y)
         if nowhere(bound != 0):
             return [*self.finish((hi, lo)), np.False_]

@@ -29,7 +29,7 @@ class Precision(NamedTuple):
     format: NumberFormat  # that results are rounded to
     arithmetic: Arithmetic  # that they are computed in
 
-    def lift(self, x: Array | float) -> Real:
+    def lift(self, x: Real) -> Real:
         return self.arithmetic.lift(x)
 
     def nearest(self, y: Real) -> Array:

@@ -5,13 +5,13 @@ from one of its rows to the next: the operands first, then the results. The end 
 vector goes through a buffer, so that nothing is read or written past it.
 """
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from actcli.core.arithmetic import pairs
 from actcli.core.arithmetic.wide import Real, as_pair
+from actcli.core.compiling.bodies import Body, Layout
 from actcli.core.compiling.instructions import ELEMENT_TYPES, LANES
 from actcli.core.compiling.tracing import BOOL, FLOAT64, DataType, Trace, Traced, vector_type
 
@@ -33,13 +33,13 @@ vector:
 %is_whole = icmp sge i64 %left, {lanes}
 br i1 %is_whole, label %body, label %short_load
 short_load:
-%left_in_one = insertelement <{lanes} x i64> poison, i64 %left, i32 0
-%left_in_all = shufflevector <{lanes} x i64> %left_in_one, <{lanes} x i64> poison, <{lanes} x i32> zeroinitializer
-%beyond = sub <{lanes} x i64> <{lane_numbers}>, %left_in_all
+%left_in_one = insertelement {integers} poison, i64 %left, i32 0
+%left_in_all = shufflevector {integers} %left_in_one, {integers} poison, <{lanes} x i32> zeroinitializer
+%beyond = sub {integers} <{lane_numbers}>, %left_in_all
 {short_load}
 br label %body
 body:
-%lane_is_used = phi <{lanes} x i64> [<{all_used}>, %vector], [%beyond, %short_load]
+%lane_is_used = phi {integers} [<{all_used}>, %vector], [%beyond, %short_load]
 {addresses}
 {body}
 br i1 %is_whole, label %vector_end, label %short_store
@@ -61,21 +61,14 @@ ret void
 """
 
 
-class Operand(NamedTuple):
-    dtype: DataType
-    is_per_row: bool  # it has one value for each row
-
-
 class KernelText:
-    def __init__(
-        self, body: Callable[..., Sequence[Real]], operands: Sequence[Operand], sums: bool, can_fuse: bool
-    ) -> None:
+    def __init__(self, body: Body, layout: Layout, sums: bool, can_fuse: bool) -> None:
         self.trace = Trace(can_fuse)
         places = ("entry", "row", "vector", "short_load", "addresses", "short_store", "row_end")
         self._lines: dict[str, list[str]] = {place: [] for place in places} | {"body": self.trace.lines}
         self._matrices = 0
         self.result_types: list[DataType | None] = []
-        for result in body(*map(self._load, operands)):
+        for result in body.run(*(self._load(*operand) for operand in layout)):
             (self._sum if sums else self._store)(result)
 
     def __str__(self) -> str:
@@ -83,6 +76,7 @@ class KernelText:
             **{place: "\n".join(lines) for place, lines in self._lines.items()},
             declarations="\n".join(self.trace.declarations),
             lanes=LANES,
+            integers=f"<{LANES} x i64>",
             lane_numbers=", ".join(f"i64 {lane}" for lane in range(LANES)),
             all_used=", ".join(["i64 -1"] * LANES),
         )
@@ -116,10 +110,10 @@ class KernelText:
         ]
         return f"ptr {m}.at, align 1"
 
-    def _load(self, operand: Operand) -> Traced:
-        m, dtype = self._next_matrix(), operand.dtype
+    def _load(self, dtype: DataType, is_per_row: bool) -> Traced:
+        m = self._next_matrix()
         vector, element = vector_type(dtype), ELEMENT_TYPES[dtype.char]
-        if not operand.is_per_row:
+        if not is_per_row:
             return self.trace.emit(f"load {vector}, {self._address(m, dtype, is_result=False)}", dtype)
         self._lines["row"] += [
             f"{m}.value = load {element}, ptr {m}, align 1",
@@ -154,7 +148,7 @@ class KernelText:
         else:
             hi, error = pairs.two_sum(hi, used)
             error += np.where(is_used & np.isfinite(term_lo), term_lo, 0.0)
-        total: pairs.Pair = hi, lo + error
+        total: Any = hi, lo + error
         for m, part in zip(names, total, strict=True):
             phi = f"{m}.sum = phi {vector_type(FLOAT64)} [zeroinitializer, %row], [{part.name}, %vector_end]"
             self._lines["vector"].insert(0, phi)

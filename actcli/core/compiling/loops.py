@@ -12,7 +12,8 @@ import numpy as np
 
 from actcli.core.arithmetic.precision import BLOCK, SHORT_ROW, blocks
 from actcli.core.arithmetic.wide import Array, Real, Wide, as_pair, row_sum
-from actcli.core.compiling.payoff import Body, kernel_for, stored_type
+from actcli.core.compiling.bodies import Body, stored_type
+from actcli.core.compiling.payoff import kernel_for
 from actcli.core.compiling.workload import present_workload
 
 if TYPE_CHECKING:
@@ -39,16 +40,15 @@ class Loop:
             return [each if each is None else each.T for each in self.map(*(each.T for each in operands))]
         if kernel := kernel_for(self._body, operands, sums=False):
             results = _allocate(shape, kernel.result_types)
-            list(
-                present_workload().mapper(
-                    lambda block: _run(kernel, _cut(operands, block), _cut(results, block)),
-                    _blocks(shape, _KERNEL_BLOCK),
-                )
-            )
+
+            def fill(block: Block) -> None:
+                _run(kernel, _cut(operands, block), _cut(results, block))
+
+            list(present_workload().mapper(fill, _blocks(shape, _KERNEL_BLOCK)))
             return results
         results = []
         for block in _blocks(shape, BLOCK):
-            parts = self._body(*_cut(operands, block))
+            parts = self._body.run(*_cut(operands, block))
             results = results or _allocate(shape, [part if part is None else part.dtype for part in parts])
             for result, part in zip(results, parts, strict=True):
                 if part is not None:
@@ -69,7 +69,7 @@ class Loop:
         def sum_block(block: Block) -> list[Real]:
             some = _cut(operands, block)
             if not kernel:
-                return list(map(row_sum, self._body(*some)))
+                return list(map(row_sum, self._body.run(*some)))
             parts = _allocate((len(some[0]), 1), kernel.result_types)
             _run(kernel, some, parts)
             return list(map(Wide, parts[::2], parts[1::2]))
@@ -80,7 +80,7 @@ class Loop:
 
 
 def _in_parts(body: Body, *operands: Real) -> list[Array | None]:
-    return [part for term in body(*operands) for part in as_pair(term)]
+    return [part for term in body.run(*operands) for part in as_pair(term)]
 
 
 def _join(sums: Sequence[Real], rows: int) -> Real:
@@ -112,7 +112,7 @@ def _cut(matrices: Sequence[Array], block: Block) -> list[Array]:
 
 def _run(kernel: "Kernel", operands: Sequence[Array], results: Sequence[Array]) -> None:
     if operands[0].size:
-        kernel.run(*operands[0].shape, [*map(_loadable, operands), *results])
+        kernel.run(operands[0].shape, [*map(_loadable, operands), *results])
 
 
 def _loadable(matrix: Array) -> Array:

@@ -10,6 +10,7 @@ import llvmlite.binding as llvm
 from actcli.core.arithmetic.wide import Array
 from actcli.core.compiling.kernel_text import KernelText
 
+_LEAST_LLVM = (20,)
 _SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, ctypes.POINTER(ctypes.c_int64))
 
 
@@ -27,6 +28,10 @@ class Processor(NamedTuple):
 
 @cache
 def host() -> Processor:
+    """Raises ImportError or OSError where llvmlite cannot be used."""
+    if llvm.llvm_version_info < _LEAST_LLVM:  # another package's, on a platform where we ask for none
+        raise ImportError("llvmlite is too old")
+    llvm.check_jit_execution()  # a system may forbid memory that can be both written and run
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     return Processor(llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
@@ -44,7 +49,7 @@ class Kernel:
         self._tables = text.trace.tables
         self.result_types = text.result_types
 
-    def run(self, rows: int, columns: int, matrices: Sequence[Array]) -> None:
+    def run(self, shape: tuple[int, ...], matrices: Sequence[Array]) -> None:
         """Each matrix has that many rows or one, and the entries of a row lie side by side."""
         listed = [(each.ctypes.data, each.strides[0] if len(each) > 1 else 0) for each in matrices]
-        self._function(rows, columns, (ctypes.c_int64 * (2 * len(listed)))(*sum(listed, ())))
+        self._function(*shape, (ctypes.c_int64 * (2 * len(listed)))(*sum(listed, ())))

@@ -1,14 +1,13 @@
 """When a loop has enough work to pay for compiling it, and the kernels that have been compiled."""
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import cache, lru_cache
-from importlib.util import find_spec
+import math
+from collections.abc import Sequence
+from functools import lru_cache
 from threading import Lock
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from actcli.core.arithmetic.wide import Array, Real
+from actcli.core.arithmetic.wide import Array
+from actcli.core.compiling.bodies import Body, Layout, layout_of
 from actcli.core.compiling.workload import present_workload
 
 if TYPE_CHECKING:
@@ -16,23 +15,12 @@ if TYPE_CHECKING:
 
 # What things cost, in nanoseconds. Only their ratios matter.
 _LOADING_LLVM = 50e6
-_COMPILING_AN_OPERATION = 60e3
+_COMPILING_AN_OPERATION = 80e3
 _NUMPY_OPERATION = 0.3  # on one value, less the compiled loop's time for it
 
+_MOST_OPERATIONS = 20_000  # past which the time to compile grows faster than the body
 _MOST_KEPT = 64  # loops, each with its kernel
 _COMPILING = Lock()
-
-
-class Body(NamedTuple):
-    function: Callable[..., Sequence[Real]]
-    settings: tuple[Hashable, ...]
-
-    def __call__(self, *operands: Real) -> Sequence[Real]:
-        return self.function(*self.settings, *(each.astype(np.float64, copy=False) for each in operands))
-
-
-def stored_type(matrix: Array) -> np.dtype[Any]:
-    return np.dtype(np.float32 if matrix.dtype.itemsize < 4 or matrix.dtype.char == "f" else np.float64)
 
 
 def break_even(operations: float) -> float:
@@ -43,44 +31,45 @@ def break_even(operations: float) -> float:
 class _Record:
     """What is known of one loop, for one layout of its operands."""
 
-    def __init__(self, body: Body, layout: tuple[tuple[Any, bool], ...], sums: bool) -> None:
+    def __init__(self, body: Body, layout: Layout, sums: bool) -> None:
         self._body, self._layout, self._sums = body, layout, sums
-        self._done, self._pays_from = 0, break_even(np.inf)
+        self._done, self._pays_from = 0, break_even(math.inf)
         self._kernel: Kernel | None = None
 
     def kernel_for(self, values: int) -> "Kernel | None":
         self._done += values
         job = present_workload()
         work = job.values if job.is_known else max(job.values, self._done)
-        if not self._kernel and work >= self._pays_from and _has_llvm():
+        if not self._kernel and work >= self._pays_from:
             with _COMPILING:
-                self._kernel = self._kernel or self._compile(work)
+                if not self._kernel and work >= self._pays_from:  # unless another thread has just done it
+                    self._kernel = self._compile(work)
         return self._kernel
 
     def _compile(self, work: float) -> "Kernel | None":
-        from actcli.core.compiling.kernel_text import KernelText, Operand
+        """Tracing is quick, and shows how long the body is. Only then is LLVM loaded."""
+        from actcli.core.compiling.kernel_text import KernelText
 
-        operands = [Operand(*each) for each in self._layout]
-        text = KernelText(self._body, operands, self._sums, can_fuse=True)
-        self._pays_from = break_even(len(text.trace.lines))
+        text = KernelText(self._body, self._layout, self._sums, can_fuse=True)
+        operations = len(text.trace.lines)
+        self._pays_from = break_even(operations) if operations <= _MOST_OPERATIONS else math.inf
         if work < self._pays_from:
             return None
-        from actcli.core.compiling import machine
+        try:
+            from actcli.core.compiling import machine
 
-        if not machine.host().can_fuse:
-            text = KernelText(self._body, operands, self._sums, can_fuse=False)
-        return machine.Kernel(text, machine.host())
+            processor = machine.host()
+        except (ImportError, OSError):
+            self._pays_from = math.inf
+            return None
+        if not processor.can_fuse:
+            text = KernelText(self._body, self._layout, self._sums, can_fuse=False)
+        return machine.Kernel(text, processor)
 
 
 _record_of = lru_cache(_MOST_KEPT)(_Record)
 
 
-@cache
-def _has_llvm() -> bool:
-    return find_spec("llvmlite") is not None
-
-
 def kernel_for(body: Body, operands: Sequence[Array], sums: bool) -> "Kernel | None":
     """The body as machine code, or None where NumPy is to run it."""
-    layout = tuple((stored_type(each), each.shape[1] < operands[0].shape[1]) for each in operands)
-    return _record_of(body, layout, sums).kernel_for(operands[0].size)
+    return _record_of(body, layout_of(operands), sums).kernel_for(operands[0].size)

@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
@@ -141,13 +141,13 @@ class Traced(NDArrayOperatorsMixin):
         return self.trace_of_loop.emit(f"shufflevector {self}, {self}, {order}", self.dtype)
 
     def look_up(self, rows: Sequence[Any]) -> list["Traced"]:
-        """Each lane loads its entries two at a time, from a transposed table, which beats a gather for each."""
+        """Each lane loads its entries two at a time, from a transposed table. That beats a gather."""
         trace, count = self.trace_of_loop, len(rows) + len(rows) % 2
         key = tuple(row.ctypes.data for row in rows)
         if key not in trace.tables:
             trace.tables[key] = rows, np.stack([*rows, rows[0]][:count], axis=1)
         table = f"inttoptr (i64 {trace.tables[key][1].ctypes.data} to ptr)"
-        index = np.minimum(np.maximum(self, 0), len(rows[0]) - 1)
+        index = np.minimum(np.maximum(cast(Any, self), 0), len(rows[0]) - 1)
         lanes = [trace.name_of(f"extractelement {index}, i32 {lane}") for lane in range(LANES)]
         found = []
         for row in range(0, count, 2):

@@ -2,21 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import cached_property, lru_cache, reduce
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from actcli import limits
-from actcli.core.arithmetic.arrays import Part, nowhere, throughout
 from actcli.core.arithmetic.goals import Within
 from actcli.core.arithmetic.pairs import Pair
-from actcli.core.arithmetic.precision import Arithmetic
-from actcli.core.arithmetic.wide import Array, Real, where
-from actcli.core.formula import bound_rules
+from actcli.core.arithmetic.wide import Array
 from actcli.core.formula.basis import BASIS, PERIODIC
-from actcli.core.formula.bound_rules import Bounded, choose, total
-from actcli.core.formula.bounded import Rules, Sides, evaluate_bounded
 from actcli.core.formula.derivative import derivative
 from actcli.core.formula.lowering import lower
 from actcli.core.formula.tree import (
@@ -31,13 +25,7 @@ from actcli.core.formula.tree import (
     with_values,
 )
 
-if TYPE_CHECKING:
-    from actcli.core.formula.scaled_rules import Scaled
-
-Inputs = Mapping[Node, Part]
-
 _GROWTH_APART = 16  # at most so many steps stand for one when limits are set apart
-_MOST_ROOTS = 20  # of ∞, which leave it far past every number
 
 
 class Expression:
@@ -80,77 +68,6 @@ class Expression:
 
         has_room = len(self.steps) * _GROWTH_APART < limits.FORMULA_STEPS.most
         return Expression(with_limits_apart(self.root)) if has_room else self
-
-    def estimate(self, inputs: Inputs, arithmetic: Arithmetic) -> tuple[Real, Part]:
-        """Values, and bounds on their errors. NaN or an infinity with a bound of 0 is certain."""
-        result, sides = evaluate_bounded(self.steps, inputs, bound_rules, arithmetic)
-        is_huge, is_finite = result.is_huge, np.isfinite(inputs[X])
-        result = self._checked(result, sides, inputs, bound_rules, arithmetic, is_finite)
-        return result.y, result.bound if is_huge is None else np.where(is_huge, 0.0, result.bound)
-
-    def estimate_scaled(self, inputs: Inputs, arithmetic: Arithmetic) -> "Scaled":
-        from actcli.core.formula import scaled_rules
-
-        result, sides = evaluate_bounded(self.steps, inputs, scaled_rules, arithmetic)
-        is_trusted = np.isfinite(inputs[X]) | self._is_at_its_limit_far_out
-        return result._replace(
-            part=self._checked(result.part, sides, inputs, scaled_rules, arithmetic, is_trusted)
-        )
-
-    @cached_property
-    def _is_at_its_limit_far_out(self) -> bool:
-        """Whether x = ±2^(2^45) can stand for ±∞. A logarithm or a small power would bring that in range."""
-        names = [each.value if each.op == "apply" else each.op for each in self.steps if each.has_x]
-        return not {"log", "pow"}.intersection(names) and names.count("sqrt") < _MOST_ROOTS
-
-    def _checked(
-        self,
-        result: Bounded,
-        sides: Sides,
-        inputs: Inputs,
-        rules: Rules,
-        arithmetic: Arithmetic,
-        is_trusted: Part,
-    ) -> Bounded:
-        """A result that is in doubt at joins and where it is not trusted, and NaN outside the domain."""
-        y, bound, undefined = result.y, total(result.bound, np.float64(0)), result.undefined
-        if (at_join := self._joins(sides, inputs, rules, arithmetic)) is not None:
-            bound = np.where(at_join, np.inf, bound)
-        if not throughout(np.isfinite(inputs[X])):
-            bound = np.where(is_trusted, bound, np.inf)
-            undefined = total(np.isnan(inputs[X]), None if undefined is None else undefined & is_trusted)
-        if undefined is not None:
-            y, bound = where(undefined, np.nan, y), np.where(undefined, 0.0, bound)
-        return Bounded(y, bound)
-
-    def _joins(self, sides: Sides, inputs: Inputs, rules: Rules, arithmetic: Arithmetic) -> Part | None:
-        """Where pieces meet, and the derivative is not just that of one side. Only Arb can settle those."""
-        checks = [each for each in self.steps if each.op == "two_sided"]
-        branches = [each for each in self.steps if each.op == "branch"] if checks else []
-        tied = [each for each in branches if not nowhere(sides[each.args[:2]] == 0)]
-        if not tied:
-            return None
-        if any(each.value for each in checks):  # along a parameter, any tie may be a join
-            return total(*(sides[each.args[:2]] == 0 for each in tied))
-        comparisons = [node("branch", *each.args[:2], ZERO, ZERO, ZERO) for each in tied]
-        steps = topological_order(reduce(lambda a, b: node("two_sided", a, b), comparisons))
-
-        def changes_piece(step: Part) -> Part:
-            _, beside = evaluate_bounded(steps, {**inputs, X: inputs[X] + step}, rules, arithmetic)
-            return total(
-                *(
-                    (sides[each.args[:2]] == 0)
-                    & choose(
-                        beside[each.args[:2]],
-                        [piece is not each.args[3] for piece in each.args[2:]],
-                        np.where,
-                    )
-                    for each in tied
-                )
-            )
-
-        step = np.minimum(abs(inputs[X]), 2.0**1000) * 2.0**-30 + 2.0**-200
-        return changes_piece(-step) & changes_piece(step)
 
     def evaluate_exactly(self, x: Array, agree: Callable[[Pair, Pair], Array]) -> Pair:
         from actcli.core.formula.exact import evaluate_exactly  # loads Arb
