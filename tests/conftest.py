@@ -30,27 +30,24 @@ def thorough(request):
     return request.config.getoption("--thorough")
 
 
-def _compile_everything(monkeypatch, pays_from):
-    from actcli.core.compiling import payoff
-
-    monkeypatch.setattr(payoff, "break_even", lambda _: pays_from)
-    monkeypatch.setattr(payoff, "_record_of", functools.lru_cache(64)(payoff._Record))
-
-
 @pytest.fixture
 def take_route(monkeypatch):
-    """Make every loop run on NumPy, or compiled for this processor, or compiled for one without FMA."""
+    """Make loops run on NumPy, or be compiled for this processor or for one without FMA."""
+    from actcli.core.compiling import payoff
 
-    def take(name):
-        _compile_everything(monkeypatch, math.inf if name == "numpy" else 0)
+    def take(name, from_count=0):
+        monkeypatch.setattr(payoff, "break_even", lambda _: math.inf if name == "numpy" else from_count)
+        monkeypatch.setattr(payoff, "_record_of", functools.cache(payoff._Record))
         if name != "numpy":
             pytest.importorskip("llvmlite")
             from actcli.core.compiling import machine
 
-            host = machine.host()
-            basic = machine.Processor("generic", "")
-            monkeypatch.setattr(machine, "host", lambda: basic if name == "without fma" else host)
+            host = processors.setdefault("host", machine.host())
+            monkeypatch.setattr(
+                machine, "host", lambda: host if name == "compiled" else machine.Processor("", "")
+            )
 
+    processors = {}
     return take
 
 

@@ -125,20 +125,20 @@ class Activation(Function):
         """As a network would compute it, in plain float64. The caller silences NumPy's warnings.
 
         The tests hold the catalogue's definitions to nine digits that way. A user's formula may cancel, and
-        any may overflow on the way, so those take the routes that have bounds.
+        any may overflow on the way or leave its domain, so those take the routes that have bounds.
         """
-        if isinstance(self._definition, str):
+        if (programs := self._plain_programs) is not None:
             if settings:
-                return self._plain_programs[order](x, *settings)
-            if (y := self._plain_programs[order].unless_it_overflows(x, *self.settings.values())) is not None:
+                return programs[order](x, *settings)
+            if (y := programs[order].unless_it_overflows(x, *self.settings.values())) is not None:
                 return y
         return self.to_nine_digits(x, order)
 
     @cached_property
-    def _plain_programs(self) -> "PlainPrograms":
+    def _plain_programs(self) -> "PlainPrograms | None":
         from actcli.core.formula.unbounded import programs_of
 
-        return programs_of(self.tree, tuple(self.settings))
+        return programs_of(self.tree, tuple(self.settings)) if isinstance(self._definition, str) else None
 
     def _settle(self, x: Array, order: int, goal: Goal, times: Array | None = None) -> list[Array]:
         from actcli.core.evaluation import settle

@@ -37,11 +37,11 @@ _NEXT: dict[Route, tuple[Route | None, Route | None]] = {
     PLAIN: (WIDE, SCALED),
     WIDE: (FULL, SCALED),
     FULL: (APART, APART),
-    SCALED: (APART, APART),
+    SCALED: (APART, None),
     APART: (None, None),
 }
 _VAST = 2.0**300  # an x past this, or a bound that is infinite or under its reciprocal, calls for more range
-_FEW = 8  # Arb finds more digits for so many values sooner than the last route
+_FEW = 8  # so few values in doubt are mostly beside a root, where the last route cannot help
 
 
 @np.errstate(all="ignore")
@@ -57,11 +57,9 @@ def _settle_from(route: Route | None, root: Node, inputs: Sequence[Array], goal:
     *results, in_doubt, has_range = (each[0] for each in found)
     if not (rest := in_doubt.nonzero()[0]).size:
         return results
-    for_digits, for_range = _NEXT[route]
-    needs_digits, needs_range = rest[has_range[rest]], rest[~has_range[rest]]
-    if route == FULL and len(needs_digits) <= _FEW:
-        for_digits = None
-    for next_route, chosen in ((for_digits, needs_digits), (for_range, needs_range)):
+    for next_route, chosen in zip(_NEXT[route], (rest[has_range[rest]], rest[~has_range[rest]]), strict=True):
+        if route == FULL and len(chosen) <= _FEW and has_range[chosen].all() and results[0][chosen].all():
+            next_route = None
         if chosen.size:
             with present_workload().share(chosen.size / in_doubt.size).expected():
                 better = _settle_from(next_route, root, [each[chosen] for each in inputs], goal)
@@ -81,9 +79,10 @@ def _attempt(route: Route, root: Node, goal: Goal, *inputs: Part) -> Sequence[Pa
     from actcli.core.formula import scaled_rules
 
     result = estimator.scaled()
+    has_value = np.isfinite(result.part.high_part)
     if isinstance(goal, Sign):
-        return *goal.judge(result.part.y, result.part.bound, scaled_rules.is_negligible(result)), np.True_
-    return *goal.judge(*scaled_rules.as_floats(result, x)), np.True_
+        return *goal.judge(result.part.y, result.part.bound, scaled_rules.is_negligible(result)), has_value
+    return *goal.judge(*scaled_rules.as_floats(result, x)), has_value
 
 
 def _by_arb(root: Node, inputs: Sequence[Array], goal: Goal) -> Pair:

@@ -7,8 +7,7 @@ import numpy as np
 
 from actcli.core.arithmetic.wide import Array
 
-# It gives each x a class, such as a sign. NaN is a class too, but the edge of the class ∞ is not sought.
-Classify = Callable[[Array], Array]
+Classify = Callable[[Array], Array]  # gives each x a class, such as a sign. NaN is a class too.
 
 _ROUNDS = 4  # two samples may have several changes between them, as from − through 0 to +
 _MOST_CHANGES = 4000
@@ -37,15 +36,18 @@ class Run(NamedTuple):
     last: float
 
 
-def refine(classify: Classify, x: Array) -> tuple[Array, Array]:
+def with_zero(x: Array) -> Array:
+    """Sorted samples with 0 among them, which also keeps differences of ordinals from overflowing."""
+    return np.union1d(x, [0.0]) if x[0] < 0 < x[-1] else x
+
+
+def refine(classify: Classify, x: Array, classes: Array | None = None) -> tuple[Array, Array]:
     """Add to sorted samples until the class changes only between neighbouring floats. Gives both."""
-    if x[0] < 0 < x[-1]:
-        x = np.union1d(x, [0.0])  # which also keeps differences of ordinals from overflowing
-    classes = classify(x)
+    if classes is None:
+        classes = classify(x := with_zero(x))
     for _ in range(_ROUNDS):
         places = _ordinals(x)
-        changes = ~_same(classes[1:], classes[:-1]) & (classes[1:] != np.inf) & (classes[:-1] != np.inf)
-        at = np.flatnonzero(changes & (np.diff(places) > 1))[:_MOST_CHANGES]
+        at = np.flatnonzero(~_same(classes[1:], classes[:-1]) & (np.diff(places) > 1))[:_MOST_CHANGES]
         if not at.size:
             break
         new = _floats(np.concatenate(_bisect(classify, places[at], places[at + 1], classes[at])))
@@ -55,7 +57,7 @@ def refine(classify: Classify, x: Array) -> tuple[Array, Array]:
 
 
 def _bisect(classify: Classify, low: Array, high: Array, kinds: Array) -> tuple[Array, Array]:
-    cuts = min(max(512 // len(low), 2), 128)
+    cuts = min(max(256 // len(low), 2), 16)
     shares, each = np.arange(1, cuts) / cuts, np.arange(len(low))
     while (high - low).max() > 1:
         inner = low[:, None] + ((high - low)[:, None] * shares).astype(np.int64)

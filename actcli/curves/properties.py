@@ -23,7 +23,6 @@ from actcli.curves.samples import (
     sample_points,
     sample_whole_line,
     sign_runs,
-    slope_signs,
     value_at,
 )
 from actcli.errors import UnsettledWarning
@@ -98,7 +97,7 @@ class Properties:
 
     def _turns(self, order: int, x: Array) -> list[Turn]:
         """Each place, other than a pole, where a derivative changes sign."""
-        every = sign_runs(slope_signs(self.function, order), x, self._joins)
+        every = sign_runs(self.function.expression.differentiate(order).root, x, self._joins)
         signed = [
             run for run in every if abs(run.kind) == 1 or (math.isnan(run.kind) and run.first < run.last)
         ]

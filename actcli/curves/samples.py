@@ -9,19 +9,19 @@ from itertools import pairwise
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.core.arithmetic.goals import TRUE_SIGN, Sign, rounded_to
+from actcli.core.arithmetic.goals import GUESSED, TRUE_SIGN, Sign, rounded_to
 from actcli.core.arithmetic.number_formats import FLOAT64
 from actcli.core.arithmetic.wide import Array
 from actcli.core.evaluation import settle
 from actcli.core.formula.tree import Node, X
-from actcli.curves.crossings import Classify, Run, refine, runs, with_neighbours
+from actcli.curves.crossings import Classify, Run, refine, runs, with_neighbours, with_zero
 from actcli.errors import UnsettledWarning
 
 LARGEST = float(np.finfo(np.float64).max)
 NEAR_ZERO = 100.0  # a function with a periodic term is searched closely only this far out
 
 _POINTS_PER_DECADE = 50
-_SIGN_UNLESS_NEGLIGIBLE = Sign(marks_negligible=True)
+_LIKELY_SIGN = Sign(guesses=True)
 
 
 def extend_to_infinity(x: float) -> float:
@@ -45,13 +45,28 @@ def sign_of(tree: Node, goal: Sign = TRUE_SIGN) -> Classify:
     return classify
 
 
-def sign_runs(classify: Classify, x: Array, joins: list[float]) -> list[Run]:
+def refine_signs(tree: Node, x: Array) -> tuple[Array, Array]:
+    """Samples and their true signs, which change only between neighbouring floats.
+
+    Very far out in a tail only Arb can prove a sign. Those samples are left out, unless it seems to change.
+    """
+    classify, signs = sign_of(tree), sign_of(tree, _LIKELY_SIGN)(x := with_zero(x))
+    is_steady = np.sign(signs[1:]) == np.sign(signs[:-1])
+    is_needless = (abs(signs) == GUESSED) & np.append(is_steady, True) & np.append(True, is_steady) & (x != 0)
+    if not is_needless.all():
+        x, signs = x[~is_needless], signs[~is_needless]
+    if (is_guessed := abs(signs) == GUESSED).any():
+        signs[is_guessed] = classify(x[is_guessed])
+    return refine(classify, x, signs)
+
+
+def sign_runs(tree: Node, x: Array, joins: list[float]) -> list[Run]:
     """Divide the samples into stretches of one sign.
 
     A function can be 0 on a whole piece, from join to join. Any other stretch of zeros is only too small
     to tell from 0, so it becomes one root, or takes the sign beside it.
     """
-    found = list(runs(*refine(classify, x)))
+    found = list(runs(*refine_signs(tree, x)))
     ends = with_neighbours(x[[0, -1]], joins)
     for at, run in enumerate(found):
         if run.kind == 0 and run.first < run.last and not np.isin(run[1:], ends).all():
@@ -60,11 +75,6 @@ def sign_runs(classify: Classify, x: Array, joins: list[float]) -> list[Run]:
             holds_a_root = len(beside) == 2 and (beside[0] != beside[1] or middle == 0)
             found[at] = Run(0, middle, middle) if holds_a_root else run._replace(kind=(*beside, math.nan)[0])
     return found
-
-
-def slope_signs(function: Activation, order: int) -> Classify:
-    """Signs, or ∞ where the derivative is negligible, as it is very far out in a tail."""
-    return sign_of(function.expression.differentiate(order).root, _SIGN_UNLESS_NEGLIGIBLE)
 
 
 def has_periodic_term(function: Activation) -> bool:
@@ -79,7 +89,7 @@ def joins_of(function: Activation) -> list[float]:
         if (root := _plain_root(switch)) is not None:
             found.add(root)
             continue
-        stretches = list(runs(*refine(sign_of(switch), with_neighbours(_base_samples(function), [0.0]))))
+        stretches = list(runs(*refine_signs(switch, with_neighbours(_base_samples(function), [0.0]))))
         stretches = [run for run in stretches if run.kind or not _is_tail(run)]
         for before, after in pairwise(stretches):
             if after.kind == 0 or before.kind == 0:

@@ -10,18 +10,17 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.core.formula.tree import node, number
-from actcli.curves.crossings import refine, with_neighbours
+from actcli.curves.crossings import with_neighbours
 from actcli.curves.samples import (
     LARGEST,
     NEAR_ZERO,
     extend_to_infinity,
     has_periodic_term,
     joins_of,
+    refine_signs,
     sample_points,
     sample_whole_line,
-    sign_of,
     sign_runs,
-    slope_signs,
     value_at,
 )
 from actcli.errors import InputError
@@ -73,7 +72,7 @@ class Solver:
         self._touches: list[tuple[float, float]] = []  # neighbouring floats between which the slope turns
         for order in (2, 1):
             close = x if span or not has_periodic_term(function) else x[abs(x) <= NEAR_ZERO]
-            close, signs = refine(slope_signs(function, order), close)
+            close, signs = refine_signs(function.expression.differentiate(order).root, close)
             x = np.union1d(x, close)
         changes = np.flatnonzero(signs[1:] * signs[:-1] < 0)
         self._touches = list(zip(close[changes].tolist(), close[changes + 1].tolist(), strict=True))
@@ -101,7 +100,7 @@ class Solver:
             return Solutions([Solution(x) for x in hit.tolist()], True)
         gap = Activation(name="gap", definition=node("sub", self._function.expression.root, number(y)))
         joins = joins_of(self._function)
-        stretches = sign_runs(sign_of(gap.tree), self._x, joins)
+        stretches = sign_runs(gap.tree, self._x, joins)
         found = [self._stretch(run.first, run.last) for run in stretches if run.kind == 0]
         crossed = [(a.last, b.first) for a, b in pairwise(stretches) if a.kind * b.kind < 0]
         touched = [pair for pair in self._touches if pair not in crossed]

@@ -43,7 +43,7 @@ def q15_table(function: Activation, order: int, x: Array) -> Q15Table:
     unit = scale / _ONE
 
     def worst(at: Array, looked_up: Array) -> float:
-        return float(np.nanmax(abs(function.evaluate(at, order) - looked_up * unit)))
+        return float(np.nanmax(abs(function.to_nine_digits(at, order) - looked_up * unit)))
 
     inside = sample_points([function], low, high, count=max(16 * len(x), 1 << 18) + 1)
     codes = np.arange(2 * _ONE)

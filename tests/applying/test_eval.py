@@ -198,3 +198,17 @@ def test_raw_pipes_stream(shell):
         head -c 16 /dev/zero | act softmax -i -:bin --dtype f32 --width 2
     """
     assert shell(script).out == "0.5\n0.5 0.5\n0.5 0.5\n"
+
+
+@pytest.mark.parametrize("shape", [(1_100_003,), (2, 1, 1_100_003)], ids=str)
+def test_very_long_rows_keep_their_shape_and_order(act, shape):
+    x = np.arange(np.prod(shape), dtype=np.float32).reshape(shape) - 5
+    np.save("x.npy", x)
+    assert act("eval relu -i x.npy -o y.npy").status == 0
+    np.testing.assert_array_equal(np.load("y.npy"), np.maximum(x, 0), strict=True)
+    assert act("eval relu --deriv -i x.npy --times x.npy -o y.bin").status == 0
+    np.testing.assert_array_equal(np.fromfile("y.bin", np.float32), np.maximum(x, 0).ravel())
+
+
+def test_a_text_of_only_a_delimiter_and_a_comment_has_no_numbers(act):
+    assert act("eval relu", "; # note").refused("no numbers")

@@ -33,11 +33,11 @@ def test_every_function_has_a_reference():
 
 @every_function
 @pytest.mark.parametrize(("dtype", "name"), [(np.float64, "f64"), (np.float32, "f32"), (np.float16, "f16")])
-def test_within_one_ulp(function, dtype, name, thorough):
+def test_correctly_rounded(function, dtype, name, thorough):
     x = samples.inputs(function, 20 * (100 if thorough else 1), dtype)
     errors = samples.errors(function, x, three_orders(function, x), name)
     order, worst = np.unravel_index(errors.argmax(), errors.shape)
-    assert errors.max() <= 1, f"order {order} at {x[worst]!r}"
+    assert errors.max() <= 0.5 + 1e-9, f"order {order} at {x[worst]!r}"
 
 
 @pytest.mark.parametrize("order", [0, 1])
@@ -63,7 +63,7 @@ def test_derivatives_beside_their_roots(name, order):
                 )
             )
         x = root + math.ulp(root) * np.concatenate([np.arange(-2, 3), 8.0 ** np.arange(1, 17)])
-        assert samples.errors(function, x, three_orders(function, x), "f64").max() <= 1
+        assert samples.errors(function, x, three_orders(function, x), "f64").max() <= 0.5
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,7 @@ def worst_error(function, got, true, name):
 
 @every_function
 @both_types
+@pytest.mark.usefixtures("route")
 def test_values_within_one_ulp(function, dtype, name, thorough):
     for x in sample(300 if thorough else 3, dtype):
         assert worst_error(function, function(x), reference.true_vector(function, x.tolist()), name) <= 1, x
@@ -54,12 +55,14 @@ def test_jacobians_within_one_ulp(function, dtype, name, thorough):
     ("text", "x"),
     [("log_softmax:1000", [1.7e308, -1.7e308]), ("glu", [1e300, -800]), ("sparsemax", [1e17, 2e17])],
 )
+@pytest.mark.usefixtures("route")
 def test_the_ends_of_the_number_line(text, x):
     function = get(text)
     assert worst_error(function, function(x), reference.true_vector(function, x), "f64") <= 1
 
 
 @pytest.mark.parametrize("function", [softmax, log_softmax, sparsemax], ids=repr)
+@pytest.mark.usefixtures("route")
 def test_a_vector_longer_than_a_block(function):
     x = np.random.default_rng(0).normal(size=40_001) * (1e-4 if function is sparsemax else 5)
     if function is sparsemax:
@@ -69,7 +72,18 @@ def test_a_vector_longer_than_a_block(function):
         assert worst_error(function, function(x)[::97], true[::97], "f64") <= 1
 
 
+@pytest.mark.usefixtures("route")
+@pytest.mark.parametrize(("dtype", "name"), [(np.float64, "f64"), (np.float32, "f32"), (np.float16, "f16")])
+@pytest.mark.parametrize("width", [2, 15, 21])
+def test_many_rows_at_once(dtype, name, width):
+    x = np.random.default_rng(0).normal(0, 4, (19, 2 * width)).astype(dtype)[:, ::2]
+    for function in (softmax, get("log_softmax:0.7")):
+        true = [reference.true_vector(function, row, bits=200) for row in x.tolist()]
+        assert worst_error(function, function(x), true, name) <= 1
+
+
 @pytest.mark.parametrize("temperature", [1, 0.7, 30])
+@pytest.mark.usefixtures("route")
 def test_entropy_and_logsumexp(temperature):
     for x in sample(2, np.float64):
         masked = np.append(x, -INF)[None]
@@ -103,10 +117,12 @@ def test_entropy_and_logsumexp(temperature):
         (glu, [NAN, 1, 0, NAN], [NAN, NAN]),
     ],
 )
+@pytest.mark.usefixtures("route")
 def test_infinities_and_nan(function, x, expected):
     np.testing.assert_array_equal(function(x), expected)
 
 
+@pytest.mark.usefixtures("route")
 def test_an_undefined_row_spares_the_others():
     np.testing.assert_array_equal(softmax([[0, 0], [NAN, 0], [INF, 0]]), [[0.5, 0.5], [NAN, NAN], [1, 0]])
     assert np.isnan(softmax.deriv([NAN, 0])).all()

@@ -12,6 +12,7 @@ from tests.outputs import column, report
 
 
 @pytest.mark.parametrize("classes", [1, 4])
+@pytest.mark.usefixtures("route")
 def test_calibrate_agrees_with_scikit_learn(act, classes):
     rng = np.random.default_rng(3)
     given = rng.normal(0, 4, (600, classes))

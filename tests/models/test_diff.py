@@ -22,6 +22,7 @@ def true_kl(a, b):
         return [float(mp.fsum(p * mp.log(p / q) for p, q in row if p)) for row in pairs]
 
 
+@pytest.mark.usefixtures("route")
 def test_diff_agrees_with_scipy(act, model):
     x, targets = model
     y = (x + np.random.default_rng(1).normal(0, 0.3, x.shape)).astype(np.float32)
@@ -44,6 +45,7 @@ def test_diff_agrees_with_scipy(act, model):
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("noise", [3, 1e-2, 1e-6])
+@pytest.mark.usefixtures("route")
 def test_a_tiny_kl_keeps_its_digits(act, dtype, noise):
     rng = np.random.default_rng(2)
     a = rng.normal(0, 4, (5, 40)).astype(dtype)
@@ -64,6 +66,7 @@ def test_what_diff_never_passes(act, a, b, status):
     assert act("diff a b --max-kl 1e9").status == status
 
 
+@pytest.mark.usefixtures("route")
 def test_one_logit_to_a_row_is_a_binary_classifier(act):
     np.savez("z.npz", a=[[5.0], [-5.0]], b=[[-5.0], [5.0]])
     (row,) = json.loads(act("diff z.npz:a z.npz:b --summary --format json").out)
@@ -75,6 +78,7 @@ GAPS = [*10.0 ** np.arange(-14, -4), *10 ** np.arange(-4, 2.1, 0.25), 0.24, 0.26
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.usefixtures("route")
 def test_kl_has_twelve_digits_at_every_size_of_gap(act, dtype):
     """Each size has its own run, since the largest gap in a block sets the length of the series."""
     rng = np.random.default_rng(5)
@@ -92,6 +96,7 @@ def test_kl_has_twelve_digits_at_every_size_of_gap(act, dtype):
 
 
 @pytest.mark.parametrize("gap", [0.047, 0.06, 0.08, 0.15, 0.25])
+@pytest.mark.usefixtures("route")
 def test_kl_has_twelve_digits_where_the_top_entry_is_likely_but_not_certain(act, gap):
     a = np.float32([[0, logit] for logit in np.linspace(3, 4.125, 20)])
     b = a - np.float32([0, gap])
@@ -101,6 +106,7 @@ def test_kl_has_twelve_digits_where_the_top_entry_is_likely_but_not_certain(act,
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("rare", [-800, -np.inf])
+@pytest.mark.usefixtures("route")
 def test_an_entry_that_only_b_gives_any_weight_adds_to_the_kl(act, dtype, rare):
     """The other entries agree, so the KL is ln(1 + the odds of that one in B)."""
     logits = [-2, -8, -14, -20, -40]
@@ -118,6 +124,7 @@ def test_each_model_has_its_own_top_label(act):
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("gap", [0.5, 2**-20])
+@pytest.mark.usefixtures("route")
 def test_every_way_to_mask_an_entry_agrees(act, dtype, gap):
     masks = [-1e4, -1e9, np.finfo(dtype).min, -np.inf]
     pairs = [(first, second) for first in masks for second in masks]
@@ -128,6 +135,7 @@ def test_every_way_to_mask_an_entry_agrees(act, dtype, gap):
     )
 
 
+@pytest.mark.usefixtures("route")
 def test_an_infinite_kl_names_its_entry(act):
     np.savez("m.npz", a=[[1, 2, 3], [-1e4, 2, 3]], b=[[1, 2, 3], [-np.inf, 2, -np.inf]])
     assert (
@@ -174,3 +182,15 @@ def test_the_summary_is_one_table_in_80_columns(act, model):
     assert sum("─" in line for line in lines) == 1
     perplexity = np.exp(-special.log_softmax(x, axis=1)[np.arange(40), targets].mean())
     assert float(lines[-1].split()[2]) == pytest.approx(perplexity, rel=1e-4)
+
+
+@pytest.mark.usefixtures("route")
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("change", [1e-3, 0.3, -4, 40, -900])
+def test_kl_has_twelve_digits_where_only_an_unlikely_top_entry_changes(act, dtype, change):
+    """Every other entry then has the same gap from it, so the mean excess is far above the KL."""
+    a = np.append(-0.999, np.full(3000, -1)).astype(dtype)[None]
+    b = a.copy()
+    b[0, 0] += change
+    np.savez("m.npz", a=a, b=b)
+    assert column(report(act, "diff m.npz:a m.npz:b"), "kl") == pytest.approx(true_kl(a, b), rel=1e-12, abs=0)

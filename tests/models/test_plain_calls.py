@@ -39,6 +39,7 @@ def test_chosen_rows_are_scored_against_labels():
     assert mean_loss == pytest.approx(-special.log_softmax(A / 2, axis=1)[[1, 2], [3, 0]].mean())
 
 
+@pytest.mark.usefixtures("route")
 def test_calibration_passes_over_masked_entries():
     _, best = calibrate(*batches([[0, 2, -np.inf]] * 4, target="1,1,1,0"), 10)
     assert best == pytest.approx(2 / math.log(3))  # at which the odds are 3 to 1, like the targets

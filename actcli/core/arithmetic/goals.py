@@ -16,6 +16,8 @@ from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.wide import Array, Real, as_pair
 
+GUESSED = 0.5  # the size of a sign that is likely, but not proved
+
 _PLAIN_REACH = 2.0**-36  # the least tolerance for which plain float64 is worth trying
 _BOUND_ERROR = 1 + 2.0**-20  # far more than the roundings that a bound has been through
 
@@ -86,21 +88,23 @@ class Sign:
 
     tries_plain = True
 
-    def __init__(self, marks_negligible: bool) -> None:
-        self._marks_negligible = marks_negligible  # a value under 2^-(2^39) then gives ∞, and needs no Arb
+    def __init__(self, guesses: bool) -> None:
+        self._guesses = guesses  # a value under 2^-(2^39) then needs no Arb, and gives ±`GUESSED`
 
     def finish(self, y: Pair) -> Sequence[Part]:
         return [np.sign(y[0])]
 
     def judge(self, y: Real, bound: Part, is_negligible: Part = np.False_) -> Sequence[Part]:
-        hi, is_marked = as_pair(y)[0], is_negligible & self._marks_negligible
-        return [np.where(is_marked, np.inf, np.sign(hi)), ~((abs(hi) > 2 * bound) | (bound == 0) | is_marked)]
+        hi, _ = as_pair(y)
+        is_guess = is_negligible & self._guesses & (hi != 0)
+        is_settled = (abs(hi) > 2 * bound) | (bound == 0) | is_guess
+        return [np.sign(hi) * np.where(is_guess, GUESSED, 1.0), ~is_settled]
 
     def agree(self, low: Pair, high: Pair) -> Array:
         same: Array = low[0] == high[0]
         return same
 
 
-TRUE_SIGN = Sign(marks_negligible=False)
+TRUE_SIGN = Sign(guesses=False)
 
 Goal = Within | Rounded | Sign

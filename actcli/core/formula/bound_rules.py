@@ -245,9 +245,13 @@ def _own_error(function: Basic, u: Real, size: Real, arithmetic: Arithmetic) -> 
         least_bits, most_bits = function.wide_bits
         error = size * 2.0**-least_bits
         return error if least_bits == most_bits else np.minimum(error, np.maximum(size, 1) * 2.0**-most_bits)
-    # Rounding u² inside a bell curve costs u² times as much, until the curve underflows.
-    rounding = 1 + np.minimum(u * u, 1600) / 8 if function.squares_its_argument else 1
-    return size * (rounding * _FUNCTION_ERROR[arithmetic])
+    if not function.squares_its_argument:
+        return size * _FUNCTION_ERROR[arithmetic]
+    # Rounding u² inside a bell curve costs u² times as much in a tail, until that underflows.
+    return (
+        np.minimum(size * (1 + np.minimum(u * u, 1600) / 8), np.maximum(size, 1))
+        * _FUNCTION_ERROR[arithmetic]
+    )
 
 
 def restrict(a: Bounded, function: Bounded) -> Bounded:

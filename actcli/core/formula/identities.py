@@ -74,8 +74,9 @@ def stabilise_for_evaluating(each: Node, args: Sequence[Node]) -> Node:
         if each.op == "sub" and other is apply("tanh", u):  # u − tanh u, which has a series
             return apply("tanh_shrink", u) if u is each.args[0] else node("neg", apply("tanh_shrink", u))
         if each.op == "add" and (found := as_hyperbola(other)) and found[0] is u:
-            # u + √(u² + c) = c / (√(u² + c) − u), which is the better form for u < 0.
-            return either(negate(u), ZERO, each, node("div", found[1], node("sub", other, u)))
+            # u + √(u² + c) = c / (√(u² + c) + |u|) for u < 0, where the sum would cancel.
+            size = either(negate(u), ZERO, u, negate(u))
+            return either(negate(u), ZERO, each, node("div", found[1], node("add", other, size)))
     return each
 
 

@@ -12,6 +12,7 @@ from actcli.core.formula.basis import BASIS
 from actcli.core.formula.bound_rules import choose
 from actcli.core.formula.bounded import CONSTANTS
 from actcli.core.formula.derivative import derivative
+from actcli.core.formula.identities import as_hyperbola
 from actcli.core.formula.lowering import lower
 from actcli.core.formula.tree import Node, X, fold, node, rebuild, topological_order
 
@@ -67,7 +68,12 @@ class PlainPrograms(dict[int, PlainProgram]):
         return self.setdefault(order, PlainProgram(self._tree, self._parameters, order))
 
 
-programs_of = cache(PlainPrograms)
+@cache
+def programs_of(tree: Node, parameters: tuple[str, ...]) -> PlainPrograms | None:
+    """None for a tree with a logarithm or a root whose argument may reach the edge of its domain."""
+    applied = [each for each in topological_order(lower(tree)) if each.op == "apply"]
+    has_edge = any(BASIS[each.value].least > -np.inf and not as_hyperbola(each) for each in applied)
+    return None if has_edge else PlainPrograms(tree, parameters)
 
 
 def _without_checks(each: Node, args: Sequence[Node]) -> Node:
