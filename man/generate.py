@@ -17,8 +17,8 @@ PAGE = Path(__file__).with_name("act.1")
 DATE = "2027-01-02"  # of the version, so that the page is the same on every run
 
 DESCRIPTION = [
-    "act evaluates, tabulates, plots and compares activation functions, with float64 results within 1 ULP "
-    "of the truth. actcli and python -m actcli are the same program.",
+    "act evaluates, tabulates, plots and compares activation functions, with correctly rounded "
+    "results. actcli and python -m actcli are the same program.",
     "FN is a name with any parameters, such as elu, elu:0.5 or hard_tanh:min=-2,max=2.",
     "Numbers come from the arguments, else from -i, else from stdin: as lines, CSV, JSON, a pasted Python "
     "array, .npy, .npz, .safetensors or .pt.",

@@ -1,4 +1,4 @@
-"""Activation functions on arrays, within 1 ULP of their true values.
+"""Activation functions on arrays. Elementwise results are correctly rounded, and the others within 1 ULP.
 
 >>> from actcli.core import elu, get, softmax
 >>> elu([-1, 2], alpha=0.5)

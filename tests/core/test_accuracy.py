@@ -101,6 +101,7 @@ def test_a_tie_that_only_a_vanishing_term_settles():
         28618290,
         28618292,
     ]
+    assert (get("tanh_shrink")(2.0**53 + np.array([2, 4])) - 2.0**53).tolist() == [2, 4]
     assert [
         float(get(f"softcap:{cap}").evaluate(np.array([1e30]), 0, FLOAT16)[0]) for cap in (2049, 2051)
     ] == [2048, 2050]

@@ -192,6 +192,10 @@ def test_the_sign_of_a_negligible_value_is_never_taken_for_a_root(act):
     assert act("solve '(x - 3e13)*exp(-x)' 0 --format plain").out.split()[1] == "30000000000000.0"
 
 
+def test_a_low_part_that_underflows_is_not_taken_for_exact():
+    assert get("((x + 1e-300)/2^60/2^60 - x/2^60/2^60)*2^60*2^60")(1.0) == 1e-300
+
+
 def test_an_exact_zero_of_a_derivative_has_no_sign():
     assert bits(np.array([get("sigmoid").deriv2(0.0), get("cos(x)").deriv(0.0)])) == [0, 0]
 

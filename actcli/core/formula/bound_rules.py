@@ -159,6 +159,8 @@ def multiply(a: Bounded, b: Bounded, arithmetic: Arithmetic) -> Bounded:
     own = None if is_exact else result.size * _UNIT_ERROR[arithmetic]
     if own is not None and arithmetic is Arithmetic.FULL:
         own = own * ~pairs.is_exact_product(a.y.pair, b.y.pair)
+    if is_exact:
+        own = _lost_low_part(result, b if _is_power_of_two(a) else a)
     result.bound = total(_scale(a.bound, b.greatest_size), _scale(b.bound, a.size), own)
     return _allow_for_underflow(result, a, b)
 
@@ -173,8 +175,8 @@ def divide(a: Bounded, b: Bounded, arithmetic: Arithmetic) -> Bounded:
     if not throughout(a.size > TINY):  # the remainder of such a division underflows
         carried = total(carried, ((a.size <= TINY) & (a.size > 0)) * _UNDERFLOW)
     least = b.size if b.bound is None else np.maximum(b.size - b.bound, 0)
-    own = None if _is_power_of_two(b) else result.size * _UNIT_ERROR[arithmetic]
-    if own is not None and arithmetic is Arithmetic.FULL:
+    own = _lost_low_part(result, a) if _is_power_of_two(b) else result.size * _UNIT_ERROR[arithmetic]
+    if arithmetic is Arithmetic.FULL and not _is_power_of_two(b):
         own = own * ~pairs.is_exact_quotient(a.y.pair, b.y.pair, result.y.pair)
     result.bound = total(None if carried is None else carried / least, own)
     result = _allow_for_underflow(result, a)
@@ -300,6 +302,13 @@ def branch(gap: Bounded, pieces: Sequence[Bounded], is_any_piece_right: bool = F
 
 def _is_power_of_two(a: Bounded) -> bool:
     return a.bound is None and pairs.is_power_of_two(as_pair(a.y))
+
+
+def _lost_low_part(scaled: Bounded, a: Bounded) -> Real:
+    """What a may have lost by underflow when it was scaled by a power of two."""
+    if a.is_float or nowhere(lost := (abs(scaled.y.pair[1]) < _UNDERFLOW) & (a.y.pair[1] != 0)):
+        return None
+    return lost * _UNDERFLOW
 
 
 def _dominates(a: Bounded, b: Bounded) -> Real:

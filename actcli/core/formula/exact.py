@@ -191,4 +191,5 @@ def _as_pair(value: Fraction) -> tuple[float, float]:
     rest = top * hi_bottom - hi_top * bottom
     if not rest or abs(hi) < 2.0**-900:
         return hi, 0.0
-    return hi, rest / (bottom * hi_bottom) or (5e-324 if rest > 0 else -5e-324)
+    lo = rest / (bottom * hi_bottom) or (5e-324 if rest > 0 else -5e-324)
+    return hi, lo if hi + lo == hi else math.nextafter(lo, 0)  # rounding the rest must not make a tie
