@@ -41,6 +41,7 @@ _NEXT: dict[Route, tuple[Route | None, Route | None]] = {
     APART: (None, None),
 }
 _VAST = 2.0**300  # an x past this, or a bound that is infinite or under its reciprocal, calls for more range
+_SAMPLE = 200  # values in doubt that are looked at for repeats
 _FEW = 8  # so few values in doubt are mostly beside a root, where the last route cannot help
 
 
@@ -61,11 +62,22 @@ def _settle_from(route: Route | None, root: Node, inputs: Sequence[Array], goal:
         if route == FULL and len(chosen) <= _FEW and has_range[chosen].all() and results[0][chosen].all():
             next_route = None
         if chosen.size:
-            with present_workload().share(chosen.size / in_doubt.size).expected():
-                better = _settle_from(next_route, root, [each[chosen] for each in inputs], goal)
+            distinct, places = _without_repeats([each[chosen] for each in inputs])
+            with present_workload().share(len(distinct[0]) / in_doubt.size).expected():
+                better = _settle_from(next_route, root, distinct, goal)
             for result, part in zip(results, better, strict=True):
-                result[chosen] = part
+                result[chosen] = part[places]
     return results
+
+
+def _without_repeats(inputs: list[Array]) -> tuple[list[Array], Array | slice]:
+    """Masks and quantised data repeat a few values. Gives those, and where each input is among them."""
+    patterns = inputs[0].view(f"u{inputs[0].itemsize}")
+    if len(inputs) > 1 or len(patterns) < _SAMPLE or len(set(patterns[:_SAMPLE].tolist())) > _SAMPLE / 2:
+        return inputs, slice(None)
+    distinct = np.sort(patterns)
+    distinct = distinct[np.append(True, distinct[1:] != distinct[:-1])]
+    return [distinct.view(inputs[0].dtype)], np.searchsorted(distinct, patterns)
 
 
 def _attempt(route: Route, root: Node, goal: Goal, *inputs: Part) -> Sequence[Part]:

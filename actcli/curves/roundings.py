@@ -3,6 +3,7 @@
 import numpy as np
 
 from actcli.core.activation import Activation
+from actcli.core.arithmetic.goals import LIKELY_SIGN
 from actcli.core.formula.tree import node, number
 from actcli.curves.samples import sign_of
 from actcli.rows import Array
@@ -13,8 +14,6 @@ def only_rounds_to_limit(function: Activation, order: int, x: Array) -> Array:
     y, marks = function.evaluate(x, order), np.zeros(x.shape, bool)
     for value in (-1, 0, 1):
         if (at := (y == value) & np.isfinite(x)).any():
-            marks[at] = (
-                abs(sign_of(node("sub", function.expression.differentiate(order).root, number(value)))(x[at]))
-                == 1
-            )
+            gap = node("sub", function.expression.differentiate(order).root, number(value))
+            marks[at] = abs(sign_of(gap, LIKELY_SIGN)(x[at])) > 0
     return marks

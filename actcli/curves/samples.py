@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.core.arithmetic.goals import GUESSED, TRUE_SIGN, Sign, rounded_to
+from actcli.core.arithmetic.goals import GUESSED, LIKELY_SIGN, TRUE_SIGN, Sign, rounded_to
 from actcli.core.arithmetic.number_formats import FLOAT64
 from actcli.core.arithmetic.wide import Array
 from actcli.core.evaluation import settle
@@ -21,7 +21,6 @@ LARGEST = float(np.finfo(np.float64).max)
 NEAR_ZERO = 100.0  # a function with a periodic term is searched closely only this far out
 
 _POINTS_PER_DECADE = 50
-_LIKELY_SIGN = Sign(guesses=True)
 
 
 def extend_to_infinity(x: float) -> float:
@@ -50,7 +49,7 @@ def refine_signs(tree: Node, x: Array) -> tuple[Array, Array]:
 
     Very far out in a tail only Arb can prove a sign. Those samples are left out, unless it seems to change.
     """
-    classify, signs = sign_of(tree), sign_of(tree, _LIKELY_SIGN)(x := with_zero(x))
+    classify, signs = sign_of(tree), sign_of(tree, LIKELY_SIGN)(x := with_zero(x))
     is_steady = np.sign(signs[1:]) == np.sign(signs[:-1])
     is_needless = (abs(signs) == GUESSED) & np.append(is_steady, True) & np.append(True, is_steady) & (x != 0)
     if not is_needless.all():

@@ -87,6 +87,13 @@ def basic_functions_in(template):
         ("log(U*V + 1)", "log1p"),
         ("log(sigmoid(U))", "softplus"),
         ("log(1 - exp(U))", "exp expm1 log log1p"),
+        ("U - tanh(U)", "tanh_shrink"),
+        ("tanh(U) - U", "tanh_shrink"),
+        ("sqrt(2 + U*U) + U", "sqrt"),
+        ("U + sqrt(U**2 - 1)", "sqrt"),
+        ("U/sqrt(U*U + 2)", "sqrt"),
+        ("U/(abs(U) + 2)", ""),
+        ("log(cosh(U))", "cosh log"),
     ],
 )
 def test_an_identity_gives_the_stable_form_and_keeps_the_function(template, becomes):
@@ -101,6 +108,8 @@ def test_an_identity_gives_the_stable_form_and_keeps_the_function(template, beco
         "(1 + exp(U))/V", "V/(1 + sinh(U))", "sqrt(1 + exp(U))", "V + erf(U)", "1 + erfc(U)", "erf(U) - 1",
         "2 - erf(U)", "1 - erfc(U)", "1 - tanh(U)", "tanh(U) - 1", "exp(U) - V", "V - exp(U)", "sigmoid(U) - 1",
         "V - sigmoid(U)", "log(1 - U)", "log(exp(U) - 1)", "log(-sinh(U))", "log(tanh(U))",
+        "V/sqrt(U*U + 9)", "U/sqrt(U*U - 1)", "U/sqrt(U*V + 900)", "U/sqrt(U*U + V*V)", "V/(1 + abs(U))", "U/(V + abs(U))",
+        "U/(-1 + abs(U))", "V + sqrt(U*U + 2)", "U - sqrt(U*U + 2)", "V - tanh(U)", "U + tanh(U)", "log(cosh(U) + V*V)",
     ],
 )  # fmt: skip
 def test_a_near_miss_is_not_mistaken_for_an_identity(template):

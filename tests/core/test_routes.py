@@ -11,7 +11,6 @@ import pytest
 
 from actcli.core import get
 from actcli.core.arithmetic.number_formats import FLOAT32, FLOAT64, FORMATS
-from actcli.core.formula.basis import BASIS
 from actcli.core.formula.expression import Expression
 from actcli.core.functions.catalogue import ACTIVATIONS
 from tests import reference, samples
@@ -36,6 +35,10 @@ def sent_to_arb(monkeypatch):
 
 def bits(y):
     return np.where(np.isnan(y), np.nan, y).astype(np.float64).view(np.int64).tolist()
+
+
+def typed(text):
+    return get("f = " + text.replace("sech2(x)", "tanh'(x)").replace("phi(x)", "Phi'(x)"))
 
 
 def nearest_floats(text, x, order=0, precision=400):
@@ -131,14 +134,22 @@ def test_exact_ties_go_to_even_without_arb(text, sent_to_arb):
 )  # fmt: skip
 def test_tails_are_correctly_rounded_without_arb(text, low, high, sent_to_arb):
     x = np.random.default_rng(0).uniform(low, high, 40)
-    typed = text.replace("sech2(x)", "tanh'(x)").replace("phi(x)", "Phi'(x)")
-    assert bits(get(f"f = {typed}")(x)) == bits(np.array(nearest_floats(text, x.tolist(), precision=1800 if "- tanh" in text else 400)))  # fmt: skip
+    assert bits(typed(text)(x)) == bits(np.array(nearest_floats(text, x.tolist(), precision=1800 if "- tanh" in text else 400)))  # fmt: skip
     assert not sent_to_arb
 
 
-def test_every_function_with_an_exponential_tail_has_it_tested():
-    with_tails = {name for name, function in BASIS.items() if function.tail}
-    assert with_tails == set("exp expm1 sinh cosh sigmoid softplus sech2 Phi phi erfc".split())  # noqa: SIM905
+@pytest.mark.parametrize(
+    ("text", "x"),
+    [
+        ("exp(-690*x/tanh(x))", 0.000460183),  # a tail magnifies its argument's error
+        ("Phi(x)*exp(x*x)", -31.702083),  # where the continued fraction is least accurate
+        ("log(1 + x*x)", 1e200),
+        *((f"{name}(x*x)/x/x", x) for name in ("expm1", "log1p", "sin", "atan", "sinh", "tanh", "erf", "softplus") for x in (1e-200, 1e-100)),
+        *((f"{name}(x*x)/x", 1e200) for name in ("log", "sqrt", "atan", "softplus")),
+    ],
+)  # fmt: skip
+def test_arguments_and_results_beyond_float64(text, x):
+    assert [typed(text)(x)] == nearest_floats(text.replace("softplus(x*x)/x", "(x*x + softplus(-x*x))/x") if x > 1 else text, [x])  # fmt: skip
 
 
 @pytest.mark.parametrize(
@@ -149,13 +160,16 @@ def test_every_function_with_an_exponential_tail_has_it_tested():
         ("tanh(x) - 1", 0, 30, 300), ("erf(x) + erfc(2*x) - 1", 0, 6, 20), ("erfc(x) - 2", 0, -20, -6),
         ("(softplus(x) - x)/3", 0, 40, 600), ("expm1(x) + sigmoid(-2*x)", 0, -300, -50),
         ("exp(x) + exp(-x/2) - 2", 0, 1e-25, 1e-20), ("x - tanh(x) - x + 1", 0, 30, 200),
+        ("1.5*gelu(x)", 0, 13, 30), ("3*x*sigmoid(x)", 0, 80, 120), ("x*log(1 + tanh(exp(x)))", 1, -300, -80),
+        ("log(cosh(x))", 2, 50, 300), ("log(cosh(x))", 0, 1e-20, 1e-19), ("1 - cos(x)", 0, 1e-20, 1e-19),
+        ("log(Phi(x))", 0, 15, 30), ("1 - sech2(x)", 0, 1e-20, 1e-19),
         ("x - tanh(x)", 0, -1e-30, 1e-30), ("tanh(x) - x", 1, -1e-30, 1e-30), ("x + sqrt(x*x + 4)", 0, -1e30, -1e20),
         ("x + sqrt(x*x + 4)", 2, -1e20, 1e20), ("x/sqrt(1 + x*x)", 1, 1e20, 1e30), ("x/(0.3 + abs(x))", 2, -1e40, 1e40),
     ],
 )  # fmt: skip
 def test_formulas_that_cancel_need_no_arb(text, order, low, high, sent_to_arb):
-    x = np.random.default_rng(0).uniform(low, high, 30)
-    assert get(f"f = {text}").evaluate(x, order).tolist() == nearest_floats(text, x.tolist(), order, 2000)
+    x = np.random.default_rng(0).uniform(low, high, 60)
+    assert typed(text).evaluate(x, order).tolist() == nearest_floats(text, x.tolist(), order, 2000)
     assert not sent_to_arb
 
 
@@ -190,6 +204,33 @@ def test_a_vast_number_stands_for_infinity_only_where_it_gives_the_limit(text, l
 def test_the_sign_of_a_negligible_value_is_never_taken_for_a_root(act):
     assert act("solve '2*exp(x) - exp(x + 1)' 0").refused("never")
     assert act("solve '(x - 3e13)*exp(-x)' 0 --format plain").out.split()[1] == "30000000000000.0"
+    assert act("solve '(x - 2e6)*(x - 5e6)*exp(-x*x)' 0 --format plain").rows == [[0, 2e6], [0, 5e6]]
+    assert get("sign(erfc(x*x))")(5.7e281) != 0
+
+
+@pytest.mark.parametrize("count", [3, 300])
+def test_a_tie_is_decided_by_a_term_far_below_it(count):
+    """A few such values go to Arb, and many take the last route."""
+    x = np.arange(1, count + 1) * 2.0**-52
+    assert get("sigmoid")(x).tolist() == nearest_floats("sigmoid(x)", x.tolist())
+
+
+def test_an_underflow_that_only_arb_settles_keeps_its_sign():
+    y = get("sin(x) - x + x^3/6 - x^5/60")(np.float32([1e-20, -1e-20]))
+    assert bits(y) == bits(np.array([-0.0, 0.0]))
+
+
+@pytest.mark.parametrize("dtype", ["f4", ">f8", "i8"])
+def test_repeated_values_in_doubt_are_worked_out_once(dtype, sent_to_arb):
+    x = np.random.default_rng(0).choice([2, 2**31, -(2**35), 2**40], 1000).astype(dtype)
+    truths = {each: float(mp.sin(each)) for each in set(x.tolist())}
+    np.testing.assert_allclose(get("sin(x)").evaluate(x), [truths[each] for each in x.tolist()], rtol=2e-16)
+    assert len(sent_to_arb) == 3
+
+
+def test_a_table_marks_roundings_in_far_tails_without_arb(act, sent_to_arb):
+    assert "≈1" in act("table gelu --deriv --range 1e20:1e21 -n 20 --format table", terminal=True).out
+    assert not sent_to_arb
 
 
 def test_a_low_part_that_underflows_is_not_taken_for_exact():

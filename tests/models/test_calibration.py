@@ -1,5 +1,6 @@
 """`act calibrate`, against scikit-learn."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -120,3 +121,8 @@ def test_a_given_temperature_is_judged_even_where_none_is_best(act):
     assert "torchmetrics" not in act("calibrate --target 1,1 -T 4", "0 2 1\n0 2 1").out
     for temperature in ("0", "-1", "inf", "nan"):
         assert act(f"calibrate --target 1,1 -T {temperature}", "0 2\n0 2").refused("-T")
+
+
+def test_a_tiny_brier_score_keeps_its_digits(act):
+    (row,) = report(act, "calibrate --target 0,1", stdin="20 0\n0 20\n")
+    assert row["brier"] == pytest.approx(2 / (1 + math.exp(20)) ** 2, rel=1e-12, abs=0)

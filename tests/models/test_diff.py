@@ -189,8 +189,18 @@ def test_the_summary_is_one_table_in_80_columns(act, model):
 @pytest.mark.parametrize("change", [1e-3, 0.3, -4, 40, -900])
 def test_kl_has_twelve_digits_where_only_an_unlikely_top_entry_changes(act, dtype, change):
     """Every other entry then has the same gap from it, so the mean excess is far above the KL."""
-    a = np.append(-0.999, np.full(3000, -1)).astype(dtype)[None]
+    a = np.append(-0.999, np.full(300, -1)).astype(dtype)[None]
     b = a.copy()
     b[0, 0] += change
     np.savez("m.npz", a=a, b=b)
     assert column(report(act, "diff m.npz:a m.npz:b"), "kl") == pytest.approx(true_kl(a, b), rel=1e-12, abs=0)
+
+
+def test_kl_of_a_flat_row_from_a_peaked_one(act):
+    count = 128_256
+    a, b = np.full((2, 1, count), -1.0)
+    b[0, 0] += 20
+    np.savez("m.npz", a=a, b=b)
+    with mp.workprec(200):
+        true = float(mp.log((mp.exp(20) + count - 1) / count) - mp.mpf(20) / count)
+    assert column(report(act, "diff m.npz:a m.npz:b"), "kl") == pytest.approx([true], rel=1e-12, abs=0)

@@ -76,7 +76,9 @@ class Rounded:
         return [*self.finish((hi, lo)), ((low != high) | ~(abs(hi) > margin)) & (bound != 0)]
 
     def agree(self, low: Pair, high: Pair) -> Array:
-        same: Array = self.finish(low)[0] == self.finish(high)[0]
+        """Ends of both signs agree only once they are too small for float64, as those of a true 0 get."""
+        has_one_sign = (np.signbit(low[0]) == np.signbit(high[0])) | (low[0] == high[0])
+        same: Array = (self.finish(low)[0] == self.finish(high)[0]) & has_one_sign
         return same
 
 
@@ -105,6 +107,6 @@ class Sign:
         return same
 
 
-TRUE_SIGN = Sign(guesses=False)
+TRUE_SIGN, LIKELY_SIGN = Sign(guesses=False), Sign(guesses=True)
 
 Goal = Within | Rounded | Sign

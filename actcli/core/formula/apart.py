@@ -33,6 +33,14 @@ def _odd(tail: Node, middle: Node) -> Three:
     return tail, middle, negate(tail)
 
 
+def _even(outer: Node, middle: Node) -> Three:
+    return outer, middle, outer
+
+
+def _square(u: Node) -> Node:
+    return node("mul", u, u)
+
+
 _SPLITS: dict[str, tuple[Three, Callable[[Node], Three]]] = {
     "sigmoid": (
         (ZERO, _HALF, ONE),
@@ -50,13 +58,23 @@ _SPLITS: dict[str, tuple[Three, Callable[[Node], Three]]] = {
     ),
     "erf": ((_MINUS_ONE, ZERO, ONE), lambda u: _odd(apply("erfc", _size(u)), apply("erf", u))),
     "erfc": ((TWO, ONE, ZERO), lambda u: _odd(negate(apply("erfc", _size(u))), negate(apply("erf", u)))),
-    "exp": ((ZERO, ONE, ZERO), lambda u: (apply("exp", u), apply("expm1", u), apply("exp", u))),
+    "exp": ((ZERO, ONE, ZERO), lambda u: _even(apply("exp", u), apply("expm1", u))),
+    "cosh": (
+        (ZERO, ONE, ZERO),
+        lambda u: _even(apply("cosh", u), _doubled(_square(apply("sinh", _halved(u))))),
+    ),
+    "cos": (
+        (ZERO, ONE, ZERO),
+        lambda u: _even(apply("cos", u), negate(_doubled(_square(apply("sin", _halved(u)))))),
+    ),
+    "sech2": ((ZERO, ONE, ZERO), lambda u: _even(apply("sech2", u), negate(_square(apply("tanh", u))))),
     "expm1": ((_MINUS_ONE, ZERO, ZERO), lambda u: (apply("exp", u), apply("expm1", u), apply("expm1", u))),
 }
 
 
 def with_limits_apart(root: Node) -> Node:
-    return _whole(fold(root, _split))
+    head, rest = fold(root, _split)
+    return node("nudge", head, rest) if head and rest else _whole((head, rest))
 
 
 def _sum(*terms: Node | None) -> Node | None:
@@ -96,6 +114,9 @@ def _split(each: Node, args: Sequence[Parts]) -> Parts:
         case "apply", [a] if each.value in _SPLITS:
             (heads, rests), u = _SPLITS[each.value], _whole(a)
             return _by_size(u, heads), _by_size(u, rests(u))
+        case "apply", [(head, rest)] if each.value == "log" and head and rest:  # whose head may be 1
+            u, above_one = _whole((head, rest)), _whole((node("sub", head, ONE), rest))
+            return None, either(u, _HALF, apply("log", u), apply("log1p", above_one))
         case "apply", [a] if each.value == "softplus":  # max(u, 0) + softplus(−|u|)
             u = _whole(a)
             head, rest = (part and either(u, ZERO, ZERO, part) for part in a)

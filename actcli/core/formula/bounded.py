@@ -57,6 +57,8 @@ def _step(each: Node, args: list[Value], rules: Rules, arithmetic: Arithmetic) -
             return rules.add(a, b, arithmetic)
         case "sub", [a, b]:
             return rules.add(a, rules.negate(b), arithmetic)
+        case "nudge", [a, b]:
+            return rules.nudge(a, b, arithmetic)
         case "mul", [a, b]:
             return rules.multiply(a, b, arithmetic)
         case "div", [a, b]:

@@ -61,10 +61,12 @@ def slope_of(each: Node, slopes: Sequence[Node]) -> Node:
 
 
 def _steady_slope(each: Node) -> tuple[Node, Node] | None:
-    """u, and the slope along u, of √(u² + c), u/√(u² + c) or u/(c + |u|), for a number c above 0.
+    """u, and the slope along u, of ln cosh u, √(u² + c), u/√(u² + c) or u/(c + |u|), for a c above 0.
 
     By the general rules, their derivatives would cancel as u grows.
     """
+    if each.applies("log") and each.args[0].applies("cosh"):
+        return each.args[0].args[0], apply("tanh", *each.args[0].args)
     if (found := as_hyperbola(each)) and _is_positive(found[1]):
         return found[0], over(found[0], each)
     if each.op != "div":

@@ -81,6 +81,21 @@ def add(a: Scaled, b: Scaled, arithmetic: Arithmetic) -> Scaled:
     return _normalise(rules.add(_in_units(a, exponent), _in_units(b, exponent), arithmetic), exponent)
 
 
+def nudge(head: Scaled, rest: Scaled, arithmetic: Arithmetic) -> Scaled:
+    """A number that rounds as head + rest does, in any format, and is within 2^-80 of it.
+
+    An exact head of 54 bits may be a tie, which a rest that is too small to add would still decide. No other
+    tie is near such a head, so 2^-80 of it stands for that rest.
+    """
+    hi, lo = as_pair(head.part.y)
+    lo = abs(pairs.two_sum(hi, total(lo, 0.0))[1])
+    is_short = (total(head.part.bound, 0.0) == 0) & (hi != 0) & ((lo == 0) | (lo == 2.0**-54))
+    is_slight = (rest.exponent < head.exponent - 80) & (rest.part.size > 2 * total(rest.part.bound, 0.0))
+    stand_in = Scaled(rules.exact(np.copysign(0.5, rest.part.high_part), arithmetic), head.exponent - 80)
+    choice = Bounded(np.where(is_short & is_slight, 1.0, 0.0), undefined=rest.part.undefined)
+    return add(head, branch(choice, [rest, rest, stand_in]), arithmetic)
+
+
 def multiply(a: Scaled, b: Scaled, arithmetic: Arithmetic) -> Scaled:
     return _normalise(rules.multiply(a.part, b.part, arithmetic), a.exponent + b.exponent)
 
@@ -136,7 +151,7 @@ def _with_tail(function: Basic, u: Bounded, near: Bounded) -> tuple[Bounded, Par
     if nowhere(is_far := size > _FAR):
         return near, np.float64(0)
     spread = 3 * total(u.bound, 0.0) / u.size + 2.0**-96
-    is_negligible = (leading_part(power) < -_NEGLIGIBLE) & (spread < 2.0**-20)
+    is_negligible = (leading_part(power) < -_NEGLIGIBLE) & (spread < 2.0**-20) & (leading_part(factor) != 0)
     exponent = np.where(size > _NEGLIGIBLE, 0.0, np.rint(leading_part(power) / math.log(2)))
     rest = where(size > _NEGLIGIBLE, 0.0, power - Wide(exponent) * Wide(*pairs.LN2_PAIR))
     y = like(u.y, *as_pair(factor * np.exp(rest)))

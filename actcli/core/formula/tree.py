@@ -17,6 +17,8 @@
 | within | a function, and what to give wherever that is defined | |
 | two_sided | a derivative, and x | along a parameter: the derivative just below and above its value |
 
+`apart` adds nudge, a sum that is only going to be rounded.
+
 Pieces may meet with no corner, as in max(x, 0) + min(x, 0). `two_sided` gives the slope of both sides there.
 """
 
