@@ -3,22 +3,24 @@
 import io
 import mmap
 import os
+import re
 import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from actcli.errors import InputError, locate_errors
 from actcli.read.axes import with_columns
-from actcli.read.chunks import Chunk, line_chunks
 from actcli.read.read_options import ReadOptions
-from actcli.read.text_input import read_text
-from actcli.rows import Numbers, OnProgress, array_numbers
+from actcli.rows import Numbers, OnProgress, Rows, array_numbers
 
 if TYPE_CHECKING:
     from actcli.read.json.responses import Responses
 
 _READ_SIZE = 1 << 18
+_PLAIN_NUMBER = r" ?-?(0|[1-9][0-9]{0,20})(\.[0-9]{1,30})?"  # which every reader takes the same way
 _LONG_NUMBER = 25  # bytes
 
 
@@ -48,6 +50,12 @@ def require_numbers(found: "Numbers | Responses") -> Numbers:
 
 def read_arguments(arguments: Sequence[str], options: ReadOptions) -> "Numbers | Responses":
     """Arguments count as one line, and never hold labels."""
+    says_how = options.columns or options.side_columns or options.delimiter or options.decimal_comma
+    if not says_how and all(re.fullmatch(_PLAIN_NUMBER, each) for each in arguments):
+        return Numbers(iter([Rows(np.array([list(map(float, arguments))]))]))
+    from actcli.read.chunks import Chunk  # the readers of text take longer to load than most sums take
+    from actcli.read.text_input import read_text
+
     line = " ".join(" ".join(arguments).splitlines())
     try:
         found = read_text(iter([Chunk(1, line + "\n")]), None, options._replace(header=False, typed=True))
@@ -85,6 +93,8 @@ def read_stream(
 ) -> "Numbers | Responses":
     from actcli.read import binary  # which arguments never need
     from actcli.read.binary.views import WantedArray
+    from actcli.read.chunks import line_chunks
+    from actcli.read.text_input import read_text
 
     size = _size(stream)
 

@@ -59,7 +59,7 @@ def make_inputs():
 
 def _race(name, ours, script):
     Path("peer.py").write_text(script)
-    our_time, their_time = side_by_side([ours, "python peer.py"], 3)
+    our_time, their_time = side_by_side([ours, "python peer.py"], 5)
     print_row(name, spelled(our_time), spelled(their_time), f"{their_time / our_time:.2f}×")
 
 

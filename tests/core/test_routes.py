@@ -104,7 +104,7 @@ def test_results_that_are_hardest_to_round(text, monkeypatch, sent_to_arb):
     x = rng.choice([-1, 1], 1_000_000) * 10 ** rng.uniform(-4, 0.7, 1_000_000)
     y = get(f"f = {text}")(x)
     at = np.flatnonzero(np.isin(x, hard))[:300]
-    assert 0 < len(hard) < len(x) / 200  # 62 bits leave at most one in 256 in doubt
+    assert 0 < len(hard) < len(x) / 200
     assert not sent_to_arb
     assert y[at].tolist() == nearest_floats(text, x[at].tolist())
 

@@ -14,7 +14,7 @@ from actcli.core.arithmetic.number_formats import FLOAT16
 from actcli.errors import ActError
 from actcli.read import table
 from actcli.read.read_options import ReadOptions
-from actcli.read.source import read_stream
+from actcli.read.source import read_arguments, read_stream
 from tests.read.reading import as_lists, read, values
 
 many = settings(max_examples=max(settings().max_examples, 1000))
@@ -176,3 +176,16 @@ def test_damaged_files_give_numbers_or_our_error():
 
     attempt()
     assert verdicts == {(name, verdict) for name in files for verdict in (True, False)}
+
+
+@given(
+    st.lists(st.from_regex(r"-?(0|[1-9][0-9]{0,3})(\.[0-9]{1,4})?", fullmatch=True), min_size=1, max_size=5),
+    st.fixed_dictionaries(dict.fromkeys(["as_vectors", "is_paired", "as_logprobs"], st.booleans())),
+)
+def test_plain_arguments_are_read_as_the_text_reader_reads_them(words, chosen):
+    """As one argument with a space at its end, the same words take the general route."""
+    quick, general = (
+        read_arguments(each, ReadOptions(**chosen)) for each in (words, [" ".join(words) + " "])
+    )
+    assert repr(next(iter(quick.blocks)).values.tolist()) == repr(next(iter(general.blocks)).values.tolist())
+    assert quick._replace(blocks=None) == general._replace(blocks=None)

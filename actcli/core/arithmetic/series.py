@@ -34,11 +34,16 @@ def _coefficients(series: Series, bits: int) -> list[Pair]:
 
 
 def horner(x: Pair, coefficients: Sequence[Pair]) -> Pair:
-    """A polynomial, constant first. A coefficient with no low part is added in plain arithmetic."""
+    """A polynomial, constant first, in which each term outweighs all the later ones.
+
+    A coefficient with no low part is added in plain arithmetic.
+    """
     total = coefficients[-1]
     for each in coefficients[-2::-1]:
         if each[1] is None:
             total = multiply_add(total[0], x[0], each[0]), None
         else:
-            total = pairs.add(each, pairs.multiply(total, x))
+            product, lo = pairs.multiply(total, x)
+            hi, error = pairs.fast_two_sum(each[0], product)
+            total = hi, error + (each[1] if lo is None else each[1] + lo)
     return total

@@ -30,9 +30,9 @@ class Basic(NamedTuple):
     # The power of u that it goes as: toward −∞, near 0, and toward +∞. NaN where it goes as none.
     orders: tuple[float, float, float] = (0, 0, 0)
     tail: Callable[[Real], tuple[Real, Real]] | None = None  # c and p, with f(u) = c·e^p where |p| is large
-    # The bits that are right in wide arithmetic, at least one fewer than the worst measured: of the value,
+    # The bits that are right in wide arithmetic, at least two fewer than the worst measured: of the value,
     # and of the greater of the value and 1.
-    wide_bits: tuple[int, int] = (72, 72)
+    wide_bits: tuple[int, int] = (71, 71)
     squares_its_argument: bool = False
     reduces_its_argument: bool = False  # by whole turns
     is_typed: bool = True  # users may write it
@@ -78,7 +78,7 @@ def _erfc_tail(u: Real) -> tuple[Real, Real]:
     return 2 * normal.far_scaled_tail(abs(u) * normal.ROOT_TWO), -np.square(ramp(u))
 
 
-_FROM_EXPM1 = (62, 72)  # it is least accurate beside ±0.0003, where its table's entries cancel
+_FROM_EXPM1 = (61, 71)  # it is least accurate beside ±0.0003, where its table's entries cancel
 
 BASIS = {
     "exp": Basic(
@@ -89,6 +89,7 @@ BASIS = {
         (0, INF),
         orders=(0, 0, NAN),
         tail=lambda u: (1.0, u),
+        wide_bits=(72, 72),
     ),
     "expm1": Basic(
         lambda u: apply("exp", u),
@@ -214,6 +215,7 @@ BASIS = {
         distance_to_limit=lambda size: _sigmoid(-size),
         textbook_slope=lambda u: times(apply("sigmoid", u), minus(ONE, apply("sigmoid", u))),
         tail=lambda u: (1.0, -ramp(-u)),
+        wide_bits=(72, 72),
     ),
     "softplus": Basic(
         lambda u: apply("sigmoid", u),
@@ -233,7 +235,6 @@ BASIS = {
         (-1, 1),
         distance_to_limit=lambda size: size.erfc(),
         orders=(0, 1, 0),
-        wide_bits=(70, 71),
         squares_its_argument=True,
     ),
     "erfc": Basic(
@@ -254,6 +255,7 @@ BASIS = {
         (0, 1),
         distance_to_limit=lambda size: _normal_cdf(-size),
         tail=_normal_tail,
+        wide_bits=(72, 72),
         squares_its_argument=True,
     ),
     "phi": Basic(
