@@ -16,7 +16,7 @@ from actcli.kernels.trials import Trial
 from actcli.read.pairing import Follower, flat_pieces
 from actcli.rows import Array, Numbers, Rows
 
-_BLOCK = 1 << 16
+_BLOCK = 1 << 17
 
 
 def check_kernel(

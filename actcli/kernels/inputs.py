@@ -17,7 +17,7 @@ from actcli.rows import Rows, Span, array_numbers
 
 _INPUT_COUNT = 1 << 20
 _NEIGHBOURS = 64  # on each side of a corner or an edge
-_BLOCK = 1 << 16
+_BLOCK = 1 << 17
 
 
 def choose_inputs(

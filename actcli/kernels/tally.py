@@ -27,6 +27,11 @@ class Region(NamedTuple):
     max_abs: float
 
 
+def _bins_of(x: Array) -> Array:
+    bins: Array = (x.astype(np.float32).view(np.uint32) >> _DROPPED_BITS).astype(np.intp)
+    return bins
+
+
 def _with_worst_of(worst: Errors, others: Errors, eligible: Array | None = None) -> Errors:
     """The few worst among those so far, which are in falling order, and the eligible others."""
     beats = others.ulps > (worst.ulps[-1] if len(worst.x) == WORST_SHOWN else -1)
@@ -48,8 +53,11 @@ class Tally:
 
     @np.errstate(all="ignore")
     def add(self, errors: Errors) -> None:
-        bins = (errors.x.astype(np.float32).view(np.uint32) >> _DROPPED_BITS).astype(np.intp)
-        if bins.min() == bins.max():  # as nearly always, when every input is tried in turn
+        ends = np.array([errors.x.min(), errors.x.max()])
+        bins = _bins_of(ends)
+        if (
+            bins[0] == bins[1] and ends.all() and not np.isnan(ends[0])
+        ):  # as when every input is tried in turn
             bins, ulps, absolute = (
                 bins[:1],
                 errors.ulps.max(keepdims=True),
@@ -58,15 +66,15 @@ class Tally:
             self._counts[bins] += len(errors.x)
             self._over[bins] += np.count_nonzero(errors.is_over)
         else:
-            ulps, absolute = errors.ulps, errors.absolute
+            bins, ulps, absolute, ends = _bins_of(errors.x), errors.ulps, errors.absolute, errors.x
             self._counts += np.bincount(bins, minlength=_BINS)
             self._over += np.bincount(bins[errors.is_over], minlength=_BINS)
         np.maximum.at(self._ulps, bins, ulps)
         np.maximum.at(self._absolute, bins, absolute)
         self.worst = _with_worst_of(self.worst, errors)
         self.worst_over = _with_worst_of(self.worst_over, errors, errors.is_over)
-        self._least_x = np.fmin(self._least_x, np.fmin.reduce(errors.x))
-        self._greatest_x = np.fmax(self._greatest_x, np.fmax.reduce(errors.x))
+        self._least_x = np.fmin(self._least_x, np.fmin.reduce(ends))
+        self._greatest_x = np.fmax(self._greatest_x, np.fmax.reduce(ends))
         self.max_rel = float(np.fmax(self.max_rel, np.fmax.reduce(errors.relative)))
         signed = errors.signed_ulps
         if ulps.max() == np.inf:
