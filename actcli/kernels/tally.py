@@ -55,9 +55,7 @@ class Tally:
     def add(self, errors: Errors) -> None:
         ends = np.array([errors.x.min(), errors.x.max()])
         bins = _bins_of(ends)
-        if (
-            bins[0] == bins[1] and ends.all() and not np.isnan(ends[0])
-        ):  # as when every input is tried in turn
+        if bins[0] == bins[1] and not np.isnan(ends[0]):  # as when every input is tried in turn
             bins, ulps, absolute = (
                 bins[:1],
                 errors.ulps.max(keepdims=True),
