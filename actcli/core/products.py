@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from actcli.core.arithmetic.goals import TRUE_SIGN, Goal
+from actcli.core.arithmetic.goals import TRUE_SIGN, Goal, rounded_to
+from actcli.core.arithmetic.number_formats import FLOAT64
 from actcli.core.arithmetic.wide import Array
 from actcli.core.evaluation import FACTOR, settle
 from actcli.core.formula.tree import Node, node
@@ -10,14 +11,19 @@ from actcli.core.formula.tree import Node, node
 
 @np.errstate(all="ignore")
 def settle_products(root: Node, x: Array, times: Array, goal: Goal) -> list[Array]:
-    """An infinite or NaN factor needs only the sign of f(x), so it is applied afterward."""
-    special = np.flatnonzero(~np.isfinite(times))
-    finite_times = np.nan_to_num(times, nan=1, posinf=1, neginf=1) if special.size else times
+    """Where x or the factor is not finite, the two multiply as floats do: ∞·0 is NaN."""
+    are_all_finite = np.isfinite(times).all()
+    finite_times = times if are_all_finite else np.nan_to_num(times, nan=1, posinf=1, neginf=1)
     results = settle(node("mul", root, FACTOR), [x, finite_times], goal)
-    if special.size:
-        y = results[0][special].astype(np.float64)
-        may_have_underflowed = (y == 0) & np.isfinite(x[special])
-        (y[may_have_underflowed],) = settle(root, [x[special[may_have_underflowed]]], TRUE_SIGN)
-        for result, part in zip(results, goal.finish((y * times[special], None)), strict=True):
-            result[special] = part
+
+    def multiply_afterward(at: Array, y: Array) -> None:
+        for result, part in zip(results, goal.finish((y * times[at], None)), strict=True):
+            result[at] = part
+
+    if (at := np.flatnonzero(np.isinf(x))).size:
+        at = at[(results[0][at] == 0) | ~np.isfinite(times[at])]
+        multiply_afterward(at, settle(root, [x[at]], rounded_to(FLOAT64))[0])
+    if not are_all_finite:  # such a factor needs only the sign of f(x), which may have underflowed
+        at = np.flatnonzero(~np.isfinite(times) & ~np.isinf(x))
+        multiply_afterward(at, settle(root, [x[at]], TRUE_SIGN)[0])
     return results

@@ -60,3 +60,10 @@ def test_a_factor_that_is_not_finite(act, dtype, name, x, t, product):
         Path(file).write_text(text)
     assert act(f"eval {name} -i x --times t --dtype {dtype}").out == f"0.0 {product}\n"
     assert act(f"check {name} -i x --times t --got y --dtype {dtype}").status == 0
+
+
+def test_a_limit_multiplies_as_a_float_does(act):
+    np.save("x.npy", [np.inf, -np.inf, np.inf, -np.inf, -1])
+    np.save("t.npy", [0, -2, -2, np.inf, np.inf])
+    assert act("eval silu -i x.npy --times t.npy -o y.npy").status == 0
+    assert repr(np.load("y.npy").tolist()) == "[nan, -0.0, -inf, nan, -inf]"
