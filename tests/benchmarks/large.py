@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.benchmarks.peers import save_logits
 from tests.benchmarks.timing import peak_megabytes, print_header, print_row, side_by_side, spelled
 
 COUNT = 40_000_000
@@ -49,12 +50,7 @@ def make_inputs():
     np.save("rows.npy", x.reshape(-1, 1000))
     for dtype in ("float64", "float32"):
         np.save(f"{dtype}.npy", x[: COUNT // 4].reshape(-1, 1000).astype(dtype))
-    logits = rng.standard_normal((1000, 128_256), np.float32) * 3
-    logits[::4, 13] = 22  # a language model is nearly certain of many tokens
-    np.save("logits.npy", logits)
-    np.save("ids.npy", rng.integers(128_256, size=1000))
-    for name, noise in {"quantised": 0.15, "ported": 1e-4}.items():
-        np.save(f"{name}.npy", logits + noise * rng.standard_normal(logits.shape, np.float32))
+    save_logits(rng, 128_256, "logits.npy", "ids.npy")
 
 
 def _race(name, ours, script):

@@ -135,17 +135,22 @@ RACES = [
 ]  # fmt: skip
 
 
+def save_logits(rng, width, name, name_of_targets):
+    """A thousand rows, their targets, and two copies with noise."""
+    logits = rng.standard_normal((1000, width), np.float32) * 3
+    logits[::4, 13] = 22  # a language model is nearly certain of many tokens
+    np.save(name, logits)
+    np.save(name_of_targets, rng.integers(width, size=1000))
+    for copy, noise in {"quantised": 0.15, "ported": 1e-4}.items():
+        np.save(f"{copy}.npy", logits + noise * rng.standard_normal(logits.shape, np.float32))
+
+
 def make_inputs():
     rng = np.random.default_rng(0)
     for name, script in SCRIPTS.items():
         Path(f"run_{name}.py").write_text(script)
     Path("lines.txt").write_text("".join(f"{x!r}\n" for x in rng.normal(0, 3, 5_000_000).tolist()))
-    batch = rng.standard_normal((1000, 50257), np.float32) * 3
-    batch[::4, 13] = 22  # a language model is nearly certain of many tokens
-    np.save("batch.npy", batch)
-    np.save("targets.npy", rng.integers(50257, size=1000))
-    for name, noise in {"quantised": 0.15, "ported": 1e-4}.items():
-        np.save(f"{name}.npy", batch + noise * rng.standard_normal(batch.shape, np.float32))
+    save_logits(rng, 50257, "batch.npy", "targets.npy")
     save_file({"logits": rng.normal(-50, 4, (1, 16, 50257)).astype(ml_dtypes.bfloat16)}, "model.safetensors")
     Path("vocab.json").write_text(json.dumps({f"Ġword{index}": index for index in range(50257)}))
 

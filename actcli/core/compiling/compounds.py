@@ -1,14 +1,14 @@
 """NumPy's operations that are no one instruction, written in those that are."""
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from actcli.core.arithmetic import plain
 from actcli.core.arithmetic.arrays import Part, is_traced
-from actcli.core.arithmetic.pairs import WIDE_BITS
+from actcli.core.arithmetic.precision import Arithmetic
+from actcli.core.arithmetic.wide import leading_part
 
 _FRACTION_BITS, _BIAS = 52, 1023
 
@@ -44,13 +44,8 @@ def _frexp(a: Part) -> tuple[Part, Part]:
     return np.where(is_special, a, mantissa), np.where(is_special, 0, exponent).astype(np.int32)
 
 
-def _circular(name: str) -> Callable[[Part], Part]:
-    return lambda a: getattr(import_module("actcli.core.arithmetic.circular"), name)((a, None), WIDE_BITS)[0]
-
-
 COMPOUNDS: dict[tuple[object, str], Callable[..., Any]] = {
     (np.invert, "b"): lambda a: a ^ True,
-    (np.logical_not, "b"): lambda a: a ^ True,
     (np.isnan, "f"): lambda a: a != a,
     (np.isinf, "f"): lambda a: abs(a) == np.inf,
     (np.isfinite, "f"): lambda a: abs(a) < np.inf,
@@ -67,6 +62,6 @@ COMPOUNDS: dict[tuple[object, str], Callable[..., Any]] = {
     (np.log1p, "f"): plain.log1p,
     (np.tanh, "f"): plain.tanh,
     (np.arctan, "f"): plain.atan,
-    (np.sin, "f"): lambda a: np.where(a == 0, a, _circular("sin")(a)),
-    (np.cos, "f"): _circular("cos"),
+    (np.sin, "f"): lambda a: np.where(a == 0, a, leading_part(np.sin(Arithmetic.WIDE.lift(a)))),
+    (np.cos, "f"): lambda a: leading_part(np.cos(Arithmetic.WIDE.lift(a))),
 }

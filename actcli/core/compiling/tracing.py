@@ -20,7 +20,7 @@ from actcli.core.compiling.instructions import (
 
 DataType = np.dtype[Any]
 
-BOOL, INT32, FLOAT64 = np.dtype(bool), np.dtype(np.int32), np.dtype(np.float64)
+BOOL, FLOAT64 = np.dtype(bool), np.dtype(np.float64)
 
 
 def vector_type(dtype: DataType) -> str:

@@ -55,6 +55,18 @@ def choice(condition: Node, then: Node, otherwise: Node) -> Node:
     return then if then is otherwise else node("if", condition, then, otherwise)
 
 
+def greater(a: Node, b: Node) -> Node:
+    return node("branch", a, b, b, b, a, value=True)
+
+
+def lesser(a: Node, b: Node) -> Node:
+    return node("branch", a, b, a, b, b, value=True)
+
+
+def absolute(a: Node) -> Node:
+    return greater(a, node("neg", a))
+
+
 def either(left: Node, right: Node, below: Node, above: Node) -> Node:
     """Two forms of one function: the first is the better for left ≤ right."""
     return below if below is above else node("either", left, right, below, below, above)

@@ -25,7 +25,7 @@ _UNIT_ERROR = {Arithmetic.PLAIN: 2.0**-52, Arithmetic.WIDE: 2.0**-96, Arithmetic
 _FUNCTION_ERROR = {Arithmetic.PLAIN: 2.0**-48, Arithmetic.FULL: 2.0**-98}
 _REDUCTION_ERROR = 2.0**-100  # of an angle's size, when whole turns are taken from it
 
-TINY = 2.0**-900  # under this, the low part of a pair may underflow
+_TINY = 2.0**-900  # under this, the low part of a pair may underflow
 _UNDERFLOW = 2.0**-1000  # and this is more than it then loses
 
 # Over an interval of this relative width, no basic function's slope grows by more than the factor below,
@@ -155,12 +155,12 @@ def multiply(a: Bounded, b: Bounded, arithmetic: Arithmetic) -> Bounded:
     """
     result = Bounded(a.y * b.y, undefined=_either(a.undefined, b.undefined))
     are_wide_floats = arithmetic is not Arithmetic.PLAIN and a.is_float and b.is_float
-    is_exact = are_wide_floats or _is_power_of_two(a) or _is_power_of_two(b)
-    own = None if is_exact else result.size * _UNIT_ERROR[arithmetic]
-    if own is not None and arithmetic is Arithmetic.FULL:
-        own = own * ~pairs.is_exact_product(a.y.pair, b.y.pair)
-    if is_exact:
+    if are_wide_floats or _is_power_of_two(a) or _is_power_of_two(b):
         own = _lost_low_part(result, b if _is_power_of_two(a) else a)
+    else:
+        own = result.size * _UNIT_ERROR[arithmetic]
+        if arithmetic is Arithmetic.FULL:
+            own = own * ~pairs.is_exact_product(a.y.pair, b.y.pair)
     result.bound = total(_scale(a.bound, b.greatest_size), _scale(b.bound, a.size), own)
     return _allow_for_underflow(result, a, b)
 
@@ -172,8 +172,8 @@ def divide(a: Bounded, b: Bounded, arithmetic: Arithmetic) -> Bounded:
     """
     result = Bounded(a.y / b.y, undefined=_either(a.undefined, b.undefined))
     carried = total(a.bound, _scale(b.bound, result.size))
-    if not throughout(a.size > TINY):  # the remainder of such a division underflows
-        carried = total(carried, ((a.size <= TINY) & (a.size > 0)) * _UNDERFLOW)
+    if not throughout(a.size > _TINY):  # the remainder of such a division underflows
+        carried = total(carried, ((a.size <= _TINY) & (a.size > 0)) * _UNDERFLOW)
     least = b.size if b.bound is None else np.maximum(b.size - b.bound, 0)
     own = _lost_low_part(result, a) if _is_power_of_two(b) else result.size * _UNIT_ERROR[arithmetic]
     if arithmetic is Arithmetic.FULL and not _is_power_of_two(b):
@@ -219,11 +219,11 @@ def apply_basic(function: Basic, a: Bounded, arithmetic: Arithmetic) -> Bounded:
         result.bound = result.bound + slope * (carried * _SLOPE_GROWTH)
         if not throughout(is_narrow := carried <= scale * _NARROW):
             result.bound = np.where(is_narrow, result.bound, np.inf)
-    if room is not None and not throughout(room > TINY):
+    if room is not None and not throughout(room > _TINY):
         margin = total(a.bound, a.size * 2.0**-50)
         result.undefined = _either(a.undefined, room < -margin)
         is_root_of_zero = (a.greatest_size == 0) & (function.least == 0 == function.limits[0])
-        result.bound = np.where(is_root_of_zero, 0.0, np.where(room > TINY, result.bound, np.inf))
+        result.bound = np.where(is_root_of_zero, 0.0, np.where(room > _TINY, result.bound, np.inf))
     result = _allow_for_underflow(result, *([a] if function.orders[1] > 0 else []))
     if a.is_huge is not None and function.least == -np.inf:
         limit = where(u > 0, function.limits[1], function.limits[0])
@@ -332,8 +332,8 @@ def _distrust_overflow(result: Bounded) -> Bounded:
 
 def _allow_for_underflow(result: Bounded, *operands: Bounded) -> Bounded:
     """Add 2^-1000 where |ŷ| ≤ 2^-900, unless an operand of exactly 0 is the cause."""
-    if not throughout(result.size > TINY):
-        lost = result.size <= TINY
+    if not throughout(result.size > _TINY):
+        lost = result.size <= _TINY
         for operand in operands:
             lost = lost & (operand.greatest_size != 0)
         result.bound = total(result.bound, lost * _UNDERFLOW)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from actcli.core.formula.algebra import branch, either, minus, negate, over, plus, times
+from actcli.core.formula.algebra import absolute, branch, either, minus, negate, over, plus, times
 from actcli.core.formula.basis import BASIS
 from actcli.core.formula.identities import as_hyperbola
 from actcli.core.formula.tree import ONE, ZERO, Node, X, apply, node, topological_order
@@ -74,7 +74,7 @@ def _steady_slope(each: Node) -> tuple[Node, Node] | None:
     u, divisor = each.args
     if (found := as_hyperbola(divisor)) and found[0] is u and _is_positive(found[1]):
         return u, over(found[1], times(times(divisor, divisor), divisor))
-    size = node("branch", u, node("neg", u), node("neg", u), node("neg", u), u, value=True)
+    size = absolute(u)
     if (
         divisor.op == "add"
         and size in divisor.args

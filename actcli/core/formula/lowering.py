@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
+from actcli.core.formula.algebra import absolute, greater, lesser
 from actcli.core.formula.conditions import HOLDS
 from actcli.core.formula.derivative import derivative
 from actcli.core.formula.identities import stabilise_for_evaluating
@@ -32,17 +33,17 @@ def _lower_node(each: Node, args: Sequence[Node]) -> Node:
         )
     match each.op, args:
         case "abs", [a]:
-            return _greater(a, node("neg", a))
+            return absolute(a)
         case "max", [a, b]:
-            return _greater(a, b)
+            return greater(a, b)
         case "min", [a, b]:
-            return _lesser(a, b)
+            return lesser(a, b)
         case "mul" | "div", [a, b] if b is ONE:
             return a
         case "mul", [a, b] if a is ONE:
             return b
         case "clip", [a, low, high]:
-            return _lesser(_greater(a, low), high)
+            return lesser(greater(a, low), high)
         case "sign", [a]:
             return node("branch", a, ZERO, number(-1), ZERO, ONE)
         case "if", [condition, then, otherwise]:
@@ -62,14 +63,6 @@ def _lower_node(each: Node, args: Sequence[Node]) -> Node:
 
 def _size(value: Fraction) -> int:
     return max(value.numerator.bit_length(), value.denominator.bit_length())
-
-
-def _greater(a: Node, b: Node) -> Node:
-    return node("branch", a, b, b, b, a, value=True)
-
-
-def _lesser(a: Node, b: Node) -> Node:
-    return node("branch", a, b, a, b, b, value=True)
 
 
 def _power_by_squaring(a: Node, count: int) -> Node:
