@@ -1,4 +1,4 @@
-"""The values of --range, --ylim, --step and -n, as exact decimals."""
+"""The values of --range, --ylim, --normal, --step and -n, as exact decimals."""
 
 from decimal import Decimal
 from fractions import Fraction
@@ -54,6 +54,17 @@ def span_of(text: str | None, option: str = "--range") -> tuple[float, float]:
             "Ends must lie within ±1e300, and differ by the 13th digit."
         )
     return low, high
+
+
+def normal_of(text: str) -> tuple[float, float]:
+    """The mean and the standard deviation of --normal."""
+    parts = to_ascii(text).split(",")
+    if len(parts) != 2:
+        raise ActError(f"--normal must be MEAN,STD, such as 0,1, not {quote(text)}.")
+    mean, deviation = (float(exact_number(part, "--normal")) for part in parts)
+    if deviation <= 0:
+        raise ActError(f"--normal needs a standard deviation above 0, not {parts[1].strip()}.")
+    return mean, deviation
 
 
 class GridOptions(OptionGroup):

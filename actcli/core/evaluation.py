@@ -3,13 +3,13 @@
 Each route is one loop, which runs on NumPy or is compiled. What the last leaves in doubt goes to Arb.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from actcli.core.arithmetic.arrays import Part
-from actcli.core.arithmetic.goals import Goal, Sign
+from actcli.core.arithmetic.goals import UNKNOWN_SIGN, Goal, Sign
 from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Array
@@ -46,13 +46,15 @@ _FEW = 8  # so few values in doubt are mostly beside a root, where the last rout
 
 
 @np.errstate(all="ignore")
-def settle(root: Node, inputs: Sequence[Array], goal: Goal) -> list[Array]:
+def settle(root: Node, inputs: Sequence[Array], goal: Goal | Sign) -> list[Array]:
     """The goal's results for a lowered tree, given flat arrays of x and of any `FACTOR`."""
     return _settle_from(PLAIN if goal.tries_plain else WIDE, root, inputs, goal)
 
 
-def _settle_from(route: Route | None, root: Node, inputs: Sequence[Array], goal: Goal) -> list[Array]:
+def _settle_from(route: Route | None, root: Node, inputs: Sequence[Array], goal: Goal | Sign) -> list[Array]:
     if route is None:
+        if isinstance(goal, Sign):
+            return [_signs_by_arb(root, inputs) if goal.tries_arb else np.full(len(inputs[0]), UNKNOWN_SIGN)]
         return list(np.broadcast_arrays(*goal.finish(_by_arb(root, inputs, goal))))
     found = Loop(_attempt, route, root, goal).map(*(each[None] for each in inputs))
     *results, in_doubt, has_range = (each[0] for each in found)
@@ -80,7 +82,7 @@ def _without_repeats(inputs: list[Array]) -> tuple[list[Array], Array | slice]:
     return [distinct.view(inputs[0].dtype)], np.searchsorted(distinct, patterns)
 
 
-def _attempt(route: Route, root: Node, goal: Goal, *inputs: Part) -> Sequence[Part]:
+def _attempt(route: Route, root: Node, goal: Goal | Sign, *inputs: Part) -> Sequence[Part]:
     """The goal's results, a mask of those in doubt, and one of those that have range enough."""
     expression, x = expression_of(root), inputs[0]
     steps = (expression.with_limits_apart if route.sets_limits_apart else expression).steps
@@ -97,12 +99,26 @@ def _attempt(route: Route, root: Node, goal: Goal, *inputs: Part) -> Sequence[Pa
     return *goal.judge(*scaled_rules.as_floats(result, x)), has_value
 
 
-def _by_arb(root: Node, inputs: Sequence[Array], goal: Goal) -> Pair:
-    root = node("branch", root, *map(number, (0, -1, 0, 1))) if isinstance(goal, Sign) else root
+def _with_each_factor(root: Node, inputs: Sequence[Array]) -> Iterator[tuple[Expression, Array | slice]]:
+    """Arb takes one input, so a factor becomes a constant. Gives each tree with the places that it serves."""
     if len(inputs) == 1:
-        return Expression(root).evaluate_exactly(inputs[0], goal.agree)
-    (x, factors), result = inputs, np.empty((2, len(inputs[0])))
-    for factor in np.unique(factors).astype(np.float64):
-        product, at = Expression(substitute(root, {FACTOR.value: number(factor)})), factors == factor
-        result[:, at] = product.evaluate_exactly(x[at], goal.agree)
+        yield expression_of(root), slice(None)
+        return
+    for factor in np.unique(inputs[1]).astype(np.float64):
+        yield Expression(substitute(root, {FACTOR.value: number(factor)})), inputs[1] == factor
+
+
+def _by_arb(root: Node, inputs: Sequence[Array], goal: Goal) -> Pair:
+    result = np.empty((2, len(inputs[0])))
+    for expression, at in _with_each_factor(root, inputs):
+        result[:, at] = expression.evaluate_exactly(inputs[0][at], goal.agree)
     return result[0], result[1]
+
+
+def _signs_by_arb(root: Node, inputs: Sequence[Array]) -> Array:
+    from actcli.core.formula.exact import signs_exactly
+
+    result = np.empty(len(inputs[0]))
+    for expression, at in _with_each_factor(root, inputs):
+        result[at] = signs_exactly(expression.steps, inputs[0][at])
+    return result

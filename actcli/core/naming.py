@@ -63,7 +63,7 @@ def _formula(text: str, given_elsewhere: Collection[str], may_be_equation: bool)
     is_one_name = re.fullmatch(r"[^\W\d][\w -]*", typed.source) and typed.source.isascii()
     try:
         equation = typed.as_equation(given) if may_be_equation else None
-        function = equation or typed.as_function(given)
+        function = equation or typed.as_function(given, exact_decimals=may_be_equation)
         if function.tree.has_x or given.issuperset(function.settings):
             return function, typed.arguments
         if not is_one_name:

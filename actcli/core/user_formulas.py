@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache
 
 from actcli.core.activation import Activation
-from actcli.core.equation import Equation
+from actcli.core.equation import Equation, as_decimal
 from actcli.core.formula.bounded import CONSTANTS
 from actcli.core.formula.expression import value_of_constant
 from actcli.core.formula.identities import recognise_sigmoids
@@ -69,10 +69,10 @@ class TypedFormula:
             _SCOPE._replace(given=names, variable="input" if is_pasted_body else heading.variable),
         )
 
-    def as_function(self, given: Collection[str] = ()) -> Activation:
+    def as_function(self, given: Collection[str], exact_decimals: bool) -> Activation:
         with locate_errors(quote(self.source)):
             heading, cursor, scope = self._open(given)
-            tree = parse(cursor, scope)
+            tree = parse(cursor, scope, exact_decimals)
             tree = tree if tree.has_x else parse(cursor, scope, exact_decimals=True)
         is_a_power = any(token.kind == "^" for token in self._tokens)  # e^x keeps its own name
         if not (heading.name or is_a_power) and (function := _as_catalogue_call(tree)):
@@ -129,7 +129,7 @@ def _with_own_parameters(side: Node, names: Collection[str]) -> Node:
 
 
 def _side(text: str, tree: Node, settings: Mapping[str, float]) -> Activation:
-    tree = with_values(tree, settings)
+    tree = with_values(tree, {name: as_decimal(value) for name, value in settings.items()})
     return _as_catalogue_call(tree) or Activation(name=text, source=text, definition=tree)
 
 

@@ -2,71 +2,48 @@
 
 import math
 import time
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.precision import BLOCK
-from actcli.core.arithmetic.wide import Array
-from actcli.curves.breaks import find_breaks
-from actcli.curves.samples import joins_of, sample_points
+from actcli.core.formula.tree import Node, node
+from actcli.curves.cells import stays_within
+from actcli.curves.places import evaluate
+from actcli.curves.shape import shape_of
+from actcli.rows import Span
+
+_SAME = 1e-11  # gaps that differ by less than this share are as large as each other
 
 
 class Gap(NamedTuple):
-    size: float
-    x: float
+    size: float  # NaN if it is not determined
+    x: float = 0.0
     mirrored: bool = False  # the same gap stands at −x
+    sampled: tuple[Span, ...] = ()  # where only samples say that there is no larger one
 
 
-@np.errstate(all="ignore")
-def difference(function: Activation, baseline: Activation, x: Array) -> Callable[[Array], Array]:
-    """f − g as a function: by plain subtraction, or as one formula if that would cancel at these x."""
-
-    def subtract(x: Array) -> Array:
-        gap: Array = function(x) - baseline(x)
-        return gap
-
-    y, base = function(x), baseline(x)
-    if np.isfinite(y - base).all() and abs(y - base).max() > 1e-5 * abs(base).max():
-        return subtract
-    from actcli.core.formula.tree import node
-
-    return Activation(name="gap", definition=node("sub", function.expression.root, baseline.expression.root))
+def difference(function: Activation, baseline: Activation) -> Node:
+    return node("sub", function.expression.root, baseline.expression.root)
 
 
-def largest_gap(function: Activation, baseline: Activation, low: float, high: float) -> Gap:
-    """The greatest |f − g| on a range: sampled, then refined around the best point."""
-    x = sample_points([function, baseline], low, high)
-    gap_at = difference(function, baseline, x)
-
-    def sizes(x: Array) -> Array:
-        with np.errstate(all="ignore"):
-            size = abs(gap_at(x))
-        return np.where(np.isnan(size), -1.0, size)
-
-    best = Gap(-1.0, 0.0)
-    for _ in range(7):
-        gaps = sizes(x)
-        at = len(x) - 1 - int(gaps[::-1].argmax())
-        best = max(best, Gap(float(gaps[at]), float(x[at])))
-        if best.size <= 0:
-            return Gap(0.0 if best.size == 0 else math.nan, 0.0)
-        x = np.linspace(x[max(at - 1, 0)], x[min(at + 1, len(x) - 1)], 33)
-    # A flat top is as high at a round place as beside it, where only rounding would put it.
-    places = [x for x in (0.0, *joins_of(function), *joins_of(baseline), high, low) if low <= x <= high]
-    is_as_high = sizes(np.array(places)) >= best.size * (1 - 1e-11)
-    if is_as_high.any():
-        place = places[is_as_high.argmax()]
-        best = Gap(float(sizes(np.array([place]))[0]), place)
-    place = best.x if abs(best.x) > 1e-100 else 0.0
-    poles = [each.x for one in (function, baseline) for each in find_breaks(one, 0) if each.is_pole]
-    if any(math.isclose(place, pole, abs_tol=1e-100) for pole in poles):
-        return Gap(math.inf, place)
-    opposite = float(sizes(np.array([-place]))[0])
-    mirrored = place != 0 and low <= -place <= high and abs(opposite - best.size) <= 1e-9 * best.size
-    return Gap(best.size, abs(place) if mirrored else place, mirrored)
+def largest_gap(function: Activation, baseline: Activation, span: Span) -> Gap:
+    """The greatest |f − g| on a span. It is at a turn, a join or an end, or is a limit beside a join."""
+    if function.expression.root is baseline.expression.root:
+        return Gap(0.0)
+    shape = shape_of(root := difference(function, baseline), span)
+    sizes = [(abs(y), knot.x) for knot in shape.knots for y in knot[1:] if not math.isnan(y)]
+    if span[0] <= 0 <= span[1] and math.isfinite(at_zero := abs(float(evaluate(root, [0.0])[0]))):
+        sizes.append((at_zero, 0.0))
+    size, doubts = max(sizes, default=(math.nan,))[0], shape.slope.doubts
+    if math.isnan(size) or not stays_within(root, doubts.unknown, -size, size):
+        return Gap(math.nan)
+    places = [x for each, x in sizes if each >= size * (1 - _SAME)]
+    x = min(places, key=lambda x: (abs(x), -x))
+    is_mirrored = x != 0 and any(math.isclose(other, -x, rel_tol=_SAME) for other in places)
+    sampled = tuple(each for each in doubts.sampled if not stays_within(root, [each], -size, size))
+    return Gap(size, abs(x) if is_mirrored else x, is_mirrored, sampled)
 
 
 @np.errstate(all="ignore")

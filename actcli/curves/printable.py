@@ -36,7 +36,7 @@ from actcli.core.formula.tree import (
     with_values,
 )
 from actcli.core.functions.catalogue import ACTIVATIONS
-from actcli.curves.samples import joins_of
+from actcli.curves.zeros import places_of_joins
 from actcli.errors import FunctionError, UnsettledWarning
 
 
@@ -102,7 +102,7 @@ class _Check:
     def __init__(self, function: Activation, wanted: Wanted) -> None:
         self._function, self._wanted = function, wanted
         derivative, order = function.derivative_along(wanted.wrt, wanted.order)
-        joins = np.union1d(joins_of(function), joins_of(derivative))
+        joins = np.union1d(*(places_of_joins(each.expression.root) for each in (function, derivative)))
         ends = np.concatenate([joins[:1] - abs(joins[:1]) - 1, joins, joins[-1:] + abs(joins[-1:]) + 1])
         between = ends[:-1] * 0.382 + ends[1:] * 0.618 if joins.size else np.array([-0.7, 1.3])
         self._joins = joins

@@ -1,4 +1,4 @@
-"""The properties of an elementwise function. One that sampling cannot determine is None."""
+"""The properties of an elementwise function. One that cannot be determined is None."""
 
 import math
 import warnings
@@ -10,30 +10,29 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
-from actcli.core.arithmetic.pairs import nearest
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.wide import Array
-from actcli.curves.breaks import find_breaks
-from actcli.curves.crossings import Classify, Run, refine, runs, with_neighbours
-from actcli.curves.samples import (
-    LARGEST,
-    extend_to_infinity,
-    has_periodic_term,
-    joins_of,
-    sample_points,
-    sample_whole_line,
-    sign_runs,
-    value_at,
-)
+from actcli.core.formula.algebra import absolute
+from actcli.core.formula.interval_rules import CONTINUOUS, DEFINED
+from actcli.core.formula.tree import node, number
+from actcli.curves.breaks import Join
+from actcli.curves.cells import holds_throughout, stays_within
+from actcli.curves.crossings import Run, refine, runs
+from actcli.curves.floats import EVERY_SCALE, WHOLE_LINE, extend_to_infinity, within
+from actcli.curves.periods import period_of
+from actcli.curves.places import floats_around
+from actcli.curves.shape import shape_of
+from actcli.curves.signs import Doubts, Signs, search_signs
 from actcli.errors import UnsettledWarning
+from actcli.rows import Span
 
 SATURATED = 0.01  # of the greatest slope
-_ENDS = np.array([-np.inf, np.inf])
 
 
-class Turn(NamedTuple):
+class Extremum(NamedTuple):
     x: float
-    rises: bool  # from below 0 to above it
+    y: float
+    is_minimum: bool
 
 
 class Interval(NamedTuple):
@@ -48,23 +47,6 @@ class Tails(NamedTuple):
 
     below: float | None
     above: float | None
-
-
-class Moments(NamedTuple):
-    """For input from N(0, 1)."""
-
-    mean: float
-    mean_size: float
-    root_mean_square: float
-
-    @property
-    def gain(self) -> float:
-        """The factor on a layer's weights that keeps the mean square of its input at 1."""
-        return 1 / self.root_mean_square if self.root_mean_square else math.inf
-
-    @property
-    def zero_centred(self) -> bool:
-        return abs(self.mean) < 0.01 * self.mean_size
 
 
 def _unite(intervals: Iterable[Interval]) -> list[Interval]:
@@ -82,184 +64,212 @@ def _unite(intervals: Iterable[Interval]) -> list[Interval]:
     return union
 
 
+def _has_value(knot: Join) -> bool:
+    return math.isfinite(knot.at) and not knot.is_pole
+
+
 class Properties:
-    def __init__(self, function: Activation) -> None:
-        self.function = function
-        self.has_periodic_term = has_periodic_term(function)
-        self.limits: list[float] = function.evaluate(_ENDS).tolist()
-        self.breaks = find_breaks(function, 0)
-        self._joins = joins_of(function)
+    """On a span, or else on the whole line. For a function that repeats, two periods stand for that."""
+
+    def __init__(self, function: Activation, span: Span | None = None) -> None:
+        self.function, self.span, root = function, span, function.expression.root
+        self.period = None if span else period_of(root)
+        self.shape = shape_of(root, span or (self.period.window if self.period else WHOLE_LINE))
 
     @cached_property
-    def samples(self) -> Array:
-        """The samples include the inflections, so that two close turns cannot hide between a pair."""
-        return with_neighbours(sample_whole_line(self.function), [turn.x for turn in self._inflections])
-
-    def _turns(self, order: int, x: Array) -> list[Turn]:
-        """Each place, other than a pole, where a derivative changes sign."""
-        every = sign_runs(self.function.expression.differentiate(order).root, x, self._joins)
-        signed = [
-            run for run in every if abs(run.kind) == 1 or (math.isnan(run.kind) and run.first < run.last)
-        ]
-        poles = [each.x for each in self.breaks if not each.is_jump]
-        turns = []
-        for before, after in pairwise(signed):
-            between = [point for point in (0.0, *self._joins) if before.last <= point <= after.first]
-            if before.kind * after.kind < 0 and not set(between) & set(poles):
-                turns.append(
-                    Turn(between[0] if between else before.last / 2 + after.first / 2, after.kind > 0)
-                )
-        return turns
+    def doubts(self) -> Doubts:
+        found = self.shape.slope.doubts | self.shape.curvature.doubts
+        return found | self._low_slopes.doubts if self._low_slopes else found
 
     @cached_property
-    def _inflections(self) -> list[Turn]:
-        return self._turns(2, sample_whole_line(self.function))
+    def limits(self) -> list[float]:
+        """At −∞ and ∞, or at the span's ends from within."""
+        if self.period:
+            return list(self.function.evaluate(np.array([-np.inf, np.inf])).tolist())
+        first, last = self.shape.ends(0)
+        return [first.right, last.left]
+
+    def _is_in_first_period(self, x: float) -> bool:
+        return not self.period or 0 <= x < self.period.length * (1 - 1e-12)
 
     @cached_property
-    def turns(self) -> list[Turn]:
-        return self._turns(1, self.samples)
+    def extrema(self) -> list[Extremum]:
+        """The turns, but for those at a jump that leaves the value there between its neighbours."""
+        knots, found = {each.place: each for each in self.shape.knots}, []
+        for place, is_minimum in self.shape.slope.turns:
+            _, left, y, right = knots[place]
+            if self._is_in_first_period(place.x) and not (
+                min(left, right) < y if is_minimum else max(left, right) > y
+            ):
+                found.append(Extremum(place.x, y, is_minimum))
+        return found
 
     @cached_property
-    def corners(self) -> list[float]:
-        """Where the value or the slope jumps."""
-        bends = [each.x for each in find_breaks(self.function, 1) if not math.isnan(each.left + each.right)]
-        broken = {each.x for each in self.breaks if not each.is_jump}
-        return sorted({*bends, *(each.x for each in self.breaks)} - broken)
-
-    def _between(self, knots: Iterable[float]) -> list[tuple[float, float]]:
-        """The stretches between some points on which the function is defined."""
-        pieces = list(pairwise([-math.inf, *sorted(set(knots)), math.inf]))
-        ends = np.clip(pieces, -LARGEST / 2, LARGEST / 2)
-        middle, room = ends.mean(axis=1), 0.37 * (abs(ends) + 1)  # at no whole number, where x^x has a value
-        inside = np.clip(
-            0.37, np.minimum(ends[:, 0] + room[:, 0], middle), np.maximum(ends[:, 1] - room[:, 1], middle)
-        )
+    def corners(self) -> list[tuple[Join, Join]]:
+        """The values and the slopes wherever either jumps."""
         return [
-            piece
-            for piece, y in zip(pieces, self.function.evaluate(inside), strict=True)
-            if not math.isnan(y)
+            (value, slope)
+            for value, slope in zip(self.shape.joins, self.shape.slopes_at_joins, strict=True)
+            if self._is_in_first_period(value.x)
+            and all(map(math.isfinite, value[1:]))
+            and (
+                value.is_jump
+                or (slope.is_break and not math.isnan(slope.left) and not math.isnan(slope.right))
+            )
         ]
 
     @cached_property
     def domain(self) -> list[Interval] | None:
-        if self.has_periodic_term and any(not each.is_jump for each in self.breaks):
+        """For a function that repeats and has gaps, that within its first period."""
+        shape, (first, last) = self.shape, self.shape.ends(0)
+        if not holds_throughout(
+            shape.root, shape.join_doubts.unknown, lambda cells: cells.regularity >= DEFINED
+        ):
             return None
-        broken = {each.x for each in self.breaks if each.is_pole or not math.isfinite(each.at)}
+        knots = [first, *shape.joins, last]
         points = [
-            Interval(x, x, True, True)
-            for x in self._joins
-            if x not in broken and not math.isnan(self.function(x))
+            Interval(each.x, each.x, True, True)
+            for each in knots
+            if _has_value(each) or (each not in shape.joins and math.isinf(each.at))
         ]
-        return _unite([*(Interval(*piece) for piece in self._between(self._joins)), *points])
+        pieces = [
+            Interval(extend_to_infinity(a.x), extend_to_infinity(b.x))
+            for a, b in shape.defined_between(knots)
+        ]
+        found = _unite([*points, *pieces])
+        if not self.period:
+            return found
+        if [each[:2] for each in found] == [shape.span]:
+            return [Interval(-math.inf, math.inf)]
+        return [each for each in found if -0.5 < (each.low / 2 + each.high / 2) / self.period.length <= 0.5]
+
+    @cached_property
+    def _pieces(self) -> list[tuple[Join, Join]]:
+        return self.shape.defined_between(self.shape.knots)
 
     @cached_property
     def range(self) -> list[Interval] | None:
-        """Between its joins and turns the function is continuous and monotone, so the ends tell all."""
-        if self.has_periodic_term:
-            return None
-        knots = [*self._joins, *(turn.x for turn in self.turns)]
-        at = {x: value_at(self.function, x) for x in knots}
-        from_right = at | {each.x: each.right for each in self.breaks} | {-math.inf: self.limits[0]}
-        from_left = at | {each.x: each.left for each in self.breaks} | {math.inf: self.limits[1]}
-        poles = {each.x for each in self.breaks if each.is_pole}
-        parts = [Interval(y, y, True, True) for x, y in at.items() if math.isfinite(y) and x not in poles]
-        for start, stop in self._between(knots):
-            low, high = sorted([from_right[start], from_left[stop]])
-            if math.isnan(low) or math.isnan(high):
+        """Between its knots the function is continuous and monotone, so the ends tell all."""
+        shape = self.shape
+        parts = [Interval(each.at, each.at, True, True) for each in shape.knots if _has_value(each)]
+        for start, stop in self._pieces:
+            low, high = sorted([start.right, stop.left])
+            is_known, is_flat = shape.is_known_between(start, stop), low == high and math.isfinite(low)
+            if is_known and (math.isnan(low) or math.isnan(high)):
                 return None
-            is_flat = low == high and math.isfinite(low)
-            parts.append(Interval(low, high, is_flat, is_flat))
-        return _unite(parts)
+            if is_known or (low < high and self._is_continuous((start.x, stop.x))):
+                parts.append(Interval(low, high, is_flat, is_flat))
+        found = _unite(parts)
+        if self.period and self.period.drifts:  # the same values come again, higher and lower without end
+            return [Interval(-math.inf, math.inf)] if len(found) == 1 else None
+        is_whole = all(
+            any(stays_within(shape.root, [stretch], *part[:2]) for part in found)
+            for stretch in shape.slope.doubts.unknown
+        )
+        return found if is_whole else None
 
-    @cached_property
-    def _slopes(self) -> Array:
-        return self.function.evaluate(self.samples, 1)
+    def _is_continuous(self, stretch: Span) -> bool:
+        return holds_throughout(self.shape.root, [stretch], lambda cells: cells.regularity == CONTINUOUS)
 
     @cached_property
     def steepest(self) -> tuple[float, float | None] | None:
         """The slope of greatest size, and its place if that is a single point."""
-        peaks = [turn.x for turn in self._inflections]
-        placed = [(x, float(self.function.deriv(x))) for x in peaks]
-        placed += [
-            (each.x, side) for each in find_breaks(self.function, 1) for side in (each.left, each.right)
+        shape, (first, last) = self.shape, self.shape.ends(1)
+        slopes = shape.values(1, [turn.place for turn in shape.curvature.turns])
+        edges = [first, *(each for each in slopes if each not in (first, last)), last]
+        placed = [
+            (each.x, slope)
+            for start, stop in shape.defined_between(edges)
+            for each, slope in ((start, start.right), (stop, stop.left))
         ]
-        every = [
-            *(slope for _, slope in placed),
-            *self._slopes.tolist(),
-            *self.function.deriv(_ENDS).tolist(),
-        ]
-        known = [slope for slope in every if not math.isnan(slope)]
-        if self.has_periodic_term or not known:
+        known = [slope for _, slope in placed if not math.isnan(slope)]
+        greatest = max(known, key=lambda slope: (abs(slope), slope), default=math.nan)
+        unknown, size = shape.curvature.doubts.unknown, abs(greatest)
+        is_unsure = any(math.isnan(slope) and not any(a <= x <= b for a, b in unknown) for x, slope in placed)
+        if size != math.inf and (
+            not known or is_unsure or not stays_within(shape.tree(1), unknown, -size, size)
+        ):
             return None
-        greatest = max(known, key=lambda slope: (abs(slope), slope))
-        reached = self.samples[
-            (self._slopes == greatest) & ~np.isin(self.samples, with_neighbours(_ENDS, peaks))
-        ]
-        on_a_stretch = math.isfinite(greatest) and bool((self.function.deriv2(reached) == 0).any())
         places = [x for x, slope in placed if math.isclose(slope, greatest, rel_tol=1e-14)]
+        places = [x for x in places if self._is_in_first_period(x) and math.isfinite(extend_to_infinity(x))]
+        straight = [
+            run.first / 2 + run.last / 2
+            for run in shape.curvature.runs
+            if not run.kind and run.first < run.last
+        ]
+        on_a_stretch = straight and (self.function.evaluate(np.array(straight), 1) == greatest).any()
         return greatest, places[0] if places and not on_a_stretch else None
 
     @cached_property
     def monotone(self) -> bool | None:
-        steps = [
-            step
-            for each in self.breaks
-            for step in (each.at - each.left, each.right - each.at, each.right - each.left)
-        ]
-        changes = np.concatenate([self._slopes, steps])
-        if self.turns or ((changes > 0).any() and (changes < 0).any()):
+        """Across jumps, poles and gaps in the domain too."""
+        shape = self.shape
+        values = [(each.x, 0, each.at) for each in shape.knots if _has_value(each)]
+        values += [end for a, b in self._pieces for end in ((a.x, 1, a.right), (b.x, -1, b.left))]
+        heights = [y for *_, y in sorted(values)]
+        known = [y for y in heights if not math.isnan(y)]
+        directions = {(a < b) - (a > b) for a, b in pairwise(known)}
+        if {-1, 1} <= directions | {run.kind for run in shape.slope.runs}:
             return False
-        return None if self.has_periodic_term else True
-
-    def _stretches(self, holds: Classify) -> list[Run]:
-        x = with_neighbours(self.samples, [turn.x for turn in self.turns])
-        with warnings.catch_warnings(action="ignore", category=UnsettledWarning):  # at an edge itself
-            found = [run for run in runs(*refine(holds, x)) if run.kind]
-        return [Run(1, extend_to_infinity(run.first), extend_to_infinity(run.last)) for run in found]
+        return None if shape.slope.doubts.unknown or any(map(math.isnan, heights[1:-1])) else True
 
     @cached_property
-    def saturation(self) -> list[Run] | None:
-        """Where the slope stays under 1% of its greatest size, or of 1 if it has none; but not at a turn."""
+    def _low_slopes(self) -> Signs | None:
+        """The signs of the slope's size less the size under which it counts as saturated."""
         if self.steepest is None:
             return None
         greatest = abs(self.steepest[0])
-        least = SATURATED * (greatest if 0 < greatest < math.inf else 1)
-        return [
-            run
-            for run in self._stretches(lambda x: abs(self.function.evaluate(x, 1)) < least)
-            if math.isinf(run.last - run.first)
-            or (run.first < run.last and not any(run.first <= turn.x <= run.last for turn in self.turns))
-        ]
-
-    def rounds_to_limit(self, number_format: NumberFormat) -> Tails:
-        """Where the result in a format is the limit itself: saturated, underflowed or overflowed."""
-        low, high = number_format.round(np.array(self.limits))
-        below = tails_of(self._stretches(lambda x: self.function.evaluate(x, 0, number_format) == low)).below
-        above = tails_of(self._stretches(lambda x: self.function.evaluate(x, 0, number_format) == high)).above
-        largest = 2.0**number_format.max_exponent
-        return Tails(
-            *(
-                x if x is not None and abs(x) < largest and not self.has_periodic_term else None
-                for x in (below, above)
-            )
-        )
+        least = number(SATURATED * (greatest if 0 < greatest < math.inf else 1))
+        excess = node("sub", absolute(self.shape.tree(1)), least)
+        return search_signs(excess, self.shape.span, floats_around(self.shape.join_places))
 
     @cached_property
-    @np.errstate(all="ignore")
-    def moments(self) -> Moments | None:
-        """None where the function is undefined somewhere, or where two grids do not agree on them."""
-        if any(each.is_pole or math.isnan(each.left + each.right) for each in self.breaks):
+    def saturation(self) -> list[Run] | None:
+        """Where the slope stays under 1% of its greatest size, or of 1 if it has none; but not at a turn.
+
+        A stretch that reaches an end of the span has no end there.
+        """
+        if self._low_slopes is None or self._low_slopes.doubts.unknown:
             return None
-        moments = _moments(self.function, 38, 609)
-        if not np.allclose(
-            moments[::2], _moments(self.function, 30, 811)[::2], 1e-7, 1e-9 * moments.mean_size
-        ):
+        slope, (low, high), found = self.shape.slope, self.shape.span, []
+        flat = [run.first for run in slope.runs if not run.kind and run.first < run.last]
+        for _, first, last in (run for run in self._low_slopes.runs if run.kind < 0 and run.first < run.last):
+            is_at_a_turn = any(first <= turn.x <= last for turn in slope.turns)
+            if (
+                math.isinf(extend_to_infinity(last) - extend_to_infinity(first))
+                or not is_at_a_turn
+                or any(first <= x <= last for x in flat)
+            ):
+                found.append(Run(1, -math.inf if first == low else first, math.inf if last == high else last))
+        if self.period:
+            return [
+                run for run in found if self._is_in_first_period(run.last) or run[1:] == (-math.inf, math.inf)
+            ]
+        return found
+
+    def rounds_to_limit(self, number_format: NumberFormat) -> Tails | None:
+        """Where the result in a format is the limit itself: saturated, underflowed or overflowed."""
+        limits = number_format.round(np.array(self.limits))
+        if self.period or np.isnan(limits).all():
+            return Tails(None, None)
+        if self.shape.slope.doubts.unknown:
             return None
-        if not all(map(math.isfinite, moments)):
-            return None
-        is_noise = abs(moments.mean) < 1e-14 * moments.mean_size  # the sum's own rounding
-        return Moments(
-            *(float(f"{each:.15g}") for each in (moments._replace(mean=0.0) if is_noise else moments))
+        knots = within(
+            np.append(EVERY_SCALE, floats_around([each.place for each in self.shape.knots])), WHOLE_LINE
+        )
+
+        def tails_at(limit: float) -> Tails:
+            def is_at_limit(x: Array) -> Array:
+                at_limit: Array = self.function.evaluate(x, 0, number_format) == limit
+                return at_limit
+
+            with warnings.catch_warnings(action="ignore", category=UnsettledWarning):  # at an edge itself
+                found = runs(*refine(is_at_limit, knots, is_at_limit(knots)))
+            return tails_of([Run(1, *map(extend_to_infinity, run[1:])) for run in found if run.kind])
+
+        edges = tails_at(limits[0]).below, tails_at(limits[1]).above
+        return Tails(
+            *(x if x is not None and abs(x) < 2.0**number_format.max_exponent else None for x in edges)
         )
 
 
@@ -268,21 +278,4 @@ def tails_of(stretches: list[Run]) -> Tails:
     above = [run.first for run in stretches if run.last == math.inf]
     return Tails(
         *(None if not edge else edge[0] if abs(edge[0]) > 1e-322 else 0.0 for edge in (below, above))
-    )
-
-
-@np.errstate(all="ignore")
-def _moments(function: Activation, reach: float, count: int) -> Moments:
-    """Integrate over ±reach by Gauss-Legendre quadrature."""
-    edges = sample_points([function], -reach, reach, count)
-    nodes, weights = np.polynomial.legendre.leggauss(5)
-    half = np.diff(edges)[:, None] / 2
-    x = edges[:-1, None] + half * (1 + nodes)
-    mass = half * weights * np.exp(-x * x / 2) / math.sqrt(2 * math.pi)
-    y = nearest(function.true_values(x, 0, FLOAT64))
-    size = float(abs(y * np.sqrt(mass)).max()) or 1.0
-    return Moments(
-        float((mass * y).sum()),
-        float((mass * abs(y)).sum()),
-        size * math.sqrt(((y * np.sqrt(mass) / size) ** 2).sum()),
     )

@@ -8,7 +8,9 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.core.functions.catalogue import ACTIVATIONS
-from actcli.curves.samples import sample_whole_line
+from actcli.curves.floats import EVERY_SCALE, WHOLE_LINE
+from actcli.curves.places import floats_around
+from actcli.curves.shape import shape_of
 from actcli.errors import FunctionError
 
 _PROBES = np.array([-11.3, -2.7, -0.6, 0.3, 0.8, 2.1, 12.9])
@@ -31,12 +33,19 @@ def _agree(a: Array, b: Array) -> bool:
     return bool(np.allclose(a, b, rtol=1e-12, atol=1e-300, equal_nan=True))
 
 
+def _telling_points(function: Activation) -> Array:
+    """Every scale, and its own features, however narrow they are."""
+    shape = shape_of(function.expression.root, WHOLE_LINE)
+    turns = [turn.place for turn in (*shape.slope.turns, *shape.curvature.turns)]
+    return np.append(EVERY_SCALE, floats_around([*shape.join_places, *turns]))
+
+
 @np.errstate(all="ignore")
 def find_in_catalogue(formula: Activation) -> Activation | None:
     probed = formula.evaluate(_PROBES)
     for candidate in _candidates(formula):
         if np.allclose(candidate.estimate(_PROBES, 0), probed, 1e-6, 0, equal_nan=True):
-            x = np.union1d(sample_whole_line(formula), sample_whole_line(candidate))
+            x = np.union1d(_telling_points(formula), _telling_points(candidate))
             if _agree(formula.evaluate(x), candidate.evaluate(x)):
                 return candidate
     return None

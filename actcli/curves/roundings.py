@@ -5,7 +5,7 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.goals import LIKELY_SIGN
 from actcli.core.formula.tree import node, number
-from actcli.curves.samples import sign_of
+from actcli.curves.signs import sign_of
 from actcli.rows import Array
 
 
@@ -15,5 +15,5 @@ def only_rounds_to_limit(function: Activation, order: int, x: Array) -> Array:
     for value in (-1, 0, 1):
         if (at := (y == value) & np.isfinite(x)).any():
             gap = node("sub", function.expression.differentiate(order).root, number(value))
-            marks[at] = abs(sign_of(gap, LIKELY_SIGN)(x[at])) > 0
+            marks[at] = abs(sign_of(gap, x[at], LIKELY_SIGN)) > 0
     return marks

@@ -10,7 +10,6 @@ from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.wide import Array
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.curves.properties import Properties
-from actcli.curves.samples import joins_of
 from actcli.errors import ActError
 from actcli.kernels.trials import Inputs, Program
 from actcli.rows import Rows, Span, array_numbers
@@ -80,8 +79,12 @@ def generate_inputs(
     powers = 2.0 ** np.arange(lowest, in_format.max_exponent + 1)
     # Where a kernel's exp overflows, turns subnormal, and underflows.
     overflows = np.log([in_format.largest, in_format.smallest_normal, powers[0]])
-    edges = [*joins_of(function)[:200], *(turn.x for turn in found.turns[:50]), *(span or ())]
-    edges += [x for x in found.rounds_to_limit(out_format) if x is not None]
+    edges = [
+        *(place.x for place in found.shape.join_places),
+        *(turn.x for turn in found.shape.slope.turns[:50]),
+        *(span or ()),
+    ]
+    edges += [x for x in found.rounds_to_limit(out_format) or () if x is not None]
     marks = np.concatenate([edges, overflows, overflows / 2, [math.sqrt(in_format.largest)]])
     steps = np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1)
     sizes = [

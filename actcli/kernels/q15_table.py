@@ -8,7 +8,9 @@ import numpy as np
 from actcli import limits
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
-from actcli.curves.samples import sample_points, sample_whole_line
+from actcli.curves.floats import EVERY_SCALE, WHOLE_LINE, within
+from actcli.curves.places import floats_around
+from actcli.curves.shape import shape_of
 from actcli.errors import ActError
 from actcli.rows import Span
 
@@ -45,10 +47,14 @@ def q15_table(function: Activation, order: int, x: Array) -> Q15Table:
     def worst(at: Array, looked_up: Array) -> float:
         return float(np.nanmax(abs(function.to_nine_digits(at, order) - looked_up * unit)))
 
-    inside = sample_points([function], low, high, count=max(16 * len(x), 1 << 18) + 1)
+    shape = shape_of(function.expression.differentiate(order).root, WHOLE_LINE)
+    features = np.append(
+        EVERY_SCALE, floats_around([*shape.join_places, *(turn.place for turn in shape.slope.turns)])
+    )
+    inside = within(np.append(np.linspace(low, high, max(16 * len(x), 1 << 18) + 1), features), (low, high))
     codes = np.arange(2 * _ONE)
     spanned = low + (high - low) * codes / len(codes)
-    outside = np.concatenate([[-np.inf, low, high, np.inf], sample_whole_line(function)])
+    outside = np.concatenate([[-np.inf, low, high, np.inf], features])
     outside = outside[(outside <= low) | (outside >= high)]
     return Q15Table(
         x=x,

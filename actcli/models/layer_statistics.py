@@ -86,6 +86,6 @@ def layer_statistics(functions: Sequence[Activation], batch: Batch) -> tuple[lis
     for outputs in every[1:]:
         if outputs.max_gap < 1e-9 * abs(every[0].function(np.array([low, high]))).max():  # mostly rounding
             outputs.max_gap = (
-                largest_gap(outputs.function, functions[0], low, high).size if low < high else 0.0
+                largest_gap(outputs.function, functions[0], (low, high)).size if low < high else 0.0
             )
     return every, sample

@@ -9,7 +9,7 @@ import pytest
 from actcli.core import get, sigmoid
 from actcli.core.arithmetic.number_formats import BFLOAT16, FLOAT16, FLOAT32
 from actcli.core.functions.catalogue import ACTIVATIONS
-from actcli.curves.samples import joins_of
+from actcli.curves.zeros import places_of_joins
 from tests import reference, samples
 
 OTHER_PARAMETERS = """
@@ -135,7 +135,7 @@ def test_declared_joins_are_the_reference_corners(function):
     expected = others.get(function.name) or sorted(map(float, reference.corners(function)))
     if function.name in ("soft_shrink", "hard_shrink"):  # their definitions take |x|
         expected.insert(1, 0)
-    assert joins_of(function) == pytest.approx(expected, rel=1e-15)
+    assert places_of_joins(function.expression.root) == pytest.approx(expected, rel=1e-15)
 
 
 @pytest.mark.parametrize("function", ACTIVATIONS, ids=lambda function: function.label)

@@ -9,7 +9,7 @@ from actcli.core.arithmetic.number_formats import FORMAT_NAMES
 from actcli.curves.reports.formula_text import NOTATIONS, expression_of
 from actcli.errors import ActError, quote
 
-_TALLEST_CARD = 48
+_TALLEST_CARD = 50
 _PANEL = "One expression in place of the card"
 
 
@@ -19,6 +19,15 @@ def command(
     dtype: Annotated[
         str | None,
         o.option("--dtype", metavar="TYPE", help=f"Also say where it saturates in one of {FORMAT_NAMES}."),
+    ] = None,
+    span: Annotated[
+        str | None, o.option("--range", metavar="A:B", help="Describe it only within this range of x.")
+    ] = None,
+    normal: Annotated[
+        str | None,
+        o.option(
+            "--normal", metavar="MEAN,STD", help="The normal input that its averages are for. Default: 0,1."
+        ),
     ] = None,
     notation: Annotated[
         str | None,
@@ -38,16 +47,19 @@ def command(
       act info gelu
       act info elu:0.5 --format json
       act info sigmoid --dtype f16
+      act info selu --normal 0.5,2
+      act info 'x*cos(x)' --range 0:3
       act info mish --deriv --as latex
     """
     if order := o.single_order(deriv, deriv2, wrt):
         notation = notation or "text"
     if notation is None:
-        _show_card(name, alpha, dtype, out)
+        _show_card(name, alpha, dtype, span, normal, out)
         return
     if notation.lower() not in NOTATIONS:
         raise ActError(f"unknown --as {quote(notation)}.", f"Use one of {', '.join(NOTATIONS)}.")
-    for option, value in {"--dtype": dtype, "--format": out.format_name, "--digits": out.digits}.items():
+    for_the_card = {"--dtype": dtype, "--range": span, "--normal": normal}
+    for option, value in (for_the_card | {"--format": out.format_name, "--digits": out.digits}).items():
         if value is not None:
             raise ActError(f"{option} is for the card.", "Choose the expression's form with --as.")
     function = o.parse_activation(name, alpha)
@@ -55,9 +67,21 @@ def command(
     output.line(expression_of(function, NOTATIONS[notation.lower()], order, o.parameter_of([function], wrt)))
 
 
-def _show_card(name: str, alpha: str | None, dtype: str | None, out: OutputOptions) -> None:
-    from actcli.curves.reports.cards import card
+def _show_card(
+    name: str, alpha: str | None, dtype: str | None, span: str | None, normal: str | None, out: OutputOptions
+) -> None:
+    from actcli.cli.ranges import normal_of, span_of
+    from actcli.curves.moments import STANDARD, Normal
+    from actcli.curves.reports.cards import CardOptions, card
 
     function, output = o.parse_one_function(name, alpha), open_output(out)
-    is_cramped = output.elides and shutil.get_terminal_size().lines < _TALLEST_CARD
-    output.report(card(function, o.parse_dtype(dtype), out.digits or 5, is_cramped))
+    if normal is not None:
+        o.elementwise(function, "--normal")
+    options = CardOptions(
+        o.parse_dtype(dtype),
+        None if span is None else span_of(span),
+        STANDARD if normal is None else Normal(*normal_of(normal)),
+        out.digits or 5,
+        is_cramped=output.elides and shutil.get_terminal_size().lines < _TALLEST_CARD,
+    )
+    output.report(card(function, options))

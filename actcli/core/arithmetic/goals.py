@@ -17,6 +17,7 @@ from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.wide import Array, Real, as_pair
 
 GUESSED = 0.5  # the size of a sign that is likely, but not proved
+UNKNOWN_SIGN = np.inf
 
 _PLAIN_REACH = 2.0**-36  # the least tolerance for which plain float64 is worth trying
 _BOUND_ERROR = 1 + 2.0**-20  # far more than the roundings that a bound has been through
@@ -86,15 +87,13 @@ rounded_to = cache(Rounded)  # one for each format, since kernels are kept by th
 
 
 class Sign:
-    """The true sign, even of a value that underflows."""
+    """The true sign, even of a value that underflows. It is 0 where no precision tells the value from 0."""
 
     tries_plain = True
 
-    def __init__(self, guesses: bool) -> None:
+    def __init__(self, guesses: bool = False, tries_arb: bool = True) -> None:
         self._guesses = guesses  # a value under 2^-(2^39) then needs no Arb, and gives ±`GUESSED`
-
-    def finish(self, y: Pair) -> Sequence[Part]:
-        return [np.sign(y[0])]
+        self.tries_arb = tries_arb
 
     def judge(self, y: Real, bound: Part, is_negligible: Part = np.False_) -> Sequence[Part]:
         hi, _ = as_pair(y)
@@ -102,11 +101,7 @@ class Sign:
         is_settled = (abs(hi) > 2 * bound) | (bound == 0) | is_guess
         return [np.sign(hi) * np.where(is_guess, GUESSED, 1.0), ~is_settled]
 
-    def agree(self, low: Pair, high: Pair) -> Array:
-        same: Array = low[0] == high[0]
-        return same
 
+TRUE_SIGN, LIKELY_SIGN, QUICK_SIGN = Sign(), Sign(guesses=True), Sign(guesses=True, tries_arb=False)
 
-TRUE_SIGN, LIKELY_SIGN = Sign(guesses=False), Sign(guesses=True)
-
-Goal = Within | Rounded | Sign
+Goal = Within | Rounded

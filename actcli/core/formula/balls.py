@@ -4,10 +4,12 @@ A value is a `Finite`, a `Huge`, a float that is infinite or NaN, or None where 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from threading import RLock
 from typing import Any, NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from actcli.core.formula.basis import BASIS, PERIODIC
 
@@ -16,6 +18,11 @@ _FAR = arb((1, 4000))  # Arb cannot exponentiate much more than this
 _HUGE = arb((1, 2**3900))
 _NEGLIGIBLE = arb(0, 1 / _HUGE)
 _ZERO = fmpq(0)
+_PRECISION_IS_GLOBAL = RLock()
+
+# No precision proves that sin π is 0. Where that must be decided, a result snaps to 0 if its ball holds 0 at
+# this precision, and is at least so many bits narrower than what it was computed from.
+SNAPPING_BITS, _CANCELLED_BITS = 4096, 600
 
 
 class Finite(NamedTuple):
@@ -32,13 +39,22 @@ class Finite(NamedTuple):
 
 
 class Huge(NamedTuple):
-    """A number too large for Arb to work with. An unbounded one grows without limit as x does."""
+    """A number too large for Arb to work with."""
 
     sign: int
-    is_unbounded: bool
 
 
 Value = Finite | Huge | float | None
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    with _PRECISION_IS_GLOBAL, ctx.workprec(bits):
+        yield
+
+
+def of_float(x: float) -> Finite:
+    return Finite(fmpq(*x.as_integer_ratio()))
 
 
 def of_ball(ball: Any) -> Value:
@@ -76,7 +92,7 @@ def add(a: Value, b: Value) -> Value:
     if isinstance(a, float) or isinstance(b, float):
         return sum(each for each in (a, b) if isinstance(each, float))
     if isinstance(a, Huge) and isinstance(b, Huge):
-        return Huge(a.sign, a.is_unbounded or b.is_unbounded) if a.sign == b.sign else None
+        return a if a.sign == b.sign else None
     huge, finite = (a, b) if isinstance(b, Finite) else (b, a)
     return huge if isinstance(finite, Finite) and abs(finite.ball) < _HUGE else None
 
@@ -99,7 +115,7 @@ def multiply(a: Value, b: Value) -> Value:
         return Finite(_ZERO)
     if any(isinstance(each, Finite) and not abs(each.ball) > 1 / _HUGE for each in (a, b)):
         return None
-    return Huge(first * second, any(isinstance(each, Huge) and each.is_unbounded for each in (a, b)))
+    return Huge(first * second)
 
 
 def reciprocal(a: Value) -> Value:
@@ -163,7 +179,7 @@ def apply_basic(name: str, a: Value) -> Value:
     u = a.ball
     if abs(u) > 1 and not math.isnan(limit := function.limits[u > 0]) and function.least == -math.inf:
         if abs(u) > _FAR and name != "softplus":
-            return _at_infinity(name, Huge(1 if u > 0 else -1, is_unbounded=False))
+            return _at_infinity(name, Huge(1 if u > 0 else -1))
         if function.distance_to_limit and math.isfinite(limit):
             rest = function.distance_to_limit(abs(u))
             return add(_of_limit(limit), of_ball(rest if limit < function.limits[u < 0] else -rest))
@@ -188,8 +204,36 @@ def _at_infinity(name: str, a: Huge | float) -> Value:
         return _of_limit(limit)
     if math.isfinite(limit):
         return add(_of_limit(limit), of_ball(_NEGLIGIBLE))
-    stays_huge = a.is_unbounded or name not in ("log", "log1p")
-    return a._replace(sign=1 if limit > 0 else -1) if stays_huge else None
+    return None if name in ("log", "log1p") else Huge(1 if limit > 0 else -1)
+
+
+ARITHMETIC: dict[str, Callable[..., Value]] = {
+    "neg": negative,
+    "add": add,
+    "sub": lambda a, b: add(a, negative(b)),
+    "mul": multiply,
+    "div": lambda a, b: multiply(a, reciprocal(b)),
+    "pow": power,
+}
+
+
+def snapped(result: Value, sources: Sequence[Any]) -> Value:
+    """0, for a result that is only what rounding left of some balls."""
+    if not isinstance(result, Finite) or sign(result) is not None:
+        return result
+    is_noise = any(abs(result.ball) < abs(each) / 2**_CANCELLED_BITS for each in sources)
+    return Finite(_ZERO) if is_noise else result
+
+
+def add_snapping(a: Value, b: Value) -> Value:
+    total = add(a, b)
+    return snapped(total, [a.ball]) if isinstance(a, Finite) and sign(total) is None else total
+
+
+def apply_snapping(name: str, a: Value) -> Value:
+    if isinstance(a, Finite) and BASIS[name].least == -1 and sign(add_snapping(a, Finite(fmpq(1)))) == 0:
+        a = Finite(fmpq(-1))
+    return snapped(apply_basic(name, a), [a.ball] if isinstance(a, Finite) else [])
 
 
 def difference(left: Value, right: Value) -> Value:

@@ -50,8 +50,21 @@ def _sigmoid(u: Ball) -> Ball:
     return 1 / (1 + (-u).exp()) if u > 0 else u.exp() / (1 + u.exp())
 
 
+def _erfc(u: Ball) -> Ball:
+    """From about a million on, Arb gives only an upper bound.
+
+    The asymptotic series errs by less than its first omitted term (DLMF 7.12.1).
+    """
+    if not u > 100_000:
+        return u.erfc()
+    term, total, k = 1 / (u * u.pi().sqrt()), type(u)(0), 0
+    while abs(term) > total.rad():
+        total, term, k = total + term, -term * (2 * k + 1) / (2 * u * u), k + 1
+    return (total + term * type(u)(0, 1)) * (-u * u).exp()
+
+
 def _normal_cdf(u: Ball) -> Ball:
-    return (-u / type(u)(2).sqrt()).erfc() / 2
+    return _erfc(-u / type(u)(2).sqrt()) / 2
 
 
 def _lost(u: Array) -> Array:
@@ -233,7 +246,7 @@ BASIS = {
         lambda u, y: _erf_slope_bound(u, 1 - abs(y) + _lost(u)),
         lambda u: u.erf(),
         (-1, 1),
-        distance_to_limit=lambda size: size.erfc(),
+        distance_to_limit=_erfc,
         orders=(0, 1, 0),
         squares_its_argument=True,
     ),
@@ -241,9 +254,9 @@ BASIS = {
         lambda u: negate(_erf_slope(u)),
         normal.erfc,
         _erf_slope_bound,
-        lambda u: u.erfc(),
+        _erfc,
         (2, 0),
-        distance_to_limit=lambda size: size.erfc(),
+        distance_to_limit=_erfc,
         tail=_erfc_tail,
         squares_its_argument=True,
     ),

@@ -210,7 +210,7 @@ def apply_basic(function: Basic, a: Bounded, arithmetic: Arithmetic) -> Bounded:
     f is undefined where â is more than α past that edge. At a huge â, f is within 2^-800 of a finite limit.
     """
     u, result = a.high_part, Bounded(function.approximate(a.y), undefined=a.undefined)
-    result.bound = _own_error(function, u, result.size, arithmetic)
+    result.bound = own_error(function, u, result.size, arithmetic)
     carried = total(a.bound, a.size * _REDUCTION_ERROR) if function.reduces_its_argument else a.bound
     room = _distance_from_edge(function, a)
     if carried is not None:
@@ -242,7 +242,8 @@ def _distance_from_edge(function: Basic, a: Bounded) -> Real:
     return leading_part(a.y - function.least if function.least else a.y)
 
 
-def _own_error(function: Basic, u: Real, size: Real, arithmetic: Arithmetic) -> Real:
+def own_error(function: Basic, u: Real, size: Real, arithmetic: Arithmetic) -> Real:
+    """What a basic function may err by at an exact u, given the size of its result."""
     if arithmetic is Arithmetic.WIDE:
         least_bits, most_bits = function.wide_bits
         error = size * 2.0**-least_bits

@@ -1,6 +1,6 @@
 """Running error analysis: a lowered tree evaluated on arrays, with a bound on each value's error."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from types import ModuleType
 from typing import Any
@@ -22,9 +22,13 @@ CONSTANTS = {
 
 
 def evaluate_bounded(
-    steps: Sequence[Node], inputs: Mapping[Node, Part], rules: Rules, arithmetic: Arithmetic
+    steps: Sequence[Node],
+    inputs: Mapping[Node, Part],
+    rules: Rules,
+    arithmetic: Arithmetic,
+    watch: Callable[[Value], None] | None = None,
 ) -> tuple[Value, Sides]:
-    """Evaluate the last of `steps`, each of which follows its operands.
+    """Evaluate the last of `steps`, each of which follows its operands. `watch` is shown every result.
 
     The caller silences NumPy's warnings.
     """
@@ -41,6 +45,8 @@ def evaluate_bounded(
             results[each] = rules.branch(gap, args[2:], is_any_piece_right=each.op == "either")
         else:
             results[each] = _step(each, args, rules, arithmetic)
+        if watch:
+            watch(results[each])
         for arg in each.args:
             if last_use[arg] is each:
                 results.pop(arg, None)

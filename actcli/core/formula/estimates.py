@@ -17,8 +17,6 @@ from actcli.core.formula.tree import ZERO, Node, X, node, topological_order
 if TYPE_CHECKING:
     from actcli.core.formula.scaled_rules import Scaled
 
-_MOST_ROOTS = 20  # square roots of ∞, which still leave it far past every number
-
 
 class Estimator(NamedTuple):
     steps: Sequence[Node]
@@ -34,13 +32,19 @@ class Estimator(NamedTuple):
         )
 
     def scaled(self) -> "Scaled":
-        """There ±2^(2^45) stands for ±∞, unless a logarithm or a small power might bring that into range."""
+        """There ±2^(2^45) stands for ±∞.
+
+        That fails beside a vast number, and where a logarithm or a small power might bring it into range.
+        """
         from actcli.core.formula import scaled_rules
 
-        names = [each.value if each.op == "apply" else each.op for each in self.steps if each.has_x]
-        finds_limits = not {"log", "pow"}.intersection(names) and names.count("sqrt") < _MOST_ROOTS
-        (part, exponent), sides = evaluate_bounded(self.steps, self.inputs, scaled_rules, self.arithmetic)
-        is_trusted = np.isfinite(self.inputs[X]) | finds_limits
+        is_trusted, is_near_infinity = np.isfinite(self.inputs[X]), []
+        watch = None if throughout(is_trusted) else lambda a: is_near_infinity.append(scaled_rules.is_vast(a))
+        (part, exponent), sides = evaluate_bounded(
+            self.steps, self.inputs, scaled_rules, self.arithmetic, watch
+        )
+        if watch and not any(each.has_x and (each.op == "pow" or each.applies("log")) for each in self.steps):
+            is_trusted = is_trusted | ~total(*is_near_infinity)
         return scaled_rules.Scaled(
             self._checked(part, self._at_joins(sides, scaled_rules), is_trusted), exponent
         )

@@ -4,18 +4,18 @@ import math
 import warnings
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from threading import Lock
+from functools import partial
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
+from actcli.core.arithmetic.goals import UNKNOWN_SIGN
 from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.precision import blocks
 from actcli.core.arithmetic.wide import Array
 from actcli.core.formula import balls
 from actcli.core.formula.balls import Finite, Huge, Value
-from actcli.core.formula.basis import PERIODIC
 from actcli.core.formula.tree import BESIDE, Node, X, topological_order
 from actcli.errors import UnsettledWarning
 
@@ -24,44 +24,69 @@ Agree = Callable[[Pair, Pair], Array]  # whether the low and high ends of some b
 _BITS = (128, 320, 1280, 4096, 16384)
 _BATCH = 64
 _MOST_FAILURES = 64  # after so many, the highest precisions are not tried again, so that nothing hangs
-_FAR_POINTS = ((3, 1100), (5, 1500), (7, 2200))  # m·2^e, where a limit is looked for
 _BESIDE = fmpq(*BESIDE.as_integer_ratio())
 _OUT_OF_RANGE = 2400  # bits beyond which only a number's sign matters
 _UNKNOWN = (-math.inf, 0.0, math.inf, 0.0)
-_PRECISION_IS_GLOBAL = Lock()
 
 
 def evaluate_exactly(steps: Sequence[Node], x: Array, agree: Agree) -> Pair:
     """The last of `steps` at each x; its limit at ±inf; NaN, with a warning, where it cannot be settled."""
     points, back = np.unique(x.astype(np.float64), return_inverse=True)
     result = np.full((2, len(points)), np.nan)
-    program, failures = _Program(steps), 0
+    program, failures = Program(steps), 0
     finite = np.flatnonzero(np.isfinite(points))
     for batch in blocks(len(finite), _BATCH):
-        values = [Finite(fmpq(*point.as_integer_ratio())) for point in points[finite[batch]].tolist()]
+        values = list(map(balls.of_float, points[finite[batch]].tolist()))
         ladder = _BITS if failures < _MOST_FAILURES else _BITS[:3]
         result[:, finite[batch]], unsettled = _settle(program, values, agree, ladder)
         failures += unsettled
     for at in np.flatnonzero(np.isinf(points)):
-        result[:, at] = _limit(program, int(np.sign(points[at])), agree) + 0.0  # never −0
+        from actcli.core.formula.asymptotics import limit_at_infinity
+
+        result[:, at] = nearest_pair(limit_at_infinity(steps[-1], int(np.sign(points[at]))))
     if failures:
         warnings.warn(UnsettledWarning(), stacklevel=2)
     return result[0, back], result[1, back]
 
 
-class _Program:
-    def __init__(self, steps: Sequence[Node], in_the_limit: bool = False) -> None:
-        self.nodes = steps
+def signs_exactly(steps: Sequence[Node], x: Array) -> Array:
+    """The true signs at finite x. One that no precision tells from 0 is 0."""
+    program = Program(steps)
+
+    def sign_at(point: Finite) -> float:
+        for bits in _BITS[:-1]:
+            with balls.precision(bits):
+                value = program.run(point)
+                if balls.is_nan(value) or (sign := balls.sign(value)) is not None:
+                    return math.nan if balls.is_nan(value) else float(sign or 0)
+        return 0.0 if _ends(value)[::2] == (0, 0) else UNKNOWN_SIGN
+
+    return np.array([sign_at(balls.of_float(point)) for point in x.tolist()])
+
+
+def nearest_pair(value: Value) -> tuple[float, float]:
+    """For a value that is as narrow as it will get. It is NaN if it is unknown, and never −0."""
+    with balls.precision(balls.SNAPPING_BITS):
+        low, low_rest, high, high_rest = _ends(value)
+    if low != high:
+        return math.nan, 0.0
+    return low + 0.0, low_rest if low_rest == high_rest else 0.0
+
+
+class Program:
+    """Steps to run on one value at a time. With `snaps`, what cancels to nothing is taken for 0."""
+
+    def __init__(self, steps: Sequence[Node], snaps: bool = False) -> None:
         position = {each: at for at, each in enumerate(steps)}
-        self._in_the_limit, self._met_a_tie = in_the_limit, False
+        self._snaps, self._met_a_tie = snaps, False
         self._steps = [(self._operation(each), [position[arg] for arg in each.args]) for each in steps]
 
     def ends(self, values: Sequence[Value], bits: int) -> Array:
         """Each result's low end as a pair, then its high end."""
-        with _PRECISION_IS_GLOBAL, ctx.workprec(bits):
-            return np.array([_ends(self._run(x)) for x in values]).T
+        with balls.precision(bits):
+            return np.array([_ends(self.run(x)) for x in values]).T
 
-    def _run(self, x: Value) -> Value:
+    def run(self, x: Value) -> Value:
         results: list[Value] = []
         self._met_a_tie = False
         for operation, operands in self._steps:
@@ -73,12 +98,14 @@ class _Program:
             case "number":
                 constant = Finite(fmpq(*each.value.as_integer_ratio()))
                 return lambda: constant
-            case "apply" if each.value in PERIODIC and self._in_the_limit:
-                return lambda a: balls.apply_basic(each.value, _unbounded_if_far(a))
+            case "add" if self._snaps:
+                return balls.add_snapping
+            case "sub" if self._snaps:
+                return lambda a, b: balls.add_snapping(a, balls.negative(b))
             case "apply" if each.value == "tanh_shrink":  # which keeps u ∓ 1 exact
                 return lambda a: balls.add(a, balls.negative(balls.apply_basic("tanh", a)))
             case "apply":
-                return lambda a: balls.apply_basic(each.value, a)
+                return partial(balls.apply_snapping if self._snaps else balls.apply_basic, each.value)
             case "branch":
                 return self._branch
             case "two_sided":
@@ -87,43 +114,50 @@ class _Program:
 
     def _branch(self, left: Value, right: Value, *pieces: Value) -> Value:
         gap = balls.difference(left, right)
+        if self._snaps and isinstance(left, Finite):
+            gap = balls.snapped(gap, [left.ball])
         self._met_a_tie |= not balls.sign(gap)
         return balls.branch(gap, pieces)
 
     def _two_sided(self, each: Node, slope: Value, argument: Value) -> Value:
         """At a join whose two one-sided derivatives agree, give their value rather than the piece's own."""
-        if not (self._met_a_tie and each.args[1] is X and isinstance(argument, Finite)):
+        if each.args[1] is not X or not isinstance(argument, Finite):
+            return slope
+        if balls.is_nan(slope) and not each.value:
+            return _limit_of_slope(each.args[0], argument)
+        if not self._met_a_tie:
             return slope
         if each.value:
-            left, right = (_Program(topological_order(side))._run(argument) for side in each.value)
+            left, right = (Program(topological_order(side)).run(argument) for side in each.value)
         else:
-            sides = _Program(topological_order(each.args[0]))
-            left, right = (sides._run(balls.add(argument, Finite(side * _BESIDE))) for side in (-1, 1))
+            sides = Program(topological_order(each.args[0]))
+            step = _BESIDE + 4 * argument.rest.rad().fmpq() if argument.rest is not None else _BESIDE
+            left, right = (sides.run(balls.add(argument, Finite(side * step))) for side in (-1, 1))
         return balls.common(left, right, otherwise=slope)
 
 
+def _limit_of_slope(slope: Node, point: Finite) -> Value:
+    """Where the chain rule meets 0·∞, as for x·√x at 0: the limit from each side that has a slope."""
+    from actcli.core.formula.asymptotics import limit_beside
+
+    left, right = (limit_beside(slope, point, side) for side in (-1, 1))
+    if balls.is_nan(left) or balls.is_nan(right) or (isinstance(left, float) and left == right):
+        return right if balls.is_nan(left) else left
+    return None if None in (left, right) else balls.common(left, right, otherwise=math.nan)
+
+
 _OPERATIONS: dict[str, Callable[..., Value] | None] = {
+    **balls.ARITHMETIC,
     "x": None,
     "pi": lambda: balls.of_ball(arb.pi()),
     "e": lambda: balls.of_ball(arb.const_e()),
-    "neg": balls.negative,
-    "add": balls.add,
-    "sub": lambda a, b: balls.add(a, balls.negative(b)),
-    "mul": balls.multiply,
-    "div": lambda a, b: balls.multiply(a, balls.reciprocal(b)),
-    "pow": balls.power,
     "either": lambda a, b, below, _, above: above if balls.sign(balls.difference(a, b)) == 1 else below,
     "within": lambda function, a: function if function is None or balls.is_nan(function) else a,
 }
 
 
-def _unbounded_if_far(a: Value) -> Value:
-    """Far out, a periodic function has no limit, whatever its value happens to be at one point."""
-    return Huge(1, is_unbounded=True) if isinstance(a, Finite) and abs(a.ball) > 100 else a
-
-
 def _settle(
-    program: _Program, values: Sequence[Value], agree: Agree, ladder: Sequence[int]
+    program: Program, values: Sequence[Value], agree: Agree, ladder: Sequence[int]
 ) -> tuple[Array, int]:
     result, pending = np.full((2, len(values)), np.nan), np.arange(len(values))
     for bits in ladder:
@@ -135,25 +169,6 @@ def _settle(
         if not (pending := pending[~done]).size:
             break
     return result, len(pending)
-
-
-def _limit(program: _Program, sign: int, agree: Agree) -> Array:
-    """The limit at ±∞: by the rules for limits where they decide it, or else from points past float64."""
-    result, unsettled = _settle(program, [Huge(sign, is_unbounded=True)], agree, _BITS[:2])
-    if not unsettled:
-        return result[:, 0]
-    far = [Finite(fmpq(sign * mantissa << exponent) + fmpq(1, 3)) for mantissa, exponent in _FAR_POINTS]
-    result, _ = _settle(_Program(program.nodes, in_the_limit=True), far, agree, _BITS[-2:])
-    values = result[0]
-    if (values == values[0]).all():
-        return result[:, -1]
-    if (abs(values[0]) > 100) & (values[1:] / values[0] > [1.2, 1.5]).all():
-        return np.array([values[0] * np.inf, 0.0])
-    return (
-        np.zeros(2)
-        if (abs(values[1:]) < abs(values[0]) / [1.2, 1.5]).all() and abs(values[0]) < 0.01
-        else np.full(2, np.nan)
-    )
 
 
 def _ends(value: Value) -> tuple[float, float, float, float]:

@@ -75,9 +75,13 @@ class Expression:
         return evaluate_exactly(self.steps, x, agree)
 
     @property
-    def has_periodic_term(self) -> bool:
-        """Whether it holds a sine or cosine of x, so that no finite set of samples shows all its features."""
-        return any(each.op == "apply" and each.value in PERIODIC and each.has_x for each in self.steps)
+    def angles(self) -> list[Node]:
+        """The arguments of its sines and cosines of x."""
+        return [
+            each.args[0]
+            for each in self.steps
+            if each.op == "apply" and each.value in PERIODIC and each.has_x
+        ]
 
     @property
     def constants(self) -> list[float]:
@@ -88,7 +92,9 @@ class Expression:
         pending = []
         for each in self.steps:
             if each.op == "branch":
-                pending.append(node("sub", *each.args[:2]) if each.args[1] is not ZERO else each.args[0])
+                left, right = each.args[:2]
+                is_against_zero = right is ZERO or (right.op == "neg" and right.args[0] is left)
+                pending.append(left if is_against_zero else node("sub", left, right))
             elif each.op in ("div", "pow"):
                 pending.append(each.args[1 if each.op == "div" else 0])
             elif each.op == "apply" and np.isfinite(least := BASIS[each.value].least):

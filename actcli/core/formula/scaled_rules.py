@@ -183,6 +183,14 @@ def is_negligible(a: Scaled) -> Part:
     return (a.exponent < -_NEGLIGIBLE / 2) & (a.exponent != _OF_ZERO) & (a.part.greatest_size < np.inf)
 
 
+def is_vast(a: Scaled) -> Part:
+    """Whether it is vast or minute, and no whole power of ∞.
+
+    A product at most doubles an exponent and exp gives one under 2^41, so none gets past these unseen.
+    """
+    return (abs(a.exponent) > 2.0**20) & (abs(a.exponent) < 2.0**41)
+
+
 def as_floats(a: Scaled, x: Part) -> tuple[Real, Part]:
     """Values and bounds with no exponent. Those that a pair cannot hold are rounded here, or left in doubt.
 

@@ -12,9 +12,10 @@ from actcli.core.activation import Activation
 from actcli.core.formula.printers.latex import upright
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.core.vector_function import VectorFunction
-from actcli.curves.breaks import find_breaks, find_discontinuities, sample_curve
+from actcli.curves.breaks import find_discontinuities
+from actcli.curves.framing import USUAL, frame_of
+from actcli.curves.outline import Outline, outline_of
 from actcli.curves.reports.formula_text import latex_of
-from actcli.curves.samples import has_periodic_term, joins_of
 from actcli.errors import ActError
 from actcli.phrases import number, parameter_texts, printed_name, settings_in_latex, with_primes
 from actcli.report import LARGEST_DRAWN, Chart, Dot, Panel, Series, drawable, make_distinct
@@ -22,21 +23,27 @@ from actcli.rows import Array, Span
 
 
 class View(NamedTuple):
-    x_span: Span = (-5.0, 5.0)
+    x_span: Span = USUAL
     y_span: Span | None = None
     log_y: bool = False
-    stretches: bool = True  # x may reach further, to take in a corner such as relu6's
+    is_free: bool = True  # the range of x may be fitted to the functions
     marks: Sequence[float] = ()
     wrt: str | None = None  # the parameter that derivatives are taken along, if not x
 
     def around(self, functions: Sequence[AnyFunction]) -> "View":
-        aperiodic = [
-            each for each in functions if isinstance(each, Activation) and not has_periodic_term(each)
+        if not self.is_free:
+            return self
+        frames = [
+            frame_of(each.expression.root) if isinstance(each, Activation) else USUAL for each in functions
         ]
-        joins = [x * 1.25 for each in aperiodic for x in joins_of(each)]
-        joins += [x * 1.25 for x in self.marks]
-        ends = [*self.x_span, *(x for x in joins if self.stretches and abs(x) < LARGEST_DRAWN)]
+        low, high = min(low for low, _ in frames), max(high for _, high in frames)
+        marks = [x for x in self.marks if abs(x) < LARGEST_DRAWN]
+        ends = [low, high, *(x + side * abs(x) / 4 for x in marks for side in (-1, 1))]
         return self._replace(x_span=(min(ends), max(ends)))
+
+    def outline(self, function: Activation, order: int) -> Outline:
+        curve, order = function.derivative_along(self.wrt, order)
+        return outline_of(curve.expression.differentiate(order).root, self.x_span, self.y_span, self.log_y)
 
 
 def function_chart(
@@ -62,8 +69,8 @@ def _panel(
 
 def _shared_panel(functions: Sequence[Activation], order: int, view: View, is_alone: bool) -> Panel:
     names = make_distinct(printed_name(each) for each in functions)
-    curves = [each.derivative_along(view.wrt, order) for each in functions]
-    series = [_series(*curve, view, names[colour], colour) for colour, curve in enumerate(curves)]
+    curves = [view.outline(each, order) for each in functions]
+    series = [_series(curve, view, names[colour], colour) for colour, curve in enumerate(curves)]
     if order == 0:
         series += [
             _tangent(each, x, view, colour) for colour, each in enumerate(functions) for x in view.marks
@@ -78,10 +85,10 @@ def _own_panel(function: AnyFunction, orders: Sequence[int], view: View, small: 
         if view.marks:
             raise ActError(f"--mark needs an elementwise function, and {function.name} takes a whole vector.")
         return _vector_panel(function, orders, view)
-    curves, series = [function.derivative_along(view.wrt, order) for order in orders], []
+    curves, series = [view.outline(function, order) for order in orders], []
     for order, curve in zip(orders, curves, strict=True):
         label = with_primes("f", order, view.wrt) if small else printed_name(function, order, view.wrt)
-        series.append(_series(*curve, view, label, order)._replace(dash=order))
+        series.append(_series(curve, view, label, order)._replace(dash=order))
     series += [_tangent(function, x, view, None) for x in view.marks]
     view = _clear_of_poles(view, series, curves)
     title = ", ".join([function.title, *parameter_texts(function, function.settings)])
@@ -124,11 +131,8 @@ def _tangent(function: Activation, x: float, view: View, colour: int | None) -> 
     return Series(label, along, line, colour, dots=dots, kind="tangent")
 
 
-def _series(function: Activation, order: int, view: View, label: str, colour: int) -> Series:
-    x, y, jumps = sample_curve(function, order, *view.x_span)
-    if view.log_y:  # a point just beside a corner at height 0 would stretch the scale over 100 decades
-        for join in joins_of(function):
-            y[abs(x - join) < (x[-1] - x[0]) * 1e-9] = np.nan
+def _series(curve: Outline, view: View, label: str, colour: int) -> Series:
+    x, y, jumps = curve
     dots = [
         Dot(jump.x, height, closed=height == jump.at)
         for jump in jumps
@@ -139,12 +143,9 @@ def _series(function: Activation, order: int, view: View, label: str, colour: in
     return Series(label, x, drawable(y, view.log_y), colour, dots=dots)
 
 
-def _clear_of_poles(view: View, series: Sequence[Series], curves: Sequence[tuple[Activation, int]]) -> View:
+def _clear_of_poles(view: View, series: Sequence[Series], curves: Sequence[Outline]) -> View:
     """Fit the y axis to the curves away from their poles, which would otherwise flatten all the rest."""
-    low, high = view.x_span
-    has_pole = [
-        any(each.is_pole and low <= each.x <= high for each in find_breaks(*drawn)) for drawn in curves
-    ]
+    has_pole = [any(each.is_pole for each in curve.breaks) for curve in curves]
     if view.y_span or view.log_y or not any(has_pole):
         return view
     kept = [_without_spikes(each.x, each.y) if cut else each.y for each, cut in zip_longest(series, has_pole)]

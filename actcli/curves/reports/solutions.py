@@ -1,26 +1,35 @@
 """The report of `act solve`."""
 
+import math
 from collections.abc import Sequence
 
 from actcli.core.activation import Activation
-from actcli.core.equation import Equation
-from actcli.core.formula.tree import node
-from actcli.curves.properties import Properties
-from actcli.curves.solving import Solutions, solve
-from actcli.errors import ActError, quote
-from actcli.phrases import derivative_name, intervals, number
+from actcli.core.equation import Equation, as_decimal, with_decimal_parameters
+from actcli.core.formula.expression import Expression
+from actcli.core.formula.tree import Node, number
+from actcli.curves.reports.doubts import rests_on_samples
+from actcli.curves.solving import Solutions, solve, solve_for_infinity
+from actcli.errors import ActError, InputError, quote
+from actcli.phrases import derivative_name, intervals
+from actcli.phrases import number as in_short
 from actcli.report import Report, columns_of
 from actcli.rows import Span
 from actcli.write.notation import in_full
 
 
 def solutions_report(function: Activation, order: int, values: Sequence[float], span: Span | None) -> Report:
-    function = _derivative(function, order)
-    solved = solve(function, values, span)
-    for y, solutions in solved.items():
-        if not solutions.found:
-            raise _no_solution(function, y, span, solutions.are_all)
-    return _listing(list(solved.items()), span)
+    """Beside a formula, whose decimals are exact, each y is the decimal that it is printed as."""
+    if any(map(math.isnan, values)):
+        raise InputError("no function is ever NaN; Y must be a number.")
+    exact = _derivative(function, order, has_decimals=bool(function.source))
+    solved = []
+    for y in dict.fromkeys(values):
+        if math.isinf(y):
+            solutions = solve_for_infinity(exact.expression.root, y, span)
+        else:
+            solutions = solve(exact.expression.root, number(as_decimal(y) if function.source else y), span)
+        solved.append((y, _unless_none(exact, y, solutions, span)))
+    return _listing(solved, span)
 
 
 def equation_report(equation: Equation, order: int, span: Span | None) -> Report:
@@ -28,29 +37,30 @@ def equation_report(equation: Equation, order: int, span: Span | None) -> Report
     left, right = equation.sides
     if order and right.tree.has_x:
         raise ActError("--deriv needs a number on one side.", "Put primes on names, as in tanh'(x) = x.")
-    y, value = None if right.tree.has_x else float(right(0.0)), right.expression.root
-    if y is not None and value.op == "number" and value.value == y:
-        return solutions_report(left, order, [y], span)
-    gap = Activation(
-        name=equation.label, definition=node("sub", _derivative(left, order).expression.root, value)
-    )
-    (solutions,) = solve(gap, [0.0], span).values()
+    left, right = _derivative(left, order, has_decimals=True), _derivative(right, 0, has_decimals=True)
+    y = None if right.tree.has_x else float(right(0.0))
+    solutions = solve(left.expression.root, right.expression.root, span)
+    if y is not None and _is_the_decimal(right.expression.root, y):
+        _unless_none(left, y, solutions, span)
     if not solutions.found:
         verdict = "has no solution" if solutions.are_all else "has no solution that act could find"
-        raise ActError(f"{quote(equation.label, 200)} {verdict}{_within(span)}.")
+        hint = " ".join(rests_on_samples(solutions.sampled))
+        raise ActError(f"{quote(equation.label, 200)} {verdict}{_within(span)}.", hint)
     return _listing([(y, solutions)], span)
 
 
-def _derivative(function: Activation, order: int) -> Activation:
-    if not order:
-        return function
-    return Activation(
-        name=derivative_name(function, order), definition=function.expression.differentiate(order).root
-    )
+def _is_the_decimal(value: Node, y: float) -> bool:
+    return value.op == "number" and math.isfinite(y) and bool(value.value == as_decimal(y))
+
+
+def _derivative(function: Activation, order: int, has_decimals: bool) -> Activation:
+    expression = Expression.of(with_decimal_parameters(function), {}) if has_decimals else function.expression
+    name = derivative_name(function, order) if order else function.label
+    return Activation(name=name, definition=expression.differentiate(order).root)
 
 
 def _within(span: Span | None) -> str:
-    return f" for x from {number(span[0])} to {number(span[1])}" if span else ""
+    return f" for x from {in_short(span[0])} to {in_short(span[1])}" if span else ""
 
 
 def _listing(solved: Sequence[tuple[float | None, Solutions]], span: Span | None) -> Report:
@@ -61,15 +71,25 @@ def _listing(solved: Sequence[tuple[float | None, Solutions]], span: Span | None
     if not all(solutions.are_all for _, solutions in solved):
         advice = "A narrower --range" if span else "--range A:B"
         summary.append(f"These may be only some of the solutions. {advice} lists all within it.")
+    summary += rests_on_samples(
+        [each for _, solutions in solved for each in solutions.sampled], "the search rests"
+    )
     shown = ["y"] * (solved[0][0] is not None) + ["x"] + ["to"] * has_stretch
     return Report(columns_of(rows), summary=summary, shown=shown, in_full=["y"], digits=10)
 
 
-def _no_solution(function: Activation, y: float, span: Span | None, is_sure: bool) -> ActError:
-    within, values = _within(span), Properties(function).range
-    hint = f"Its range is {intervals(values, 8)}." if values else "Its range is not determined."
-    if not is_sure:
-        return ActError(f"no x was found at which {function.label} is {in_full(y)}{within}.", hint)
+def _unless_none(function: Activation, y: float, solutions: Solutions, span: Span | None) -> Solutions:
+    if solutions.found:
+        return solutions
+    from actcli.curves.properties import Properties
+
+    within, values = _within(span), Properties(function, span).range
+    hint = (
+        f"Its range {'there ' * bool(span)}is {'not determined' if values is None else intervals(values, 8)}."
+    )
+    hint = " ".join([hint, *rests_on_samples(solutions.sampled)])
+    if not solutions.are_all:
+        raise ActError(f"no x was found at which {function.label} is {in_full(y)}{within}.", hint)
     if not span and any(each.low < y < each.high for each in values or ()):
-        return ActError(f"{function.label} is {in_full(y)} only past the largest float64.", hint)
-    return ActError(f"{function.label} is never {in_full(y)}{within}.", hint)
+        raise ActError(f"{function.label} is {in_full(y)} only past the largest float64.", hint)
+    raise ActError(f"{function.label} is never {in_full(y)}{within}.", hint)

@@ -31,5 +31,5 @@ def layer_chart(every: Sequence[OutputStatistics], sample: Array, span: Span | N
     histogram = Series(
         "pre-activations", (edges[1:] + edges[:-1]) / 2, counts / len(sample), None, kind="backdrop"
     )
-    (panel,) = function_chart([each.function for each in every], [0], View(span, stretches=False)).panels
+    (panel,) = function_chart([each.function for each in every], [0], View(span, is_free=False)).panels
     return Chart([panel._replace(series=[*panel.series, histogram])])

@@ -42,8 +42,8 @@ def parse(cursor: Cursor, scope: Scope, exact_decimals: bool = False) -> Node:
 
 
 def parse_sides(cursor: Cursor, scope: Scope) -> list[tuple[str, Node]]:
-    """The text and the tree of each side of an equation, or of a lone formula."""
-    parser, sides = _Parser(cursor, scope, exact_decimals=False), list[tuple[str, Node]]()
+    """The text and the tree of each side of an equation, or of a lone formula. Decimals are exact."""
+    parser, sides = _Parser(cursor, scope, exact_decimals=True), list[tuple[str, Node]]()
     outer = list(outside_brackets(parser.tokens))
     if not any(parser.tokens[at].kind in ("if", "?") for at in outer):
         for at in (at for at in outer if parser.tokens[at].kind == "=="):

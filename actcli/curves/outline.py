@@ -1,0 +1,94 @@
+"""The points that draw a curve: an even grid, and the highest and lowest point within each of its steps."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.core.arithmetic.wide import Array
+from actcli.core.formula.tree import Node
+from actcli.curves.breaks import Join, examine_joins
+from actcli.curves.cells import Cells, subdivide
+from actcli.curves.floats import within
+from actcli.curves.places import evaluate, floats_around
+from actcli.curves.zeros import joins_of
+from actcli.rows import Span
+
+_STEPS = 1000
+_PIXEL = 1 / 4000  # of a picture's height, which is less than a pixel in print too
+_MOST_JOINS = 200  # more could not be told apart
+_NEAR_A_POLE = np.geomspace(1e-7, 1e-3, 9)  # of the span; or a pole would end at a chance height
+
+
+class Outline(NamedTuple):
+    """Points to join with lines. A NaN stands at each break, and wherever the value overflows."""
+
+    x: Array
+    y: Array
+    breaks: list[Join]
+
+
+@np.errstate(all="ignore")
+def outline_of(root: Node, span: Span, y_span: Span | None = None, log_y: bool = False) -> Outline:
+    places = joins_of(root, span).nearest(_MOST_JOINS, span).places
+    breaks = [each for each in examine_joins(root, places) if each.is_break]
+    poles = [(each.x, _NEAR_A_POLE * (span[1] - span[0])) for each in breaks if each.is_pole]
+    beside = (
+        [] if log_y else floats_around(places)
+    )  # a height of 1e-324 beside a corner would stretch the scale
+    grid = np.linspace(*span, _STEPS + 1)
+    x = within(
+        np.r_[
+            grid,
+            [each.x for each in places],
+            beside,
+            *(at + side * steps for at, steps in poles for side in (-1, 1)),
+        ],
+        span,
+    )
+    y = evaluate(root, x)
+    peaks = _peaks(root, x, _usual_heights(y[np.isin(x, grid)], y_span), floats_around(places), log_y)
+    x, y = np.r_[x, peaks], np.r_[y, evaluate(root, peaks)]
+    for at, steps in poles:
+        y[abs(x - at) < steps[0] / 2] = np.nan
+    y[np.isin(x, [each.x for each in breaks]) | ~np.isfinite(y)] = np.nan
+    return Outline(x[order := np.argsort(x)], y[order], breaks)
+
+
+def _usual_heights(y: Array, y_span: Span | None) -> Span:
+    """No picture of these values is less tall, even one that leaves out the poles."""
+    y = np.sort(y[np.isfinite(y)])
+    return y_span or ((float(y[len(y) // 20]), float(y[-1 - len(y) // 20])) if y.size else (0.0, 0.0))
+
+
+def overshoot(cells: Cells) -> Array:
+    """How far a curve may go beyond its values at each cell's ends."""
+    lower, higher = np.minimum(cells.y_left, cells.y_right), np.maximum(cells.y_left, cells.y_right)
+    return np.where(
+        cells.is_monotone | cells.is_undefined, 0, np.maximum(cells.high - higher, lower - cells.low)
+    )
+
+
+def _peaks(root: Node, x: Array, usual: Span, joins: list[float], log_y: bool) -> Array:
+    def is_drawn(cells: Cells) -> Array:
+        height = (
+            abs(cells.y_left)
+            if log_y
+            else np.maximum(cells.y_left, usual[1]) - np.minimum(cells.y_left, usual[0])
+        )
+        drawn: Array = overshoot(cells) <= np.nan_to_num(height, posinf=0) * _PIXEL
+        return drawn
+
+    cells = subdivide(root, [(x[0], x[-1])], is_drawn, np.r_[x, joins])
+    step, y = (
+        np.searchsorted(x, cells.left, side="right") - 1,
+        np.where(np.isfinite(cells.y_left), cells.y_left, np.nan),
+    )
+    starts = np.searchsorted(cells.left, x[:-1])
+    ends = y[starts], cells.y_right[np.append(starts[1:], len(y)) - 1]
+    peaks = []
+    for side, extreme in ((1, np.fmax), (-1, np.fmin)):
+        is_peak = (y == extreme.reduceat(y, starts)[step]) & (side * y > side * extreme(*ends)[step])
+        if log_y and side < 0:  # a dip to 0 has no bottom there
+            is_peak &= np.minimum.reduceat(cells.low, starts)[step] > 0
+        peaks.append(cells.left[is_peak][np.unique(step[is_peak], return_index=True)[1]])
+    return np.concatenate(peaks)

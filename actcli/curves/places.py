@@ -1,0 +1,122 @@
+"""Places on the x axis that may lie between floats, and a tree's values at them and beside them."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from actcli.core.arithmetic.goals import TRUE_SIGN, rounded_to
+from actcli.core.arithmetic.number_formats import FLOAT64
+from actcli.core.arithmetic.wide import Array
+from actcli.core.evaluation import FACTOR, settle
+from actcli.core.formula.enclosures import enclose
+from actcli.core.formula.interval_rules import CONTINUOUS, UNDEFINED
+from actcli.core.formula.tree import TWO, Node, X, fold, node, rebuild, substitute
+from actcli.curves.floats import neighbour
+from actcli.curves.signs import sign_of
+
+if TYPE_CHECKING:
+    from actcli.core.formula.balls import Finite
+
+_STEADY = 2.0**-36  # a tree that moves by less than this share of its size between two floats needs no Arb
+
+
+class Place(NamedTuple):
+    """A float, or the zero of a tree between two neighbouring floats."""
+
+    x: float  # the nearest float
+    below: float
+    above: float
+    zero_of: Node | None = None
+
+    @property
+    def floats_beside(self) -> tuple[float, float]:
+        """The nearest floats on its left and on its right."""
+        return (self.below, self.above) if self.zero_of else (neighbour(self.x, -1), neighbour(self.x, 1))
+
+
+def at_float(x: float) -> Place:
+    return Place(x, x, x)
+
+
+def floats_around(places: Sequence[Place]) -> list[float]:
+    return [x for place in places for x in (place.x, *place.floats_beside)]
+
+
+def crossings_of(root: Node, below: Array, above: Array, signs_below: Array) -> list[Place]:
+    """Where a tree changes sign between neighbouring floats. Its sign half way says which is nearer."""
+    if not below.size:
+        return []
+    half_way = substitute(root, {}, node("add", X, node("div", FACTOR, TWO)))
+    nearest = np.where(settle(half_way, [below, above - below], TRUE_SIGN)[0] == signs_below, above, below)
+    return [Place(x, low, high, root) for x, low, high in np.c_[nearest + 0.0, below, above].tolist()]
+
+
+def evaluate(root: Node, x: Array | Sequence[float]) -> Array:
+    return settle(root, [np.asarray(x, np.float64)], rounded_to(FLOAT64))[0] + 0.0
+
+
+@lru_cache(8192)
+def located(place: Place) -> "Finite | None":
+    """None if its tree turns out to have no zero there."""
+    from actcli.core.formula import points
+
+    if place.zero_of is None:
+        return points.at_float(place.x)
+    return points.locate_zero(place.zero_of, place.below, place.above)
+
+
+@lru_cache(8192)
+def exactly_at(root: Node, place: Place) -> tuple[float, float]:
+    """The value and its true sign."""
+    if place.zero_of and (point := located(place)):
+        from actcli.core.formula import points
+
+        return points.value_at(root, point)
+    y = float(evaluate(root, [place.x])[0])
+    return y, float(np.sign(y) if y else sign_of(root, np.array([place.x]))[0])
+
+
+def values_at_turns(root: Node, places: Sequence[Place]) -> list[float]:
+    """At a turn a tree is level, so the nearest float nearly always gives its value."""
+    if not places:
+        return []
+    x, below, above = np.array([place[:3] for place in places]).T
+    y, (found,) = evaluate(root, x), enclose([root], below, above)
+    is_steady = (found.regularity == CONTINUOUS) & (found.high < found.low + abs(y) * _STEADY)
+    return [
+        value if steady or not place.zero_of else exactly_at(root, place)[0]
+        for place, value, steady in zip(places, y.tolist(), is_steady.tolist(), strict=True)
+    ]
+
+
+@lru_cache(8192)
+def limit_beside(root: Node, place: Place, side: int) -> float:
+    """NaN where the tree is undefined on that side, or has no limit that can be found."""
+    if not place.zero_of:  # most joins are between pieces that each go on smoothly, which needs no Arb
+        beside = neighbour(place.x, side)
+        piece = _piece_at(root, beside)
+        (found,) = enclose([piece], *np.sort([[place.x], [beside]], axis=0))
+        if found.regularity in (CONTINUOUS, UNDEFINED):
+            return float(evaluate(piece, [place.x])[0])
+    from actcli.core.formula import points
+
+    return points.limit_beside(root, point, side) if (point := located(place)) else math.nan
+
+
+def _piece_at(root: Node, x: float) -> Node:
+    def choose(each: Node, args: Sequence[Node]) -> Node:
+        if each.op == "two_sided":
+            return args[0]
+        if each.op == "branch" and not math.isnan(side := _side_at(*args[:2], x)):
+            return args[3 + int(side)]
+        return rebuild(each, args)
+
+    return fold(root, choose)
+
+
+@lru_cache(1024)
+def _side_at(left: Node, right: Node, x: float) -> float:
+    return float(sign_of(node("sub", left, right), np.array([x]))[0])

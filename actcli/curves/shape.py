@@ -1,0 +1,140 @@
+"""A tree's joins, turns and inflections on a span. Between them it is continuous and monotone."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.core.formula.expression import expression_of
+from actcli.core.formula.tree import Node
+from actcli.curves.breaks import Join, examine_joins
+from actcli.curves.crossings import Run
+from actcli.curves.floats import LARGEST, extend_to_infinity
+from actcli.curves.places import Place, at_float, crossings_of, evaluate, floats_around, values_at_turns
+from actcli.curves.signs import Doubts, search_signs
+from actcli.curves.zeros import joins_of, sign_runs
+from actcli.rows import Span
+
+_MOST_JOINS = 200  # each may take milliseconds in Arb
+
+
+class Turn(NamedTuple):
+    place: Place
+    rises: bool  # the derivative goes from below 0 to above it
+
+    @property
+    def x(self) -> float:
+        return self.place.x
+
+
+class Derivative(NamedTuple):
+    runs: list[Run]  # of one sign
+    turns: list[Turn]  # where it changes sign, other than at a pole
+    doubts: Doubts
+
+
+class Shape:
+    def __init__(self, root: Node, span: Span) -> None:
+        self.root, self.span = root, span
+        self._joins = joins_of(root, span).nearest(_MOST_JOINS, span)
+        self.join_places, self.join_doubts = self._joins
+
+    def tree(self, order: int) -> Node:
+        return expression_of(self.root).differentiate(order).root
+
+    @cached_property
+    def joins(self) -> list[Join]:
+        return [self._from_inside(each) for each in examine_joins(self.root, self.join_places)]
+
+    @cached_property
+    def slopes_at_joins(self) -> list[Join]:
+        return [self._from_inside(each) for each in examine_joins(self.tree(1), self.join_places)]
+
+    def _from_inside(self, join: Join) -> Join:
+        """At an end of the span, what lies beyond does not count."""
+        if join.place.zero_of or join.x not in self.span:
+            return join
+        return join._replace(left=math.nan) if join.x == self.span[0] else join._replace(right=math.nan)
+
+    def ends(self, order: int) -> list[Join]:
+        """The values at the span's ends, or the limits where it has no end."""
+        joins = {each.x: each for each in (self.slopes_at_joins if order else self.joins)}
+        values = evaluate(self.tree(order), list(map(extend_to_infinity, self.span))).tolist()
+        return [
+            joins.get(x) or Join(at_float(x), y, math.nan if abs(x) == LARGEST else y, y)
+            for x, y in zip(self.span, values, strict=True)
+        ]
+
+    @cached_property
+    def slope(self) -> Derivative:
+        return self._derivative(1)
+
+    @cached_property
+    def curvature(self) -> Derivative:
+        return self._derivative(2)
+
+    def _derivative(self, order: int) -> Derivative:
+        tree = self.tree(order)
+        found = search_signs(tree, self.span, floats_around(self.join_places))
+        every, doubts = sign_runs(tree, found, self._joins), found.doubts | self.join_doubts
+        signed = [
+            run for run in every if abs(run.kind) == 1 or (math.isnan(run.kind) and run.first < run.last)
+        ]
+        gaps = {each.place for each in self.joins if each.is_pole or not math.isfinite(each.at)}
+        turns, crossings = [], []
+        for before, after in pairwise(signed):
+            if not before.kind * after.kind < 0 or any(a <= before.last < b for a, b in doubts.unknown):
+                continue
+            between = [each for each in self.join_places if before.last <= each.x <= after.first]
+            if not between and math.nextafter(before.last, math.inf) == after.first:
+                crossings.append((before.last, after.first, before.kind))
+            elif not gaps.intersection(between):
+                turns.append(Turn(_place_for(before.last, after.first, between), after.kind > 0))
+        places = crossings_of(tree, *np.array(crossings).reshape(-1, 3).T)
+        turns += [Turn(place, kind < 0) for place, (*_, kind) in zip(places, crossings, strict=True)]
+        return Derivative(every, sorted(turns, key=lambda turn: turn.x), doubts)
+
+    def values(self, order: int, places: Sequence[Place]) -> list[Join]:
+        """At the joins and at some places where a derivative is level, in order."""
+        joins = self.slopes_at_joins if order else self.joins
+        smooth = [place for place in places if place not in self.join_places]
+        values = values_at_turns(self.tree(order), smooth)
+        every = [*joins, *(Join(place, y, y, y) for place, y in zip(smooth, values, strict=True))]
+        return sorted(every, key=lambda each: each.x)
+
+    @cached_property
+    def knots(self) -> list[Join]:
+        """The values at the ends, joins and turns, and at the edges of where turns are unknown."""
+        edges = {x for stretch in self.slope.doubts.unknown for x in stretch}
+        edges -= {*self.span, *(place.x for place in self.join_places)}
+        inner = self.values(0, [*(turn.place for turn in self.slope.turns), *map(at_float, edges)])
+        first, last = self.ends(0)
+        return [first, *(each for each in inner if each not in (first, last)), last]
+
+    def defined_between(self, knots: Sequence[Join]) -> list[tuple[Join, Join]]:
+        """The neighbours among some knots between which the tree has values."""
+        pieces = [(a, b) for a, b in pairwise(knots) if a.x < b.x]
+        inside = evaluate(self.root, [_inside(a.x, b.x) for a, b in pieces])
+        return [piece for piece, y in zip(pieces, inside, strict=True) if not math.isnan(y)]
+
+    def is_known_between(self, start: Join, stop: Join) -> bool:
+        return not any(low <= start.x and stop.x <= high for low, high in self.slope.doubts.unknown)
+
+
+shape_of = lru_cache(64)(Shape)
+
+
+def _place_for(low: float, high: float, joins: Sequence[Place]) -> Place:
+    """One that stands for a turn that is anywhere from low to high: 0, a join, or else the middle."""
+    return at_float(0.0) if low <= 0 <= high else joins[0] if joins else at_float(low / 2 + high / 2)
+
+
+def _inside(low: float, high: float) -> float:
+    """A point of ordinary size, but no whole number, where x^x would have a value."""
+    middle = low / 2 + high / 2
+    return min(
+        max(0.37, min(low + 0.37 * (abs(low) + 1), middle)), max(high - 0.37 * (abs(high) + 1), middle)
+    )
