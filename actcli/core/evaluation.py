@@ -43,6 +43,7 @@ _NEXT: dict[Route, tuple[Route | None, Route | None]] = {
 _VAST = 2.0**300  # an x past this, or a bound that is infinite or under its reciprocal, calls for more range
 _SAMPLE = 200  # values in doubt that are looked at for repeats
 _FEW = 8  # so few values in doubt are mostly beside a root, where the last route cannot help
+_SHORT = 30  # steps. For a few values of a longer tree, that route takes more time than loading Arb.
 
 
 @np.errstate(all="ignore")
@@ -52,17 +53,20 @@ def settle(root: Node, inputs: Sequence[Array], goal: Goal | Sign) -> list[Array
 
 
 def _settle_from(route: Route | None, root: Node, inputs: Sequence[Array], goal: Goal | Sign) -> list[Array]:
+    if isinstance(goal, Sign) and not goal.is_thorough and route in (APART, None):
+        return [np.full(len(inputs[0]), UNKNOWN_SIGN)]
     if route is None:
         if isinstance(goal, Sign):
-            return [_signs_by_arb(root, inputs) if goal.tries_arb else np.full(len(inputs[0]), UNKNOWN_SIGN)]
+            return [_signs_by_arb(root, inputs)]
         return list(np.broadcast_arrays(*goal.finish(_by_arb(root, inputs, goal))))
     found = Loop(_attempt, route, root, goal).map(*(each[None] for each in inputs))
     *results, in_doubt, has_range = (each[0] for each in found)
     if not (rest := in_doubt.nonzero()[0]).size:
         return results
     for next_route, chosen in zip(_NEXT[route], (rest[has_range[rest]], rest[~has_range[rest]]), strict=True):
-        if route == FULL and len(chosen) <= _FEW and has_range[chosen].all() and results[0][chosen].all():
-            next_route = None
+        if next_route == APART and len(chosen) <= _FEW:
+            is_beside_a_root = route == FULL and has_range[chosen].all() and results[0][chosen].all()
+            next_route = None if is_beside_a_root or len(expression_of(root).steps) > _SHORT else APART
         if chosen.size:
             distinct, places = _without_repeats([each[chosen] for each in inputs])
             with present_workload().share(len(distinct[0]) / in_doubt.size).expected():

@@ -9,7 +9,8 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.core.formula.tree import Node
-from actcli.curves.places import Place, at_float, exactly_at, limit_beside
+from actcli.curves.pieces import Place, at_float
+from actcli.curves.places import exactly_at, limit_beside
 from actcli.curves.signs import sign_of
 
 _DISCONTINUITIES = ("a jump", "a corner", "a jump in its curvature")  # of the value, and of each derivative

@@ -14,15 +14,17 @@ from actcli.core.formula.expression import expression_of
 from actcli.core.formula.interval_rules import CONTINUOUS, DEFINED, UNDEFINED, Enclosure
 from actcli.core.formula.tree import Node
 from actcli.curves.floats import EVERY_SCALE, cut, steps_between
+from actcli.curves.pieces import Pieces
 from actcli.errors import LimitError
 from actcli.rows import Span
 
-_WORK = 2_500_000  # cells times steps of the tree, which takes about a quarter of a second
-_FEWEST_ROUNDS = 6  # which a large tree gets whatever they cost
 _ROUND = 1000  # NumPy's calls in a round cost as much as so many cells, so a round makes at least that many
 _FEWEST_PARTS, _MOST_PARTS = 4, 128
-# The cells that one round may split. Waves need a few for each, but on an endless stretch no number will do.
-_MOST_SPLIT, _MOST_SPLIT_FOR_WAVES, _MOST_SPLIT_FOR_ENDLESS_WAVES = 512, 4096, 64
+_FEWEST_ROUNDS = 6  # which a large tree gets whatever they cost
+_WORK = 1_000_000  # cells times steps of the tree, which takes about a tenth of a second
+_MOST_SPLIT = 256  # cells in one round
+# Waves get more work and more splits, in proportion to their number; but on an endless stretch none will do.
+_WAVES_FOR_DOUBLE, _MOST_FOR_WAVES, _FOR_ENDLESS_WAVES = 32, 16, 0.25
 FAR = 1e300  # no --range goes further
 
 
@@ -53,6 +55,14 @@ class Cells(NamedTuple):
         return monotone
 
     @property
+    def overshoot(self) -> Array:
+        """How far the values may go beyond those at its ends."""
+        lower, higher = np.minimum(self.y_left, self.y_right), np.maximum(self.y_left, self.y_right)
+        return np.where(
+            self.is_monotone | self.is_undefined, 0, np.maximum(self.high - higher, lower - self.low)
+        )
+
+    @property
     def is_narrowest(self) -> Array:
         """Whether its ends are neighbouring floats."""
         narrowest: Array = steps_between(self.left, self.right) <= 1
@@ -75,24 +85,28 @@ def slope_of(root: Node) -> Node | None:
 
 @np.errstate(all="ignore")
 def subdivide(
-    root: Node, stretches: Sequence[Span], question: Question, edges: Sequence[float] | Array = ()
+    root: Node, stretches: Sequence[Span], question: Question, pieces: Pieces, edges: Array = EVERY_SCALE
 ) -> Cells:
-    """Cells that cover some sorted stretches, in order. They start cut at every scale, and at `edges`.
+    """Cells that cover some sorted stretches, in order. They start cut at `edges` and around each join.
 
     A cell stays open if it is the narrowest there is, if rounding errors leave the question open even at its
     ends, or if the work runs out. Cells at ordinary scales come before those far from 1.
     """
     roots = [root, *filter(None, [slope_of(root)])]
-    left, right = _first_cells(stretches, edges)
-    most_split, size = _most_split(root, stretches), len(steps_of(roots))
+    left, right = _first_cells(stretches, np.append(edges, pieces.edges))
+    effort, size = _effort(root, stretches), len(steps_of(roots))
     done, work = list[Cells](), 0
     while True:
-        cells, at_left, at_right = _examine(roots, left, right)
+        cells, at_left, at_right = _examine(roots, left, right, pieces)
         is_open = ~question(cells) & ~cells.is_narrowest
-        is_open &= question(at_left) | question(at_right) | _stands_out(cells)
+        is_open &= _is_hopeful(cells, question(at_left), question(at_right), is_first=not done) | _stands_out(
+            cells
+        )
         work += (len(left) + _ROUND) * size
-        chosen = np.flatnonzero(is_open & (work < _WORK or len(done) < _FEWEST_ROUNDS))
-        chosen = np.sort(chosen[np.argsort(remoteness(left[chosen]), kind="stable")[:most_split]])
+        chosen = np.flatnonzero(is_open & (work < _WORK * max(effort, 1) or len(done) < _FEWEST_ROUNDS))
+        chosen = np.sort(
+            chosen[np.argsort(remoteness(left[chosen]), kind="stable")[: int(_MOST_SPLIT * effort)]]
+        )
         done.append(cells.take(np.delete(np.arange(len(left)), chosen)))
         if not chosen.size:
             every = Cells(*map(np.concatenate, zip(*done, strict=True)))
@@ -108,18 +122,36 @@ def remoteness(x: Array) -> Array:
     return distance
 
 
-def _first_cells(stretches: Sequence[Span], edges: Sequence[float] | Array) -> tuple[Array, Array]:
+def _first_cells(stretches: Sequence[Span], edges: Array) -> tuple[Array, Array]:
     starts, stops = np.array(stretches).T
-    x = np.unique(np.concatenate([EVERY_SCALE, starts, stops, edges])) + 0.0
+    x = np.unique(np.concatenate([starts, stops, edges])) + 0.0
     stretch = np.searchsorted(starts, x[:-1], side="right") - 1
     is_inside = (stretch >= 0) & (x[1:] <= stops[stretch])
     return x[:-1][is_inside], x[1:][is_inside]
 
 
-def _most_split(root: Node, stretches: Sequence[Span]) -> int:
-    if not expression_of(root).angles:
-        return _MOST_SPLIT
-    return _MOST_SPLIT_FOR_ENDLESS_WAVES if np.abs(stretches).max() > FAR else _MOST_SPLIT_FOR_WAVES
+@np.errstate(all="ignore")
+def count_waves(root: Node, stretches: Sequence[Span]) -> Array:
+    """The most turns that any sine or cosine may go through on each."""
+    angles, waves = expression_of(root).angles, np.zeros(len(stretches))
+    for angle in enclose(angles, *np.array(stretches).T) if angles and stretches else ():
+        waves = np.maximum(waves, (angle.high - angle.low) / (2 * np.pi))
+    return waves
+
+
+def _effort(root: Node, stretches: Sequence[Span]) -> float:
+    waves = float(count_waves(root, stretches).sum())
+    if waves > _WAVES_FOR_DOUBLE and np.abs(stretches).max() > FAR:
+        return _FOR_ENDLESS_WAVES
+    return min(1 + waves / _WAVES_FOR_DOUBLE, _MOST_FOR_WAVES)
+
+
+def _is_hopeful(cells: Cells, settles_left: Array, settles_right: Array, is_first: bool) -> Array:
+    """Whether the question is settled at an end. The edge of a hopeless stretch need not be exact."""
+    is_hopeless, touch = ~settles_left & ~settles_right, (cells.left[1:] == cells.right[:-1]) & (not is_first)
+    is_edge = np.r_[False, is_hopeless[:-1] & touch] | np.r_[is_hopeless[1:] & touch, False]
+    hopeful: Array = ~is_hopeless & ~is_edge
+    return hopeful
 
 
 def _stands_out(cells: Cells) -> Array:
@@ -129,11 +161,11 @@ def _stands_out(cells: Cells) -> Array:
     return is_wider
 
 
-def _examine(roots: Sequence[Node], left: Array, right: Array) -> tuple[Cells, Cells, Cells]:
+def _examine(roots: Sequence[Node], left: Array, right: Array, pieces: Pieces) -> tuple[Cells, Cells, Cells]:
     """The cells, and their left and right ends as cells of no width."""
     points, count = np.union1d(left, right), len(left)
     low, high = np.concatenate([left, points]), np.concatenate([right, points])
-    value, *slopes = enclose(roots, low, high)
+    value, *slopes = enclose(roots, low, high, pieces.sides(low, high))
     at_left, at_right = (count + np.searchsorted(points, ends) for ends in (low, high))
     direction, (least, greatest) = np.full(len(low), np.nan), value[:2]
     for slope in slopes:
@@ -165,14 +197,3 @@ def stretches_of(cells: Cells) -> list[tuple[Span, slice]]:
     starts = np.flatnonzero(np.append(True, cells.left[1:] != cells.right[:-1])[: len(cells.left)]).tolist()
     places = map(slice, starts, [*starts[1:], len(cells.left)])
     return [((float(cells.left[at.start]), float(cells.right[at.stop - 1])), at) for at in places]
-
-
-def holds_throughout(root: Node, stretches: Sequence[Span], question: Question) -> bool:
-    return not stretches or bool(question(subdivide(root, stretches, question)).all())
-
-
-def stays_within(root: Node, stretches: Sequence[Span], low: float, high: float) -> bool:
-    """Whether that can be proved."""
-    return holds_throughout(
-        root, stretches, lambda cells: cells.is_undefined | ((cells.low >= low) & (cells.high <= high))
-    )

@@ -9,7 +9,6 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.precision import BLOCK
 from actcli.core.formula.tree import Node, node
-from actcli.curves.cells import stays_within
 from actcli.curves.places import evaluate
 from actcli.curves.shape import shape_of
 from actcli.rows import Span
@@ -37,12 +36,12 @@ def largest_gap(function: Activation, baseline: Activation, span: Span) -> Gap:
     if span[0] <= 0 <= span[1] and math.isfinite(at_zero := abs(float(evaluate(root, [0.0])[0]))):
         sizes.append((at_zero, 0.0))
     size, doubts = max(sizes, default=(math.nan,))[0], shape.slope.doubts
-    if math.isnan(size) or not stays_within(root, doubts.unknown, -size, size):
+    if math.isnan(size) or not all(shape.stays_within(0, each, -size, size) for each in doubts.unknown):
         return Gap(math.nan)
     places = [x for each, x in sizes if each >= size * (1 - _SAME)]
     x = min(places, key=lambda x: (abs(x), -x))
     is_mirrored = x != 0 and any(math.isclose(other, -x, rel_tol=_SAME) for other in places)
-    sampled = tuple(each for each in doubts.sampled if not stays_within(root, [each], -size, size))
+    sampled = tuple(each for each in doubts.sampled if not shape.stays_within(0, each, -size, size))
     return Gap(size, abs(x) if is_mirrored else x, is_mirrored, sampled)
 
 

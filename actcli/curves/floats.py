@@ -51,3 +51,11 @@ def within(x: Array, span: Span) -> Array:
 def extend_to_infinity(x: float) -> float:
     """Give ±∞ for the largest floats, since a stretch that reaches one is taken to have no end."""
     return math.copysign(math.inf, x) if abs(x) == LARGEST else x
+
+
+def inside(low: float, high: float) -> float:
+    """A point of ordinary size, but no whole number, where x^x would have a value."""
+    middle = low / 2 + high / 2
+    return min(
+        max(0.37, min(low + 0.37 * (abs(low) + 1), middle)), max(high - 0.37 * (abs(high) + 1), middle)
+    )

@@ -5,12 +5,11 @@ import numpy as np
 from actcli.core.arithmetic.wide import Array
 from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node
-from actcli.curves.cells import FAR, Cells, subdivide
+from actcli.curves.cells import FAR, Cells
 from actcli.curves.floats import WHOLE_LINE
-from actcli.curves.outline import overshoot
 from actcli.curves.periods import period_of
-from actcli.curves.places import evaluate, floats_around
-from actcli.curves.zeros import joins_of
+from actcli.curves.places import evaluate
+from actcli.curves.shape import shape_of
 from actcli.rows import Span
 
 USUAL: Span = (-5.0, 5.0)
@@ -26,15 +25,17 @@ _UNSEEN = 0.01  # of a picture's height
 def frame_of(root: Node) -> Span:
     if expression_of(root).angles:
         return _frame_of_waves(root)
-    joins = joins_of(root, WHOLE_LINE).places
-    cells = _slope_cells(root, floats_around(joins))
-    features = np.r_[[place.x for place in joins], _turns(cells)]
+    shape = shape_of(root, WHOLE_LINE)
+    cells = shape.slope_cells
+    features = np.r_[[place.x for place in shape.pieces.joins], _turns(cells)]
     bends, is_bent_further_out = _bends(cells)
     every = np.r_[features, bends][abs(np.r_[features, bends]) < FAR / 10]
     frame = _frame_of_their_own(root, every)
     if frame is None:
-        features = every if is_bent_further_out else features[abs(features) < FAR / 10]
-        frame = _hull(np.r_[USUAL, features * (1 + _MARGIN)])
+        rounded = [
+            float(f"{x * (1 + _MARGIN):.2g}") for x in bends if is_bent_further_out and abs(x) < FAR / 10
+        ]
+        frame = _hull(np.r_[USUAL, features[abs(features) < FAR / 10] * (1 + _MARGIN), rounded])
     return _within_domain(frame, cells)
 
 
@@ -50,20 +51,6 @@ def _frame_of_waves(root: Node) -> Span:
     return (-2 * period.length, 2 * period.length) if period.length < width else period.window
 
 
-def _slope_cells(root: Node, joins: list[float]) -> Cells:
-    """Cells on which the slope keeps close to its values at their ends."""
-    usual = 0.0
-
-    def is_close(cells: Cells) -> Array:
-        nonlocal usual
-        sizes = np.where(abs(cells.sign_left) == 1, np.nan_to_num(abs(cells.y_left), posinf=0), 0)
-        usual = usual or float(np.max(sizes[(abs(cells.left) > 0.5) & (abs(cells.left) < 2)], initial=0))
-        close: Array = overshoot(cells) <= np.maximum(sizes, usual) * _BENT
-        return close
-
-    return subdivide(expression_of(root).differentiate(1).root, [WHOLE_LINE], is_close, joins)
-
-
 def _turns(cells: Cells) -> Array:
     """Roughly, and without those in a tail that has vanished."""
     signed = cells.take((abs(cells.sign_left) == 1) & (abs(cells.y_left) > 1e-100))
@@ -73,17 +60,23 @@ def _turns(cells: Cells) -> Array:
 
 
 def _bends(cells: Cells) -> tuple[Array, bool]:
-    """Where the slope last nears each limit, and whether it changes mostly outside the usual range."""
-    x, slopes = cells.left, np.where(cells.high - cells.low < np.inf, cells.y_left, np.nan)
-    slopes = np.where((abs(cells.sign_left) == 1) | (cells.log_size < -200), slopes, np.nan)
-    change, is_usual = np.fmax.reduce(slopes) - np.fmin.reduce(slopes), (x >= USUAL[0]) & (x <= USUAL[1])
-    usual_change = np.fmax.reduce(slopes[is_usual]) - np.fmin.reduce(slopes[is_usual])
-    bends = [np.empty(0)]
-    for side in (-1, 1):
-        far = slopes[(side * x > FAR**0.5) & (side * x < FAR)]
-        if np.ptp(far) < change * _UNSEEN and (is_bent := abs(slopes - far[0]) > change * _BENT).any():
-            bends.append(cells.right[is_bent][-1:] if side > 0 else x[is_bent][:1])
-    return np.concatenate(bends), not usual_change > change / 2
+    """Where a bounded slope last nears each limit, and whether it changes mostly outside the usual range."""
+    defined = cells.take(~cells.is_undefined & ~cells.is_narrowest & (abs(cells.left) < FAR))
+    x, is_certain = defined.left, (abs(defined.sign_left) == 1) | (defined.log_size < -200)
+    slopes = np.where(is_certain | (defined.sign_left == 0), defined.y_left, np.nan)
+    known = slopes[~np.isnan(slopes)]
+    tails = [each for side in (-1, 1) if (each := slopes[side * x > FAR**0.5]).size]
+    change = np.ptp(known) if known.size else 0.0
+    if not (1e-80 < change < 1e80 and all(np.ptp(each) < change * _UNSEEN for each in tails)):
+        return np.empty(0), False
+    bends = []
+    for side, limit in ((-1, slopes[0]), (1, slopes[-1])):
+        excess = abs(slopes - limit) - change * _BENT
+        if (at := np.flatnonzero(excess > 0)).size:
+            ends = [last := at[0 if side < 0 else -1], last + side]
+            bends.append(np.interp(0, -excess[ends], x[ends]))
+    usual = slopes[(x >= USUAL[0]) & (x <= USUAL[1]) & ~np.isnan(slopes)]
+    return np.array(bends), not (usual.size and np.ptp(usual) > change / 2)
 
 
 def _frame_of_their_own(root: Node, features: Array) -> Span | None:

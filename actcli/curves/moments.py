@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +13,14 @@ from actcli.core.arithmetic.wide import Array
 from actcli.core.evaluation import settle
 from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import ZERO, Node, X, node, number, substitute
-from actcli.curves.floats import WHOLE_LINE, steps_between, within
-from actcli.curves.places import floats_around
+from actcli.curves.floats import WHOLE_LINE, inside, steps_between, within
 from actcli.curves.shape import Shape, shape_of
+from actcli.curves.signs import sign_of
 
 _REACH = 37.5  # standard deviations, past which the density underflows
 _FIRST_EDGES = np.sinh(np.linspace(-4.3, 4.3, 87))
 _AIM, _ACCEPTED = 1e-12, 1e-10  # the error of the coarser rule, for the size of the integrand
-_MOST_ROUNDS, _MOST_PANELS = 80, 20_000
+_MOST_ROUNDS, _MOST_PANELS = 50, 20_000
 _DIGITS = 14  # of the integrand's size; the rest is the sum's own rounding
 _NEARLY_CONSTANT = 1e-3  # a spread under this share of the mean is measured from the middle value
 _NODE_VALUES = Within(2.0**-47, floor=2.0**-1000)
@@ -64,8 +65,7 @@ def moments_of(root: Node, normal: Normal) -> Moments:
         x = node("add", number(normal.mean), node("mul", number(normal.deviation), X))
         root, slope = substitute(root, {}, x), substitute(slope, {}, x)
     shape = shape_of(root, (-_REACH, _REACH) if expression_of(root).angles else WHOLE_LINE)
-    joins = [each for each in shape.joins if abs(each.x) < _REACH]
-    if shape.join_doubts.unknown or any(each.is_pole for each in joins):
+    if shape.pieces.doubts.unknown or any(each.is_pole and abs(each.x) < _REACH for each in shape.joins):
         return Moments()
     mean, mean_size, root_mean_square, deviation = _integrate(root, shape)
     if mean is None:
@@ -97,13 +97,14 @@ def _clenshaw_curtis(intervals: int) -> tuple[Array, Array]:
 
 def _values_of(root: Node, shape: Shape) -> Callable[[Array], Array]:
     """Where the function is level one value serves, since that of an identity needs Arb."""
-    level = [run for run in shape.slope.runs if not run.kind and run.first < run.last]
+    level = (
+        shape.level_pieces(shape.slope) if (sign_of(shape.tree(1), shape.pieces.insides) == 0).any() else []
+    )
 
     def values(z: Array) -> Array:
         z = z.copy()
-        for run in level:
-            if (inside := (z > run.first) & (z < run.last)).any():
-                z[inside] = np.median(z[inside])
+        for low, high in level:
+            z[(z > low) & (z < high)] = inside(low, high)
         distinct, places = np.unique(z, return_inverse=True)
         found: Array = settle(root, [distinct], _NODE_VALUES)[0][places].reshape(z.shape)
         return found
@@ -112,14 +113,13 @@ def _values_of(root: Node, shape: Shape) -> Callable[[Array], Array]:
 
 
 def _integrate(root: Node, shape: Shape) -> _Integrals:
-    """Panels start between the turns and inflections, and have nodes at their ends, so no peak can hide."""
-    turns = [turn.x for turn in (*shape.slope.turns, *shape.curvature.turns)]
-    edges = within(np.r_[_FIRST_EDGES, turns, floats_around(shape.join_places)], (-_REACH, _REACH))
-    edges = edges[~np.isin(edges, [place.x for place in shape.join_places if not place.zero_of])]
+    """Panels start between the inflections, and have nodes at their ends, so no peak can hide."""
+    edges = within(np.r_[_FIRST_EDGES, shape.rough_inflections, shape.pieces.edges], (-_REACH, _REACH))
+    edges = edges[~np.isin(edges, [place.x for place in shape.pieces.joins if not place.zero_of])]
     (nodes, weights), (_, coarse), values = _clenshaw_curtis(16), _clenshaw_curtis(8), _values_of(root, shape)
-    is_join = np.isin(edges[:-1], [place.floats_beside[0] for place in shape.join_places])
+    is_join = np.isin(edges[:-1], [place.floats_beside[0] for place in shape.pieces.joins])
     left, right, z, y = edges[:-1], edges[1:], np.empty((0, len(nodes))), np.empty((0, len(nodes)))
-    for round_number in range(_MOST_ROUNDS):
+    for round_number in count():
         new = np.minimum(left[:, None] + (right - left)[:, None] * nodes, right[:, None])
         if not round_number:  # a join itself may be a hole
             new[is_join] = np.where(nodes < 0.5, left[is_join, None], right[is_join, None])
@@ -138,7 +138,8 @@ def _integrate(root: Node, shape: Shape) -> _Integrals:
             & (errors > errors.max(axis=1)[:, None] / 1e4).any(axis=0)
             & can_split
         )
-        if errors.sum(axis=1).max() < _AIM or not chosen.any() or len(z) + 3 * chosen.sum() > _MOST_PANELS:
+        is_spent = round_number == _MOST_ROUNDS or len(z) + 3 * chosen.sum() > _MOST_PANELS
+        if errors.sum(axis=1).max() < _AIM or not chosen.any() or is_spent:
             break
         parts = z[chosen, :1] + width[chosen] * np.linspace(0, 1, 5)
         parts[:, -1] = z[chosen, -1]

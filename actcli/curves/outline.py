@@ -8,9 +8,10 @@ from actcli.core.arithmetic.wide import Array
 from actcli.core.formula.tree import Node
 from actcli.curves.breaks import Join, examine_joins
 from actcli.curves.cells import Cells, subdivide
-from actcli.curves.floats import within
-from actcli.curves.places import evaluate, floats_around
-from actcli.curves.zeros import joins_of
+from actcli.curves.floats import EVERY_SCALE, within
+from actcli.curves.pieces import Pieces
+from actcli.curves.places import evaluate
+from actcli.curves.zeros import pieces_of
 from actcli.rows import Span
 
 _STEPS = 1000
@@ -29,24 +30,16 @@ class Outline(NamedTuple):
 
 @np.errstate(all="ignore")
 def outline_of(root: Node, span: Span, y_span: Span | None = None, log_y: bool = False) -> Outline:
-    places = joins_of(root, span).nearest(_MOST_JOINS, span).places
-    breaks = [each for each in examine_joins(root, places) if each.is_break]
+    pieces = pieces_of(root, span).nearest(_MOST_JOINS)
+    breaks = [each for each in examine_joins(root, pieces.joins) if each.is_break]
     poles = [(each.x, _NEAR_A_POLE * (span[1] - span[0])) for each in breaks if each.is_pole]
-    beside = (
-        [] if log_y else floats_around(places)
-    )  # a height of 1e-324 beside a corner would stretch the scale
+    # On a log scale, a height of 1e-324 just beside a corner would stretch the axis.
+    at_joins = np.array([each.x for each in pieces.joins]) if log_y else pieces.edges
+    near_poles = [at + side * steps for at, steps in poles for side in (-1, 1)]
     grid = np.linspace(*span, _STEPS + 1)
-    x = within(
-        np.r_[
-            grid,
-            [each.x for each in places],
-            beside,
-            *(at + side * steps for at, steps in poles for side in (-1, 1)),
-        ],
-        span,
-    )
+    x = within(np.concatenate([grid, at_joins, *near_poles]), span)
     y = evaluate(root, x)
-    peaks = _peaks(root, x, _usual_heights(y[np.isin(x, grid)], y_span), floats_around(places), log_y)
+    peaks = _peaks(root, x, _usual_heights(y[np.isin(x, grid)], y_span), pieces, log_y)
     x, y = np.r_[x, peaks], np.r_[y, evaluate(root, peaks)]
     for at, steps in poles:
         y[abs(x - at) < steps[0] / 2] = np.nan
@@ -60,25 +53,17 @@ def _usual_heights(y: Array, y_span: Span | None) -> Span:
     return y_span or ((float(y[len(y) // 20]), float(y[-1 - len(y) // 20])) if y.size else (0.0, 0.0))
 
 
-def overshoot(cells: Cells) -> Array:
-    """How far a curve may go beyond its values at each cell's ends."""
-    lower, higher = np.minimum(cells.y_left, cells.y_right), np.maximum(cells.y_left, cells.y_right)
-    return np.where(
-        cells.is_monotone | cells.is_undefined, 0, np.maximum(cells.high - higher, lower - cells.low)
-    )
-
-
-def _peaks(root: Node, x: Array, usual: Span, joins: list[float], log_y: bool) -> Array:
+def _peaks(root: Node, x: Array, usual: Span, pieces: Pieces, log_y: bool) -> Array:
     def is_drawn(cells: Cells) -> Array:
         height = (
             abs(cells.y_left)
             if log_y
             else np.maximum(cells.y_left, usual[1]) - np.minimum(cells.y_left, usual[0])
         )
-        drawn: Array = overshoot(cells) <= np.nan_to_num(height, posinf=0) * _PIXEL
+        drawn: Array = cells.overshoot <= np.nan_to_num(height, posinf=0) * _PIXEL
         return drawn
 
-    cells = subdivide(root, [(x[0], x[-1])], is_drawn, np.r_[x, joins])
+    cells = subdivide(root, [(x[0], x[-1])], is_drawn, pieces, np.append(x, EVERY_SCALE))
     step, y = (
         np.searchsorted(x, cells.left, side="right") - 1,
         np.where(np.isfinite(cells.y_left), cells.y_left, np.nan),

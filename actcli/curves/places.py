@@ -1,9 +1,9 @@
-"""Places on the x axis that may lie between floats, and a tree's values at them and beside them."""
+"""A tree's values at places that may lie between floats, and its limits beside them."""
 
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,34 +15,13 @@ from actcli.core.formula.enclosures import enclose
 from actcli.core.formula.interval_rules import CONTINUOUS, UNDEFINED
 from actcli.core.formula.tree import TWO, Node, X, fold, node, rebuild, substitute
 from actcli.curves.floats import neighbour
+from actcli.curves.pieces import Place
 from actcli.curves.signs import sign_of
 
 if TYPE_CHECKING:
     from actcli.core.formula.balls import Finite
 
 _STEADY = 2.0**-36  # a tree that moves by less than this share of its size between two floats needs no Arb
-
-
-class Place(NamedTuple):
-    """A float, or the zero of a tree between two neighbouring floats."""
-
-    x: float  # the nearest float
-    below: float
-    above: float
-    zero_of: Node | None = None
-
-    @property
-    def floats_beside(self) -> tuple[float, float]:
-        """The nearest floats on its left and on its right."""
-        return (self.below, self.above) if self.zero_of else (neighbour(self.x, -1), neighbour(self.x, 1))
-
-
-def at_float(x: float) -> Place:
-    return Place(x, x, x)
-
-
-def floats_around(places: Sequence[Place]) -> list[float]:
-    return [x for place in places for x in (place.x, *place.floats_beside)]
 
 
 def crossings_of(root: Node, below: Array, above: Array, signs_below: Array) -> list[Place]:

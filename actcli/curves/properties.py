@@ -16,13 +16,14 @@ from actcli.core.formula.algebra import absolute
 from actcli.core.formula.interval_rules import CONTINUOUS, DEFINED
 from actcli.core.formula.tree import node, number
 from actcli.curves.breaks import Join
-from actcli.curves.cells import holds_throughout, stays_within
 from actcli.curves.crossings import Run, refine, runs
-from actcli.curves.floats import EVERY_SCALE, WHOLE_LINE, extend_to_infinity, within
+from actcli.curves.doubts import Doubts
+from actcli.curves.floats import EVERY_SCALE, WHOLE_LINE, extend_to_infinity, inside, within
 from actcli.curves.periods import period_of
-from actcli.curves.places import floats_around
+from actcli.curves.pieces import floats_around
 from actcli.curves.shape import shape_of
-from actcli.curves.signs import Doubts, Signs, search_signs
+from actcli.curves.signs import Signs, search_signs
+from actcli.curves.steepness import Steepest, steepest_of
 from actcli.errors import UnsettledWarning
 from actcli.rows import Span
 
@@ -78,8 +79,8 @@ class Properties:
 
     @cached_property
     def doubts(self) -> Doubts:
-        found = self.shape.slope.doubts | self.shape.curvature.doubts
-        return found | self._low_slopes.doubts if self._low_slopes else found
+        found = self.shape.slope.doubts | self._steepest.doubts
+        return found | self._low_slopes.doubts if self._low_slopes and self.saturation is not None else found
 
     @cached_property
     def limits(self) -> list[float]:
@@ -122,8 +123,8 @@ class Properties:
     def domain(self) -> list[Interval] | None:
         """For a function that repeats and has gaps, that within its first period."""
         shape, (first, last) = self.shape, self.shape.ends(0)
-        if not holds_throughout(
-            shape.root, shape.join_doubts.unknown, lambda cells: cells.regularity >= DEFINED
+        if not shape.holds_throughout(
+            0, shape.pieces.doubts.unknown, lambda cells: cells.regularity >= DEFINED
         ):
             return None
         knots = [first, *shape.joins, last]
@@ -163,42 +164,23 @@ class Properties:
         if self.period and self.period.drifts:  # the same values come again, higher and lower without end
             return [Interval(-math.inf, math.inf)] if len(found) == 1 else None
         is_whole = all(
-            any(stays_within(shape.root, [stretch], *part[:2]) for part in found)
+            any(shape.stays_within(0, stretch, *part[:2]) for part in found)
             for stretch in shape.slope.doubts.unknown
         )
         return found if is_whole else None
 
     def _is_continuous(self, stretch: Span) -> bool:
-        return holds_throughout(self.shape.root, [stretch], lambda cells: cells.regularity == CONTINUOUS)
+        return self.shape.holds_throughout(0, [stretch], lambda cells: cells.regularity == CONTINUOUS)
 
     @cached_property
+    def _steepest(self) -> Steepest:
+        return steepest_of(self.shape)
+
+    @property
     def steepest(self) -> tuple[float, float | None] | None:
         """The slope of greatest size, and its place if that is a single point."""
-        shape, (first, last) = self.shape, self.shape.ends(1)
-        slopes = shape.values(1, [turn.place for turn in shape.curvature.turns])
-        edges = [first, *(each for each in slopes if each not in (first, last)), last]
-        placed = [
-            (each.x, slope)
-            for start, stop in shape.defined_between(edges)
-            for each, slope in ((start, start.right), (stop, stop.left))
-        ]
-        known = [slope for _, slope in placed if not math.isnan(slope)]
-        greatest = max(known, key=lambda slope: (abs(slope), slope), default=math.nan)
-        unknown, size = shape.curvature.doubts.unknown, abs(greatest)
-        is_unsure = any(math.isnan(slope) and not any(a <= x <= b for a, b in unknown) for x, slope in placed)
-        if size != math.inf and (
-            not known or is_unsure or not stays_within(shape.tree(1), unknown, -size, size)
-        ):
-            return None
-        places = [x for x, slope in placed if math.isclose(slope, greatest, rel_tol=1e-14)]
-        places = [x for x in places if self._is_in_first_period(x) and math.isfinite(extend_to_infinity(x))]
-        straight = [
-            run.first / 2 + run.last / 2
-            for run in shape.curvature.runs
-            if not run.kind and run.first < run.last
-        ]
-        on_a_stretch = straight and (self.function.evaluate(np.array(straight), 1) == greatest).any()
-        return greatest, places[0] if places and not on_a_stretch else None
+        slope, places, _ = self._steepest
+        return None if math.isnan(slope) else (slope, next(filter(self._is_in_first_period, places), None))
 
     @cached_property
     def monotone(self) -> bool | None:
@@ -221,7 +203,7 @@ class Properties:
         greatest = abs(self.steepest[0])
         least = number(SATURATED * (greatest if 0 < greatest < math.inf else 1))
         excess = node("sub", absolute(self.shape.tree(1)), least)
-        return search_signs(excess, self.shape.span, floats_around(self.shape.join_places))
+        return search_signs(excess, [self.shape.span], self.shape.pieces)
 
     @cached_property
     def saturation(self) -> list[Run] | None:
@@ -232,7 +214,7 @@ class Properties:
         if self._low_slopes is None or self._low_slopes.doubts.unknown:
             return None
         slope, (low, high), found = self.shape.slope, self.shape.span, []
-        flat = [run.first for run in slope.runs if not run.kind and run.first < run.last]
+        flat = [inside(*piece) for piece in self.shape.level_pieces(slope)]
         for _, first, last in (run for run in self._low_slopes.runs if run.kind < 0 and run.first < run.last):
             is_at_a_turn = any(first <= turn.x <= last for turn in slope.turns)
             if (

@@ -8,17 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from actcli.core.arithmetic.wide import Array
 from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node
 from actcli.curves.breaks import Join, examine_joins
+from actcli.curves.cells import Cells, Question, remoteness, subdivide
 from actcli.curves.crossings import Run
-from actcli.curves.floats import LARGEST, extend_to_infinity
-from actcli.curves.places import Place, at_float, crossings_of, evaluate, floats_around, values_at_turns
-from actcli.curves.signs import Doubts, search_signs
-from actcli.curves.zeros import joins_of, sign_runs
+from actcli.curves.doubts import Doubts
+from actcli.curves.floats import LARGEST, extend_to_infinity, inside, neighbour, within
+from actcli.curves.pieces import Place, at_float
+from actcli.curves.places import crossings_of, evaluate, values_at_turns
+from actcli.curves.signs import search_signs
+from actcli.curves.zeros import pieces_of, sign_runs
 from actcli.rows import Span
 
 _MOST_JOINS = 200  # each may take milliseconds in Arb
+_HARDLY = 1e-10  # of the slope, there or near x = 1
 
 
 class Turn(NamedTuple):
@@ -39,19 +44,18 @@ class Derivative(NamedTuple):
 class Shape:
     def __init__(self, root: Node, span: Span) -> None:
         self.root, self.span = root, span
-        self._joins = joins_of(root, span).nearest(_MOST_JOINS, span)
-        self.join_places, self.join_doubts = self._joins
+        self.pieces = pieces_of(root, span).nearest(_MOST_JOINS)
 
     def tree(self, order: int) -> Node:
         return expression_of(self.root).differentiate(order).root
 
     @cached_property
     def joins(self) -> list[Join]:
-        return [self._from_inside(each) for each in examine_joins(self.root, self.join_places)]
+        return [self._from_inside(each) for each in examine_joins(self.root, self.pieces.joins)]
 
     @cached_property
     def slopes_at_joins(self) -> list[Join]:
-        return [self._from_inside(each) for each in examine_joins(self.tree(1), self.join_places)]
+        return [self._from_inside(each) for each in examine_joins(self.tree(1), self.pieces.joins)]
 
     def _from_inside(self, join: Join) -> Join:
         """At an end of the span, what lies beyond does not count."""
@@ -70,16 +74,49 @@ class Shape:
 
     @cached_property
     def slope(self) -> Derivative:
-        return self._derivative(1)
+        return self.derivative(1, [self.span])
 
     @cached_property
-    def curvature(self) -> Derivative:
-        return self._derivative(2)
+    def slope_cells(self) -> Cells:
+        """Cells on which the slope hardly goes beyond its values at their ends."""
+        usual = 0.0
 
-    def _derivative(self, order: int) -> Derivative:
+        def is_close(cells: Cells) -> Array:
+            nonlocal usual
+            sizes = np.where(abs(cells.sign_left) == 1, np.nan_to_num(abs(cells.y_left), posinf=0), 0)
+            usual = usual or float(np.max(sizes[remoteness(cells.left) < 1], initial=0))
+            close: Array = cells.overshoot <= np.maximum(sizes, usual) * _HARDLY
+            return close
+
+        return subdivide(self.tree(1), [self.span], is_close, self.pieces)
+
+    @property
+    def rough_inflections(self) -> Array:
+        """The edges of those cells at which the slope is higher or lower than on either side."""
+        cells = self.slope_cells
+        with np.errstate(all="ignore"):
+            rises = np.sign(
+                np.where(
+                    abs(cells.y_right - cells.y_left) > 2.0**-40 * abs(cells.y_left),
+                    cells.y_right - cells.y_left,
+                    np.nan,
+                )
+            )
+        at = np.flatnonzero(np.isfinite(rises) & (abs(cells.sign_left) == 1))
+        changes = np.flatnonzero(rises[at[1:]] != rises[at[:-1]])
+        return np.union1d(cells.right[at[changes]], cells.left[at[changes + 1]])
+
+    def level_pieces(self, derivative: Derivative) -> list[Span]:
+        """The stretches from join to join on which a derivative is 0."""
+        joins = np.array([place.x for place in self.pieces.joins])
+        zeros = [run for run in derivative.runs if not run.kind and run.first < run.last]
+        pieces = [piece for run in zeros for piece in pairwise(within(joins, run[1:]).tolist())]
+        return [(low, high) for low, high in pieces if neighbour(low, 1) < high]
+
+    def derivative(self, order: int, stretches: Sequence[Span]) -> Derivative:
         tree = self.tree(order)
-        found = search_signs(tree, self.span, floats_around(self.join_places))
-        every, doubts = sign_runs(tree, found, self._joins), found.doubts | self.join_doubts
+        found = search_signs(tree, stretches, self.pieces)
+        every, doubts = sign_runs(tree, found, self.pieces), found.doubts | self.pieces.doubts
         signed = [
             run for run in every if abs(run.kind) == 1 or (math.isnan(run.kind) and run.first < run.last)
         ]
@@ -88,7 +125,7 @@ class Shape:
         for before, after in pairwise(signed):
             if not before.kind * after.kind < 0 or any(a <= before.last < b for a, b in doubts.unknown):
                 continue
-            between = [each for each in self.join_places if before.last <= each.x <= after.first]
+            between = [each for each in self.pieces.joins if before.last <= each.x <= after.first]
             if not between and math.nextafter(before.last, math.inf) == after.first:
                 crossings.append((before.last, after.first, before.kind))
             elif not gaps.intersection(between):
@@ -100,7 +137,7 @@ class Shape:
     def values(self, order: int, places: Sequence[Place]) -> list[Join]:
         """At the joins and at some places where a derivative is level, in order."""
         joins = self.slopes_at_joins if order else self.joins
-        smooth = [place for place in places if place not in self.join_places]
+        smooth = [place for place in places if place not in self.pieces.joins]
         values = values_at_turns(self.tree(order), smooth)
         every = [*joins, *(Join(place, y, y, y) for place, y in zip(smooth, values, strict=True))]
         return sorted(every, key=lambda each: each.x)
@@ -109,7 +146,7 @@ class Shape:
     def knots(self) -> list[Join]:
         """The values at the ends, joins and turns, and at the edges of where turns are unknown."""
         edges = {x for stretch in self.slope.doubts.unknown for x in stretch}
-        edges -= {*self.span, *(place.x for place in self.join_places)}
+        edges -= {*self.span, *(place.x for place in self.pieces.joins)}
         inner = self.values(0, [*(turn.place for turn in self.slope.turns), *map(at_float, edges)])
         first, last = self.ends(0)
         return [first, *(each for each in inner if each not in (first, last)), last]
@@ -117,8 +154,19 @@ class Shape:
     def defined_between(self, knots: Sequence[Join]) -> list[tuple[Join, Join]]:
         """The neighbours among some knots between which the tree has values."""
         pieces = [(a, b) for a, b in pairwise(knots) if a.x < b.x]
-        inside = evaluate(self.root, [_inside(a.x, b.x) for a, b in pieces])
-        return [piece for piece, y in zip(pieces, inside, strict=True) if not math.isnan(y)]
+        values = evaluate(self.root, [inside(a.x, b.x) for a, b in pieces])
+        return [piece for piece, y in zip(pieces, values, strict=True) if not math.isnan(y)]
+
+    def holds_throughout(self, order: int, stretches: Sequence[Span], question: Question) -> bool:
+        """Whether that can be proved of a derivative."""
+        return not stretches or bool(
+            question(subdivide(self.tree(order), stretches, question, self.pieces)).all()
+        )
+
+    def stays_within(self, order: int, stretch: Span, low: float, high: float) -> bool:
+        return self.holds_throughout(
+            order, [stretch], lambda cells: cells.is_undefined | ((cells.low >= low) & (cells.high <= high))
+        )
 
     def is_known_between(self, start: Join, stop: Join) -> bool:
         return not any(low <= start.x and stop.x <= high for low, high in self.slope.doubts.unknown)
@@ -130,11 +178,3 @@ shape_of = lru_cache(64)(Shape)
 def _place_for(low: float, high: float, joins: Sequence[Place]) -> Place:
     """One that stands for a turn that is anywhere from low to high: 0, a join, or else the middle."""
     return at_float(0.0) if low <= 0 <= high else joins[0] if joins else at_float(low / 2 + high / 2)
-
-
-def _inside(low: float, high: float) -> float:
-    """A point of ordinary size, but no whole number, where x^x would have a value."""
-    middle = low / 2 + high / 2
-    return min(
-        max(0.37, min(low + 0.37 * (abs(low) + 1), middle)), max(high - 0.37 * (abs(high) + 1), middle)
-    )

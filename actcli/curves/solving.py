@@ -4,11 +4,11 @@ import math
 from typing import NamedTuple
 
 from actcli.core.formula.tree import ZERO, Node, node
+from actcli.curves.doubts import Doubts
 from actcli.curves.floats import WHOLE_LINE, extend_to_infinity, neighbour
 from actcli.curves.periods import period_of
 from actcli.curves.places import exactly_at
-from actcli.curves.signs import Doubts
-from actcli.curves.zeros import joins_of, zeros_of
+from actcli.curves.zeros import pieces_of, zeros_of
 from actcli.rows import Span
 
 MOST_SOLUTIONS = 1000
@@ -42,9 +42,9 @@ def solve(root: Node, value: Node, span: Span | None) -> Solutions:
 
 def solve_for_infinity(root: Node, y: float, span: Span | None) -> Solutions:
     """Only a pole that is itself a float can give that."""
-    places, doubts = joins_of(root, span or WHOLE_LINE)
-    found = [Solution(each.x) for each in places if not each.zero_of and exactly_at(root, each)[0] == y]
-    return _first_of(found, doubts)
+    pieces = pieces_of(root, span or WHOLE_LINE)
+    found = [Solution(each.x) for each in pieces.joins if not each.zero_of and exactly_at(root, each)[0] == y]
+    return _first_of(found, pieces.doubts)
 
 
 def _within(gap: Node, span: Span) -> Solutions:

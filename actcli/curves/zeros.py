@@ -13,9 +13,11 @@ from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node, X
 from actcli.curves.cells import slope_of
 from actcli.curves.crossings import Run
+from actcli.curves.doubts import Doubts
 from actcli.curves.floats import LARGEST, WHOLE_LINE, steps_between
-from actcli.curves.places import Place, at_float, crossings_of, exactly_at, floats_around, limit_beside
-from actcli.curves.signs import Doubts, Signs, search_signs, sign_of
+from actcli.curves.pieces import Pieces, Place, at_float
+from actcli.curves.places import crossings_of, exactly_at, limit_beside
+from actcli.curves.signs import Signs, search_signs, sign_of
 from actcli.rows import Span
 
 _MOST_JOINS = 1500  # enough for the solutions that are listed
@@ -27,24 +29,8 @@ class Zeros(NamedTuple):
     doubts: Doubts
 
 
-class Joins(NamedTuple):
-    """Where pieces meet, and any poles and edges of the domain."""
-
-    places: list[Place]
-    doubts: Doubts
-
-    def nearest(self, most: int, span: Span) -> "Joins":
-        """At most so many, the nearest to 0. What lies beyond them is then unknown."""
-        if len(self.places) <= most:
-            return self
-        kept = sorted(sorted(self.places, key=lambda place: abs(place.x))[:most], key=lambda place: place.x)
-        before, after = (span[0], kept[0].floats_beside[0]), (kept[-1].floats_beside[1], span[1])
-        unknown = [before] * (kept[0] != self.places[0]) + [after] * (kept[-1] != self.places[-1])
-        return Joins(kept, self.doubts | Doubts(unknown=tuple(unknown)))
-
-
 @lru_cache(256)
-def joins_of(root: Node, span: Span) -> Joins:
+def pieces_of(root: Node, span: Span) -> Pieces:
     found: dict[tuple[float, float], Place] = {}
     doubts = Doubts()
     for switch in expression_of(root).switches():
@@ -52,21 +38,21 @@ def joins_of(root: Node, span: Span) -> Joins:
         ends = [end for stretch in zeros.stretches for end in stretch if end.x not in span]
         found |= {(place.below, place.above): place for place in (*zeros.points, *ends)}
         doubts |= zeros.doubts
-    return Joins([found[key] for key in sorted(found)], doubts)
+    return Pieces(root, span, [found[key] for key in sorted(found)], doubts)
 
 
 def places_of_joins(root: Node) -> list[float]:
     """The nearest floats to those on the whole line, or to the first of them where they never end."""
-    return [place.x for place in joins_of(root, WHOLE_LINE).places]
+    return [place.x for place in pieces_of(root, WHOLE_LINE).joins]
 
 
-def sign_runs(root: Node, found: Signs, joins: Joins) -> list[Run]:
+def sign_runs(root: Node, found: Signs, pieces: Pieces) -> list[Run]:
     """The stretches of one sign.
 
     A function can be 0 on a whole piece, from join to join, if its slope is too. Any other stretch of zeros
     is only too small to tell from 0, so it becomes one root, or takes the sign beside it.
     """
-    every, ends = found.runs, {*floats_around(joins.places), *found.x[[0, -1]].tolist()}
+    every, ends = found.runs, {*pieces.edges.tolist(), *found.x[[0, -1]].tolist()}
     ends.update(end for stretch in found.doubts.unknown for end in stretch)
     for at, run in enumerate(every):
         if run.kind == 0 and run.first < run.last and not (ends.issuperset(run[1:]) and _is_level(root, run)):
@@ -88,23 +74,23 @@ def _is_level(root: Node, run: Run) -> bool:
 def zeros_of(root: Node, span: Span) -> Zeros:
     if (x := _plain_zero(root)) is not None:
         return Zeros([at_float(x)] if span[0] <= x <= span[1] else [], [], Doubts())
-    joins = joins_of(root, span).nearest(_MOST_JOINS, span)
-    found = search_signs(root, span, floats_around(joins.places))
-    every = sign_runs(root, found, joins)
+    pieces = pieces_of(root, span).nearest(_MOST_JOINS)
+    found = search_signs(root, [span], pieces)
+    every = sign_runs(root, found, pieces)
     # Between two floats only Arb can tell, and only where it is known whether a join lies there.
-    pairs, unknown = _open_pairs(root, found, joins)
+    pairs, unknown = _open_pairs(root, found, pieces)
     points = [at_float(run.first) for run in every if run.kind == 0 and run.first == run.last]
     points += _crossings(root, every, pairs)
     points += _touches(root, found, pairs)
-    points += _at_joins(root, found, joins.places)
-    between = {x: place for place in joins.places if place.zero_of for x in place[1:3]}
+    points += _at_joins(root, found, pieces.joins)
+    between = {x: place for place in pieces.joins if place.zero_of for x in place[1:3]}
     stretches = [
         (_end(root, run.first, between), _end(root, run.last, between))
         for run in every
         if run.kind == 0 and run.first < run.last
     ]
     ends = {end.x for stretch in stretches for end in stretch}
-    doubts = found.doubts | Doubts(unknown=unknown)
+    doubts = found.doubts | pieces.doubts._replace(unknown=unknown)
     return Zeros(
         sorted({each.x: each for each in points if each.x not in ends}.values(), key=lambda each: each.x),
         stretches,
@@ -120,12 +106,12 @@ def _plain_zero(root: Node) -> float | None:
     return 0.0 if root is X else None
 
 
-def _open_pairs(root: Node, found: Signs, joins: Joins) -> tuple[set[float], tuple[Span, ...]]:
+def _open_pairs(root: Node, found: Signs, pieces: Pieces) -> tuple[set[float], tuple[Span, ...]]:
     """The lower floats of neighbours with no join at or between them, and where that is not known."""
     below = found.x[:-1][steps_between(found.x[:-1], found.x[1:]) == 1]
-    below = np.setdiff1d(below, [x for place in joins.places for x in (place.floats_beside[0], place.below)])
+    below = np.setdiff1d(below, [x for place in pieces.joins for x in (place.floats_beside[0], place.below)])
     unknown = []
-    for low, high in joins.doubts.unknown:
+    for low, high in pieces.doubts.unknown:
         if (is_inside := (below >= low) & (below < high)).any():
             below = below[~is_inside]
             unknown.append((low, high))

@@ -80,7 +80,7 @@ def generate_inputs(
     # Where a kernel's exp overflows, turns subnormal, and underflows.
     overflows = np.log([in_format.largest, in_format.smallest_normal, powers[0]])
     edges = [
-        *(place.x for place in found.shape.join_places),
+        *(place.x for place in found.shape.pieces.joins),
         *(turn.x for turn in found.shape.slope.turns[:50]),
         *(span or ()),
     ]

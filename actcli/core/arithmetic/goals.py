@@ -91,9 +91,9 @@ class Sign:
 
     tries_plain = True
 
-    def __init__(self, guesses: bool = False, tries_arb: bool = True) -> None:
+    def __init__(self, guesses: bool = False, is_thorough: bool = True) -> None:
         self._guesses = guesses  # a value under 2^-(2^39) then needs no Arb, and gives ±`GUESSED`
-        self.tries_arb = tries_arb
+        self.is_thorough = is_thorough  # or else it leaves unknown what needs the last route or Arb
 
     def judge(self, y: Real, bound: Part, is_negligible: Part = np.False_) -> Sequence[Part]:
         hi, _ = as_pair(y)
@@ -102,6 +102,6 @@ class Sign:
         return [np.sign(hi) * np.where(is_guess, GUESSED, 1.0), ~is_settled]
 
 
-TRUE_SIGN, LIKELY_SIGN, QUICK_SIGN = Sign(), Sign(guesses=True), Sign(guesses=True, tries_arb=False)
+TRUE_SIGN, LIKELY_SIGN, QUICK_SIGN = Sign(), Sign(guesses=True), Sign(guesses=True, is_thorough=False)
 
 Goal = Within | Rounded

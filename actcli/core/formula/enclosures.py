@@ -1,6 +1,6 @@
 """Lowered trees evaluated on intervals, many cells at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,19 +12,21 @@ from actcli.core.formula.expression import expression_of
 from actcli.core.formula.interval_rules import Enclosure
 from actcli.core.formula.tree import ONE, ZERO, Node, X, is_fractional_power
 
+Sides = Mapping[tuple[Node, ...], Array]  # for two operands that are compared: the sign on each cell, or NaN
+
 
 def steps_of(roots: Sequence[Node]) -> list[Node]:
     return list(dict.fromkeys(each for root in roots for each in expression_of(root).steps))
 
 
 @np.errstate(all="ignore")
-def enclose(roots: Sequence[Node], low: Array, high: Array) -> list[Enclosure]:
+def enclose(roots: Sequence[Node], low: Array, high: Array, sides: Sides | None = None) -> list[Enclosure]:
     """Each tree's enclosure on the cells from `low` to `high`. What the trees share is worked out once."""
     steps, results = steps_of(roots), {X: rules.variable(low, high)}
     last_use = {arg: each for each in steps for arg in each.args}
     for each in steps:
         if each is not X:
-            results[each] = _step(each, [results[arg] for arg in each.args])
+            results[each] = _step(each, [results[arg] for arg in each.args], sides or {})
         for arg in each.args:
             if last_use[arg] is each and arg not in roots:
                 results.pop(arg, None)
@@ -36,7 +38,7 @@ def _for_each_cell(a: Enclosure, shape: tuple[int, ...]) -> Enclosure:
     return Enclosure(low, high, sign, regularity, (logs[0], logs[1]))
 
 
-def _step(each: Node, args: list[Enclosure]) -> Enclosure:
+def _step(each: Node, args: list[Enclosure], sides: Sides) -> Enclosure:
     match each.op, args:
         case "number" | "pi" | "e", _:
             return rules.constant(CONSTANTS.get(each.op, each.value))
@@ -60,6 +62,8 @@ def _step(each: Node, args: list[Enclosure]) -> Enclosure:
             return rules.apply_basic(BASIS[each.value], a)
         case "branch" | "either", [a, b, *pieces]:
             gap = a if each.args[1] is ZERO else rules.add(a, rules.negate(b))
+            if (known := sides.get(each.args[:2])) is not None:
+                gap = gap._replace(sign=np.where(np.isnan(known), gap.sign, known))
             result = rules.branch(gap, pieces, pieces_meet=each.op == "either" or bool(each.value))
             return _as_extreme(each, result, a, b) if each.value else result
         case "within", [function, a]:
@@ -78,6 +82,6 @@ def _as_extreme(each: Node, hull: Enclosure, a: Enclosure, b: Enclosure) -> Encl
     """max is at least each of its operands, min at most each, and max(a, −a) at least 0."""
     left, right, _, _, above = each.args
     if above is not left:
-        return hull._replace(high=np.minimum(a.high, b.high))
+        return hull._replace(high=np.minimum(hull.high, np.minimum(a.high, b.high)))
     is_size = right.op == "neg" and right.args[0] is left
-    return hull._replace(low=a.sizes[0] if is_size else np.maximum(a.low, b.low))
+    return hull._replace(low=np.maximum(hull.low, a.sizes[0] if is_size else np.maximum(a.low, b.low)))

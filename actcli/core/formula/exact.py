@@ -59,7 +59,7 @@ def signs_exactly(steps: Sequence[Node], x: Array) -> Array:
                 value = program.run(point)
                 if balls.is_nan(value) or (sign := balls.sign(value)) is not None:
                     return math.nan if balls.is_nan(value) else float(sign or 0)
-        return 0.0 if _ends(value)[::2] == (0, 0) else UNKNOWN_SIGN
+        return 0.0 if nearest_pair(value)[0] == 0 else UNKNOWN_SIGN
 
     return np.array([sign_at(balls.of_float(point)) for point in x.tolist()])
 
@@ -132,7 +132,7 @@ class Program:
         else:
             sides = Program(topological_order(each.args[0]))
             step = _BESIDE + 4 * argument.rest.rad().fmpq() if argument.rest is not None else _BESIDE
-            left, right = (sides.run(balls.add(argument, Finite(side * step))) for side in (-1, 1))
+            left, right = (sides.run(Finite(argument.rational + side * step)) for side in (-1, 1))
         return balls.common(left, right, otherwise=slope)
 
 

@@ -66,7 +66,7 @@ def _result(ends: Bounds, sign: Values, regularity: Values, logs: Callable[[], B
     high: Values = np.where(sign <= 0, np.fmin(ends[1], 0), np.fmin(ends[1], np.inf))
     sign = np.where(low > 0, 1.0, np.where(high < 0, -1.0, sign))
     least, greatest = Enclosure(low, high, sign, regularity).sizes
-    is_small = np.where(np.isnan(sign), greatest, least) < 1 / _EXTREME
+    is_small = (greatest < 1 / _EXTREME) | ((least < 1 / _EXTREME) & ~np.isnan(sign))
     if not ((greatest > _EXTREME) | (is_small & (sign != 0))).any():
         return Enclosure(low, high, sign, regularity)
     floor, ceiling = logs()

@@ -13,10 +13,10 @@ from actcli.curves.moments import Normal
 from actcli.curves.properties import Properties
 from actcli.curves.recognition import find_in_catalogue
 from actcli.curves.reports.catalogue import settings_text
-from actcli.curves.reports.doubts import rests_on_samples
 from actcli.curves.reports.figures import UNKNOWN, Figures, footnotes
 from actcli.curves.reports.formula_text import derivative_of, formula_of
 from actcli.curves.reports.plots import View, function_chart
+from actcli.curves.reports.sampled import rests_on_samples
 from actcli.phrases import intervals, number
 from actcli.report import Chart, Report, columns_of
 from actcli.rows import Span

@@ -8,8 +8,8 @@ from actcli.curves.comparison import difference, largest_gap, nanoseconds_per_va
 from actcli.curves.moments import STANDARD
 from actcli.curves.outline import outline_of
 from actcli.curves.properties import Properties
-from actcli.curves.reports.doubts import rests_on_samples
 from actcli.curves.reports.figures import UNKNOWN, Figures, footnotes
+from actcli.curves.reports.sampled import rests_on_samples
 from actcli.phrases import derivative_name, number, printed_name
 from actcli.report import Chart, Panel, Report, Series, columns_of, drawable
 from actcli.rows import Span

@@ -113,7 +113,7 @@ class Figures:
             + ("no slope" if math.isnan(slope.at) else f"slope {number(slope.at)}")
             for value, slope in self.properties.corners
         }
-        return self._listed(texts, self.properties.shape.join_doubts.unknown)
+        return self._listed(texts, self.properties.shape.pieces.doubts.unknown)
 
     def _saturation(self) -> str:
         if (stretches := self.properties.saturation) is None:

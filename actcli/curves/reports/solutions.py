@@ -7,7 +7,7 @@ from actcli.core.activation import Activation
 from actcli.core.equation import Equation, as_decimal, with_decimal_parameters
 from actcli.core.formula.expression import Expression
 from actcli.core.formula.tree import Node, number
-from actcli.curves.reports.doubts import rests_on_samples
+from actcli.curves.reports.sampled import rests_on_samples
 from actcli.curves.solving import Solutions, solve, solve_for_infinity
 from actcli.errors import ActError, InputError, quote
 from actcli.phrases import derivative_name, intervals
