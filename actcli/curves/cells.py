@@ -85,7 +85,12 @@ def slope_of(root: Node) -> Node | None:
 
 @np.errstate(all="ignore")
 def subdivide(
-    root: Node, stretches: Sequence[Span], question: Question, pieces: Pieces, edges: Array = EVERY_SCALE
+    root: Node,
+    stretches: Sequence[Span],
+    question: Question,
+    pieces: Pieces,
+    edges: Array = EVERY_SCALE,
+    is_brief: bool = False,
 ) -> Cells:
     """Cells that cover some sorted stretches, in order. They start cut at `edges` and around each join.
 
@@ -94,19 +99,16 @@ def subdivide(
     """
     roots = [root, *filter(None, [slope_of(root)])]
     left, right = _first_cells(stretches, np.append(edges, pieces.edges))
-    effort, size = _effort(root, stretches), len(steps_of(roots))
-    done, work = list[Cells](), 0
+    effort, size = 1.0 if is_brief else _effort(root, stretches), len(steps_of(roots))
+    done, work_left = list[Cells](), 0 if is_brief else _WORK * max(effort, 1)
     while True:
         cells, at_left, at_right = _examine(roots, left, right, pieces)
         is_open = ~question(cells) & ~cells.is_narrowest
-        is_open &= _is_hopeful(cells, question(at_left), question(at_right), is_first=not done) | _stands_out(
-            cells
-        )
-        work += (len(left) + _ROUND) * size
-        chosen = np.flatnonzero(is_open & (work < _WORK * max(effort, 1) or len(done) < _FEWEST_ROUNDS))
-        chosen = np.sort(
-            chosen[np.argsort(remoteness(left[chosen]), kind="stable")[: int(_MOST_SPLIT * effort)]]
-        )
+        is_hopeful = _is_hopeful(cells, question(at_left), question(at_right), is_first=not done)
+        work_left -= (len(left) + _ROUND) * size
+        most = int(_MOST_SPLIT * effort) if work_left > 0 or len(done) < _FEWEST_ROUNDS else 0
+        chosen = np.flatnonzero(is_open & (is_hopeful | _stands_out(cells)))
+        chosen = np.sort(chosen[np.argsort(remoteness(left[chosen]), kind="stable")[:most]])
         done.append(cells.take(np.delete(np.arange(len(left)), chosen)))
         if not chosen.size:
             every = Cells(*map(np.concatenate, zip(*done, strict=True)))

@@ -9,11 +9,10 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.precision import BLOCK
 from actcli.core.formula.tree import Node, node
+from actcli.curves.greatest import greatest_value
 from actcli.curves.places import evaluate
 from actcli.curves.shape import shape_of
 from actcli.rows import Span
-
-_SAME = 1e-11  # gaps that differ by less than this share are as large as each other
 
 
 class Gap(NamedTuple):
@@ -28,21 +27,18 @@ def difference(function: Activation, baseline: Activation) -> Node:
 
 
 def largest_gap(function: Activation, baseline: Activation, span: Span) -> Gap:
-    """The greatest |f − g| on a span. It is at a turn, a join or an end, or is a limit beside a join."""
+    """The greatest |f − g| on a span."""
     if function.expression.root is baseline.expression.root:
         return Gap(0.0)
-    shape = shape_of(root := difference(function, baseline), span)
-    sizes = [(abs(y), knot.x) for knot in shape.knots for y in knot[1:] if not math.isnan(y)]
-    if span[0] <= 0 <= span[1] and math.isfinite(at_zero := abs(float(evaluate(root, [0.0])[0]))):
-        sizes.append((at_zero, 0.0))
-    size, doubts = max(sizes, default=(math.nan,))[0], shape.slope.doubts
-    if math.isnan(size) or not all(shape.stays_within(0, each, -size, size) for each in doubts.unknown):
+    value, reached, _, sampled = greatest_value(shape_of(root := difference(function, baseline), span))
+    if math.isnan(value):
         return Gap(math.nan)
-    places = [x for each, x in sizes if each >= size * (1 - _SAME)]
+    places = [x for x, _ in reached]
+    if span[0] < 0 < span[1] and abs(evaluate(root, [0.0])[0]) == abs(value):  # as on a level stretch
+        places.append(0.0)
     x = min(places, key=lambda x: (abs(x), -x))
-    is_mirrored = x != 0 and any(math.isclose(other, -x, rel_tol=_SAME) for other in places)
-    sampled = tuple(each for each in doubts.sampled if not shape.stays_within(0, each, -size, size))
-    return Gap(size, abs(x) if is_mirrored else x, is_mirrored, sampled)
+    is_mirrored = x != 0 and any(math.isclose(other, -x, rel_tol=1e-12) for other in places)
+    return Gap(abs(value), abs(x) if is_mirrored else x, is_mirrored, sampled)
 
 
 @np.errstate(all="ignore")

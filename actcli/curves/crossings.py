@@ -11,7 +11,7 @@ from actcli.curves.floats import cut, steps_between
 Classify = Callable[[Array], Array]  # gives each x a class, such as a sign. NaN is a class too.
 
 _ROUNDS = 4  # two points may have several changes between them, as from − through 0 to +
-_BATCH = 256  # so many points take hardly longer than one
+BATCH = 256  # so many points take hardly longer than one
 
 
 def _same(a: Array, b: Array) -> Array:
@@ -27,7 +27,7 @@ class Run(NamedTuple):
     last: float
 
 
-def refine(classify: Classify, x: Array, classes: Array, batch: int = _BATCH) -> tuple[Array, Array]:
+def refine(classify: Classify, x: Array, classes: Array, batch: int = BATCH) -> tuple[Array, Array]:
     """Add to sorted points until the class changes only between neighbouring floats. Gives both.
 
     Where they reach across 0, that must be one of them.

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cache
-from itertools import count
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -11,19 +11,23 @@ import numpy as np
 from actcli.core.arithmetic.goals import Within
 from actcli.core.arithmetic.wide import Array
 from actcli.core.evaluation import settle
+from actcli.core.formula.enclosures import enclose
 from actcli.core.formula.expression import expression_of
-from actcli.core.formula.tree import ZERO, Node, X, node, number, substitute
+from actcli.core.formula.tree import Node, X, node, number, substitute
+from actcli.curves.breaks import examine_joins
+from actcli.curves.cells import count_waves
 from actcli.curves.floats import WHOLE_LINE, inside, steps_between, within
 from actcli.curves.shape import Shape, shape_of
 from actcli.curves.signs import sign_of
 
 _REACH = 37.5  # standard deviations, past which the density underflows
+_BULK = (-5.0, 5.0)  # where every wave counts
 _FIRST_EDGES = np.sinh(np.linspace(-4.3, 4.3, 87))
 _AIM, _ACCEPTED = 1e-12, 1e-10  # the error of the coarser rule, for the size of the integrand
-_MOST_ROUNDS, _MOST_PANELS = 50, 20_000
+_MOST_ROUNDS, _MOST_PANELS, _MOST_JOINS = 50, 20_000, 2000
 _DIGITS = 14  # of the integrand's size; the rest is the sum's own rounding
-_NEARLY_CONSTANT = 1e-3  # a spread under this share of the mean is measured from the middle value
-_NODE_VALUES = Within(2.0**-47, floor=2.0**-1000)
+_NEARLY_CONSTANT = 1e-3  # a spread under this share of the mean is measured from a value near the middle
+_NODE_VALUES = Within(2.0**-47, floor=2.0**-960)
 
 
 class Normal(NamedTuple):
@@ -64,20 +68,33 @@ def moments_of(root: Node, normal: Normal) -> Moments:
     if normal != STANDARD:  # z stays the variable, since a float x could not follow a tiny deviation
         x = node("add", number(normal.mean), node("mul", number(normal.deviation), X))
         root, slope = substitute(root, {}, x), substitute(slope, {}, x)
-    shape = shape_of(root, (-_REACH, _REACH) if expression_of(root).angles else WHOLE_LINE)
-    if shape.pieces.doubts.unknown or any(each.is_pole and abs(each.x) < _REACH for each in shape.joins):
+    has_waves = bool(expression_of(root).angles)
+    if count_waves(root, [_BULK])[0] > _MOST_PANELS:
+        return Moments()
+    shape = shape_of(root, (-_REACH, _REACH), _MOST_JOINS) if has_waves else shape_of(root, WHOLE_LINE)
+    if shape.pieces.doubts.unknown or _has_a_pole(shape):
         return Moments()
     mean, mean_size, root_mean_square, deviation = _integrate(root, shape)
     if mean is None:
         return Moments()
     if deviation is not None and deviation < abs(mean) * _NEARLY_CONSTANT:
-        deviation = _integrate(node("sub", root, substitute(root, {}, ZERO)), shape).deviation
+        deviation = _integrate(
+            node("sub", root, substitute(root, {}, number(inside(-1, 1)))), shape
+        ).deviation
     variance, square_slope = (
         None if size is None else _rounded(size * size)
         for size in (deviation, _integrate(slope, shape).root_mean_square)
     )
     return Moments(
         _rounded(mean, mean_size), abs(mean) < 0.01 * mean_size, root_mean_square, variance, square_slope
+    )
+
+
+def _has_a_pole(shape: Shape) -> bool:
+    joins = [place for place in shape.pieces.joins if abs(place.x) < _REACH]
+    (beside,) = enclose([shape.root], *np.array([place.floats_beside for place in joins]).reshape(-1, 2).T)
+    return any(
+        examine_joins(shape.root, [place])[0].is_pole for place in compress(joins, beside.sizes[1] == np.inf)
     )
 
 

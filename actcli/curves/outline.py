@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.arithmetic.wide import Array
+from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node
 from actcli.curves.breaks import Join, examine_joins
 from actcli.curves.cells import Cells, subdivide
-from actcli.curves.floats import EVERY_SCALE, within
+from actcli.curves.floats import EVERY_SCALE, WHOLE_LINE, within
 from actcli.curves.pieces import Pieces
 from actcli.curves.places import evaluate
 from actcli.curves.zeros import pieces_of
@@ -29,12 +30,17 @@ class Outline(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def outline_of(root: Node, span: Span, y_span: Span | None = None, log_y: bool = False) -> Outline:
-    pieces = pieces_of(root, span).nearest(_MOST_JOINS)
-    breaks = [each for each in examine_joins(root, pieces.joins) if each.is_break]
+def outline_of(
+    function: Node, order: int, span: Span, y_span: Span | None = None, log_y: bool = False
+) -> Outline:
+    """That of a lowered tree's derivative of some order."""
+    root, has_waves = expression_of(function).differentiate(order).root, expression_of(function).angles
+    pieces = pieces_of(function, span if has_waves else WHOLE_LINE).nearest(_MOST_JOINS)
+    joins = [place for place in pieces.joins if span[0] <= place.x <= span[1]]
+    breaks = [each for each in examine_joins(root, joins) if each.is_break]
     poles = [(each.x, _NEAR_A_POLE * (span[1] - span[0])) for each in breaks if each.is_pole]
     # On a log scale, a height of 1e-324 just beside a corner would stretch the axis.
-    at_joins = np.array([each.x for each in pieces.joins]) if log_y else pieces.edges
+    at_joins = np.array([each.x for each in joins]) if log_y else pieces.edges
     near_poles = [at + side * steps for at, steps in poles for side in (-1, 1)]
     grid = np.linspace(*span, _STEPS + 1)
     x = within(np.concatenate([grid, at_joins, *near_poles]), span)
@@ -44,7 +50,7 @@ def outline_of(root: Node, span: Span, y_span: Span | None = None, log_y: bool =
     for at, steps in poles:
         y[abs(x - at) < steps[0] / 2] = np.nan
     y[np.isin(x, [each.x for each in breaks]) | ~np.isfinite(y)] = np.nan
-    return Outline(x[order := np.argsort(x)], y[order], breaks)
+    return Outline(x[in_order := np.argsort(x)], y[in_order], breaks)
 
 
 def _usual_heights(y: Array, y_span: Span | None) -> Span:

@@ -11,7 +11,7 @@ from actcli.core.evaluation import settle
 from actcli.core.formula.enclosures import Sides
 from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node, X, node
-from actcli.curves.doubts import Doubts
+from actcli.curves.doubts import Doubts, united, without
 from actcli.curves.floats import inside, neighbour
 from actcli.rows import Span
 
@@ -60,10 +60,9 @@ class Pieces:
     @cached_property
     def _stretches(self) -> tuple[Array, Array]:
         """The first and last float of each stretch that is known to hold no join."""
-        gaps = sorted([*(place.floats_beside for place in self.joins), *self.doubts.unknown])
-        firsts = np.maximum.accumulate([self._span[0], *(high for _, high in gaps)])
-        lasts = np.array([*(low for low, _ in gaps), self._span[1]])
-        return firsts[firsts < lasts], lasts[firsts < lasts]
+        gaps = united([*(place.floats_beside for place in self.joins), *self.doubts.unknown])
+        firsts, lasts = np.array(without([self._span], gaps)).reshape(-1, 2).T
+        return firsts, lasts
 
     @cached_property
     def insides(self) -> Array:

@@ -14,6 +14,7 @@ from actcli.core.evaluation import FACTOR, settle
 from actcli.core.formula.enclosures import enclose
 from actcli.core.formula.interval_rules import CONTINUOUS, UNDEFINED
 from actcli.core.formula.tree import TWO, Node, X, fold, node, rebuild, substitute
+from actcli.curves.cells import slope_of
 from actcli.curves.floats import neighbour
 from actcli.curves.pieces import Place
 from actcli.curves.signs import sign_of
@@ -21,7 +22,7 @@ from actcli.curves.signs import sign_of
 if TYPE_CHECKING:
     from actcli.core.formula.balls import Finite
 
-_STEADY = 2.0**-36  # a tree that moves by less than this share of its size between two floats needs no Arb
+_STEADY = 2.0**-54  # a tree that moves by less than this share of its size between two floats needs no Arb
 
 
 def crossings_of(root: Node, below: Array, above: Array, signs_below: Array) -> list[Place]:
@@ -63,8 +64,13 @@ def values_at_turns(root: Node, places: Sequence[Place]) -> list[float]:
     if not places:
         return []
     x, below, above = np.array([place[:3] for place in places]).T
-    y, (found,) = evaluate(root, x), enclose([root], below, above)
-    is_steady = (found.regularity == CONTINUOUS) & (found.high < found.low + abs(y) * _STEADY)
+    y, is_steady = evaluate(root, x), np.zeros(len(x), bool)
+    if slope := slope_of(root):
+        value, rise = enclose([root, slope], below, above)
+        with np.errstate(all="ignore"):
+            is_steady = (value.regularity == CONTINUOUS) & (
+                rise.sizes[1] * (above - below) < abs(y) * _STEADY
+            )
     return [
         value if steady or not place.zero_of else exactly_at(root, place)[0]
         for place, value, steady in zip(places, y.tolist(), is_steady.tolist(), strict=True)
@@ -74,12 +80,11 @@ def values_at_turns(root: Node, places: Sequence[Place]) -> list[float]:
 @lru_cache(8192)
 def limit_beside(root: Node, place: Place, side: int) -> float:
     """NaN where the tree is undefined on that side, or has no limit that can be found."""
-    if not place.zero_of:  # most joins are between pieces that each go on smoothly, which needs no Arb
-        beside = neighbour(place.x, side)
-        piece = _piece_at(root, beside)
-        (found,) = enclose([piece], *np.sort([[place.x], [beside]], axis=0))
-        if found.regularity in (CONTINUOUS, UNDEFINED):
-            return float(evaluate(piece, [place.x])[0])
+    beside = place.floats_beside[side > 0]
+    piece, ends = _piece_at(root, beside), np.array([min(place.below, beside), max(place.above, beside)])
+    # Most joins are between pieces that each go on smoothly, which needs no series.
+    if enclose([piece], ends[:1], ends[1:])[0].regularity in (CONTINUOUS, UNDEFINED):
+        return exactly_at(piece, place)[0]
     from actcli.core.formula import points
 
     return points.limit_beside(root, point, side) if (point := located(place)) else math.nan

@@ -19,11 +19,11 @@ from actcli.curves.breaks import Join
 from actcli.curves.crossings import Run, refine, runs
 from actcli.curves.doubts import Doubts
 from actcli.curves.floats import EVERY_SCALE, WHOLE_LINE, extend_to_infinity, inside, within
+from actcli.curves.greatest import Greatest, greatest_slope
 from actcli.curves.periods import period_of
 from actcli.curves.pieces import floats_around
 from actcli.curves.shape import shape_of
 from actcli.curves.signs import Signs, search_signs
-from actcli.curves.steepness import Steepest, steepest_of
 from actcli.errors import UnsettledWarning
 from actcli.rows import Span
 
@@ -69,6 +69,10 @@ def _has_value(knot: Join) -> bool:
     return math.isfinite(knot.at) and not knot.is_pole
 
 
+def _lies_in(stretches: Iterable[Span], start: Join, stop: Join) -> bool:
+    return any(low <= start.x and stop.x <= high for low, high in stretches)
+
+
 class Properties:
     """On a span, or else on the whole line. For a function that repeats, two periods stand for that."""
 
@@ -79,7 +83,7 @@ class Properties:
 
     @cached_property
     def doubts(self) -> Doubts:
-        found = self.shape.slope.doubts | self._steepest.doubts
+        found = self.shape.slope.doubts | Doubts(self._steepest.sampled)
         return found | self._low_slopes.doubts if self._low_slopes and self.saturation is not None else found
 
     @cached_property
@@ -87,7 +91,7 @@ class Properties:
         """At −∞ and ∞, or at the span's ends from within."""
         if self.period:
             return list(self.function.evaluate(np.array([-np.inf, np.inf])).tolist())
-        first, last = self.shape.ends(0)
+        first, last = self.shape.ends
         return [first.right, last.left]
 
     def _is_in_first_period(self, x: float) -> bool:
@@ -122,10 +126,8 @@ class Properties:
     @cached_property
     def domain(self) -> list[Interval] | None:
         """For a function that repeats and has gaps, that within its first period."""
-        shape, (first, last) = self.shape, self.shape.ends(0)
-        if not shape.holds_throughout(
-            0, shape.pieces.doubts.unknown, lambda cells: cells.regularity >= DEFINED
-        ):
+        shape, (first, last) = self.shape, self.shape.ends
+        if shape.unproved(0, shape.pieces.doubts.unknown, lambda cells: cells.regularity >= DEFINED):
             return None
         knots = [first, *shape.joins, last]
         points = [
@@ -153,34 +155,31 @@ class Properties:
         """Between its knots the function is continuous and monotone, so the ends tell all."""
         shape = self.shape
         parts = [Interval(each.at, each.at, True, True) for each in shape.knots if _has_value(each)]
+        unknown = shape.slope.doubts.unknown
+        broken = shape.unproved(0, unknown, lambda cells: cells.regularity == CONTINUOUS)
         for start, stop in self._pieces:
             low, high = sorted([start.right, stop.left])
-            is_known, is_flat = shape.is_known_between(start, stop), low == high and math.isfinite(low)
-            if is_known and (math.isnan(low) or math.isnan(high)):
+            if (math.isnan(low) or math.isnan(high)) and not _lies_in(unknown, start, stop):
                 return None
-            if is_known or (low < high and self._is_continuous((start.x, stop.x))):
-                parts.append(Interval(low, high, is_flat, is_flat))
+            if (is_flat := low == high and math.isfinite(low)) or low < high:
+                parts += [] if _lies_in(broken, start, stop) else [Interval(low, high, is_flat, is_flat)]
         found = _unite(parts)
         if self.period and self.period.drifts:  # the same values come again, higher and lower without end
             return [Interval(-math.inf, math.inf)] if len(found) == 1 else None
-        is_whole = all(
-            any(shape.stays_within(0, stretch, *part[:2]) for part in found)
-            for stretch in shape.slope.doubts.unknown
-        )
-        return found if is_whole else None
-
-    def _is_continuous(self, stretch: Span) -> bool:
-        return self.shape.holds_throughout(0, [stretch], lambda cells: cells.regularity == CONTINUOUS)
+        for part in found:  # where the turns are unknown, it must add nothing
+            unknown = tuple(shape.may_leave(0, unknown, part.low, part.high))
+        return None if unknown else found
 
     @cached_property
-    def _steepest(self) -> Steepest:
-        return steepest_of(self.shape)
+    def _steepest(self) -> Greatest:
+        return greatest_slope(self.shape)
 
     @property
     def steepest(self) -> tuple[float, float | None] | None:
         """The slope of greatest size, and its place if that is a single point."""
-        slope, places, _ = self._steepest
-        return None if math.isnan(slope) else (slope, next(filter(self._is_in_first_period, places), None))
+        slope, reached, is_on_a_stretch, _ = self._steepest
+        places = [x for x, y in reached if (y < 0) == (slope < 0) and self._is_in_first_period(x)]
+        return None if math.isnan(slope) else (slope, places[0] if places and not is_on_a_stretch else None)
 
     @cached_property
     def monotone(self) -> bool | None:

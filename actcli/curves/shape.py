@@ -3,18 +3,20 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from actcli.core.arithmetic.goals import LIKELY_SIGN
 from actcli.core.arithmetic.wide import Array
+from actcli.core.evaluation import settle
 from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node
 from actcli.curves.breaks import Join, examine_joins
 from actcli.curves.cells import Cells, Question, remoteness, subdivide
 from actcli.curves.crossings import Run
-from actcli.curves.doubts import Doubts
+from actcli.curves.doubts import Doubts, without
 from actcli.curves.floats import LARGEST, extend_to_infinity, inside, neighbour, within
 from actcli.curves.pieces import Place, at_float
 from actcli.curves.places import crossings_of, evaluate, values_at_turns
@@ -23,6 +25,7 @@ from actcli.curves.zeros import pieces_of, sign_runs
 from actcli.rows import Span
 
 _MOST_JOINS = 200  # each may take milliseconds in Arb
+_JOINS_OF_TOO_MANY = 24  # where some are unknown anyway
 _HARDLY = 1e-10  # of the slope, there or near x = 1
 
 
@@ -42,9 +45,10 @@ class Derivative(NamedTuple):
 
 
 class Shape:
-    def __init__(self, root: Node, span: Span) -> None:
+    def __init__(self, root: Node, span: Span, most_joins: int = _MOST_JOINS) -> None:
         self.root, self.span = root, span
-        self.pieces = pieces_of(root, span).nearest(_MOST_JOINS)
+        pieces = pieces_of(root, span)
+        self.pieces = pieces.nearest(_JOINS_OF_TOO_MANY if pieces.doubts.unknown else most_joins)
 
     def tree(self, order: int) -> Node:
         return expression_of(self.root).differentiate(order).root
@@ -63,9 +67,17 @@ class Shape:
             return join
         return join._replace(left=math.nan) if join.x == self.span[0] else join._replace(right=math.nan)
 
-    def ends(self, order: int) -> list[Join]:
+    @cached_property
+    def ends(self) -> list[Join]:
         """The values at the span's ends, or the limits where it has no end."""
-        joins = {each.x: each for each in (self.slopes_at_joins if order else self.joins)}
+        return self._at_ends(0, self.joins)
+
+    @cached_property
+    def slopes_at_ends(self) -> list[Join]:
+        return self._at_ends(1, self.slopes_at_joins)
+
+    def _at_ends(self, order: int, at_joins: Sequence[Join]) -> list[Join]:
+        joins = {each.x: each for each in at_joins}
         values = evaluate(self.tree(order), list(map(extend_to_infinity, self.span))).tolist()
         return [
             joins.get(x) or Join(at_float(x), y, math.nan if abs(x) == LARGEST else y, y)
@@ -115,6 +127,8 @@ class Shape:
 
     def derivative(self, order: int, stretches: Sequence[Span]) -> Derivative:
         tree = self.tree(order)
+        if not (stretches := without(stretches, self.pieces.doubts.unknown)):
+            return Derivative([], [], self.pieces.doubts)
         found = search_signs(tree, stretches, self.pieces)
         every, doubts = sign_runs(tree, found, self.pieces), found.doubts | self.pieces.doubts
         signed = [
@@ -148,28 +162,28 @@ class Shape:
         edges = {x for stretch in self.slope.doubts.unknown for x in stretch}
         edges -= {*self.span, *(place.x for place in self.pieces.joins)}
         inner = self.values(0, [*(turn.place for turn in self.slope.turns), *map(at_float, edges)])
-        first, last = self.ends(0)
+        first, last = self.ends
         return [first, *(each for each in inner if each not in (first, last)), last]
 
     def defined_between(self, knots: Sequence[Join]) -> list[tuple[Join, Join]]:
         """The neighbours among some knots between which the tree has values."""
         pieces = [(a, b) for a, b in pairwise(knots) if a.x < b.x]
-        values = evaluate(self.root, [inside(a.x, b.x) for a, b in pieces])
-        return [piece for piece, y in zip(pieces, values, strict=True) if not math.isnan(y)]
+        (signs,) = settle(self.root, [np.array([inside(a.x, b.x) for a, b in pieces])], LIKELY_SIGN)
+        return list(compress(pieces, ~np.isnan(signs)))
 
-    def holds_throughout(self, order: int, stretches: Sequence[Span], question: Question) -> bool:
-        """Whether that can be proved of a derivative."""
-        return not stretches or bool(
-            question(subdivide(self.tree(order), stretches, question, self.pieces)).all()
+    def unproved(self, order: int, stretches: Sequence[Span], question: Question) -> list[Span]:
+        """Those of some sorted stretches on which a brief search cannot prove something of a derivative."""
+        if not stretches:
+            return []
+        cells = subdivide(self.tree(order), stretches, question, self.pieces, is_brief=True)
+        failures = cells.left[~question(cells)]
+        return [(low, high) for low, high in stretches if ((failures >= low) & (failures < high)).any()]
+
+    def may_leave(self, order: int, stretches: Sequence[Span], low: float, high: float) -> list[Span]:
+        """Those on which a derivative is not proved to stay from low to high."""
+        return self.unproved(
+            order, stretches, lambda cells: cells.is_undefined | ((cells.low >= low) & (cells.high <= high))
         )
-
-    def stays_within(self, order: int, stretch: Span, low: float, high: float) -> bool:
-        return self.holds_throughout(
-            order, [stretch], lambda cells: cells.is_undefined | ((cells.low >= low) & (cells.high <= high))
-        )
-
-    def is_known_between(self, start: Join, stop: Join) -> bool:
-        return not any(low <= start.x and stop.x <= high for low, high in self.slope.doubts.unknown)
 
 
 shape_of = lru_cache(64)(Shape)

@@ -16,9 +16,10 @@ import numpy as np
 from actcli.core.arithmetic.goals import LIKELY_SIGN, TRUE_SIGN, UNKNOWN_SIGN, Sign
 from actcli.core.arithmetic.wide import Array
 from actcli.core.evaluation import settle
+from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node
 from actcli.curves.cells import FAR, Cells, count_waves, slope_of, stretches_of, subdivide
-from actcli.curves.crossings import Run, refine, runs
+from actcli.curves.crossings import BATCH, Classify, Run, refine, runs
 from actcli.curves.doubts import Doubts
 from actcli.curves.floats import neighbour, steps_between, within
 from actcli.curves.pieces import Pieces
@@ -26,6 +27,7 @@ from actcli.curves.sampling import EVEN_SAMPLES, sampled_signs, samples_of, with
 from actcli.rows import Span
 
 _DERIVATIVES = 2  # that may take over an open stretch in turn
+_MOST_STEPS = 120  # of a tree whose slope may do so
 _FAINT = math.log(1e-290)
 _BATCH_FOR_ARB = 8
 
@@ -76,10 +78,13 @@ def search_signs(
     for stretch in (*((before[1], after[0]) for before, after in pairwise(stretches)), *doubts.unknown):
         x, signs = _with_a_gap(x, signs, stretch)
     classify = partial(sign_of, root)
-    return Signs(
-        *(refine(classify, x, signs, _BATCH_FOR_ARB) if doubts.sampled else refine(classify, x, signs)),
-        doubts,
-    )
+    x, signs = _with_neighbours_of_zeros(classify, x, signs)
+    _fill_vanished_ends(x, signs)
+    changes = x[:-1][
+        (signs[1:] * signs[:-1] <= 0) & (signs[1:] != signs[:-1]) & (steps_between(x[:-1], x[1:]) > 1)
+    ]
+    may_need_arb = any(((changes >= low) & (changes < high)).any() for low, high in doubts.sampled)
+    return Signs(*refine(classify, x, signs, _BATCH_FOR_ARB if may_need_arb else BATCH), doubts)
 
 
 def _proved_signs(cells: Cells) -> tuple[Array, Array]:
@@ -100,10 +105,10 @@ def _deciding_ends(cells: Cells, is_decided: Array) -> Array:
 def _follow_up(root: Node, cells: Cells, pieces: Pieces, derivatives: int) -> tuple[Array, Doubts]:
     """For the open cells: points between which the tree is monotone, and what stays in doubt."""
     knots, for_the_slope, doubts = [np.empty(0)], [], Doubts()
-    slope, stretches = slope_of(root) if derivatives else None, stretches_of(cells)
-    for (stretch, at), has_waves in zip(
-        stretches, count_waves(root, [each for each, _ in stretches]) >= 1, strict=True
-    ):
+    may_go_on = derivatives and len(expression_of(root).steps) <= _MOST_STEPS
+    slope, stretches = slope_of(root) if may_go_on else None, stretches_of(cells)
+    waves = count_waves(root, [stretch for stretch, _ in stretches])
+    for (stretch, at), has_waves in zip(stretches, waves >= 1, strict=True):
         some = cells.take(at)
         if steps_between(some.left[:1], some.right[-1:])[0] <= EVEN_SAMPLES:
             knots.append(samples_of(stretch))
@@ -111,7 +116,7 @@ def _follow_up(root: Node, cells: Cells, pieces: Pieces, derivatives: int) -> tu
             doubts |= Doubts(unknown=(stretch,))
         elif (some.log_size < _FAINT).all():
             doubts |= Doubts(faint=(stretch,))
-        elif slope is None or has_waves or max(map(abs, stretch)) > FAR:  # a tail cancels in its slope too
+        elif slope is None or has_waves or _cancels_in_its_slope_too(some):
             doubts |= Doubts(sampled=(stretch,))
         else:
             for_the_slope.append(stretch)
@@ -120,6 +125,12 @@ def _follow_up(root: Node, cells: Cells, pieces: Pieces, derivatives: int) -> tu
         knots.append(np.ravel([run[1:] for run in found.runs if not math.isnan(run.kind)]))
         doubts |= Doubts(sampled=(*found.doubts.sampled, *found.doubts.faint, *found.doubts.unknown))
     return np.concatenate(knots), doubts
+
+
+def _cancels_in_its_slope_too(cells: Cells) -> bool:
+    """As a tail does, or an identity, which has no sign anywhere on a wide stretch."""
+    low, high = float(cells.left[0]), float(cells.right[-1])
+    return max(-low, high) > FAR or (high - low > 1 and not (abs(cells.sign_left[1:]) == 1).any())
 
 
 def _settle_knots(root: Node, x: Array, signs: Array, knots: Array) -> tuple[Span, ...]:
@@ -132,6 +143,29 @@ def _settle_knots(root: Node, x: Array, signs: Array, knots: Array) -> tuple[Spa
     return tuple(
         zip(x[np.maximum(at - 1, 0)].tolist(), x[np.minimum(at + 1, len(x) - 1)].tolist(), strict=True)
     )
+
+
+def _with_neighbours_of_zeros(classify: Classify, x: Array, signs: Array) -> tuple[Array, Array]:
+    """Most zeros are single floats. Bisecting toward one would take many steps where terms cancel."""
+    is_zero = signs == 0
+    before, after = is_zero[1:] & ~is_zero[:-1], is_zero[:-1] & ~is_zero[1:]
+    beside = np.r_[np.nextafter(x[1:], -np.inf)[before], np.nextafter(x[:-1], np.inf)[after]]
+    if not (beside := np.setdiff1d(beside, x)).size:
+        return x, signs
+    at = np.searchsorted(x, beside)
+    return np.insert(x, at, beside), np.insert(signs, at, classify(beside))
+
+
+def _fill_vanished_ends(x: Array, signs: Array) -> None:
+    """Zeros that run on to an end, and begin at no join, are only too small to tell. They are not pursued."""
+    for along, ordered in ((x, signs), (-x[::-1], signs[::-1])):
+        others = np.flatnonzero(ordered != 0)
+        if (
+            others.size
+            and (last := others[-1]) < len(x) - 2
+            and steps_between(along[last:-1], along[last + 1 :])[0] > 1
+        ):
+            ordered[last + 1 :] = ordered[last]
 
 
 def _with_a_gap(x: Array, signs: Array, stretch: Span) -> tuple[Array, Array]:

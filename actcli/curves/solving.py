@@ -3,16 +3,22 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from actcli.core.arithmetic.goals import QUICK_SIGN
+from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import ZERO, Node, node
 from actcli.curves.doubts import Doubts
 from actcli.curves.floats import WHOLE_LINE, extend_to_infinity, neighbour
 from actcli.curves.periods import period_of
 from actcli.curves.places import exactly_at
+from actcli.curves.signs import sign_of
 from actcli.curves.zeros import pieces_of, zeros_of
 from actcli.rows import Span
 
 MOST_SOLUTIONS = 1000
 _NEAR = 10.0  # of endless solutions, those this close to 0 are listed
+_WHOLE_NUMBERS = 100
 
 
 class Solution(NamedTuple):
@@ -44,7 +50,7 @@ def solve_for_infinity(root: Node, y: float, span: Span | None) -> Solutions:
     """Only a pole that is itself a float can give that."""
     pieces = pieces_of(root, span or WHOLE_LINE)
     found = [Solution(each.x) for each in pieces.joins if not each.zero_of and exactly_at(root, each)[0] == y]
-    return _first_of(found, pieces.doubts)
+    return _nearest_of(found, pieces.doubts)
 
 
 def _within(gap: Node, span: Span) -> Solutions:
@@ -52,14 +58,25 @@ def _within(gap: Node, span: Span) -> Solutions:
     low, high = span
     zeros = zeros_of(gap, (neighbour(low, -1), neighbour(high, 1)))
     ends = [(each.x, each.x) for each in zeros.points] + [(a.x, b.x) for a, b in zeros.stretches]
+    ends += [(x, x) for x in _at_whole_numbers(gap) if not any(first <= x <= last for first, last in ends)]
     ends = sorted((max(first, low), min(last, high)) for first, last in ends if first <= high and last >= low)
     found = [Solution(a) if a == b else Solution(*map(extend_to_infinity, (a, b))) for a, b in ends]
-    return _first_of(found, zeros.doubts)
+    return _nearest_of(found, zeros.doubts)
 
 
-def _first_of(found: list[Solution], doubts: Doubts) -> Solutions:
+def _at_whole_numbers(gap: Node) -> list[float]:
+    """A negative number to a varying power, as in (−2)^x, has values only at points, which no search sees."""
+    if not any(each.op == "pow" and each.args[1].has_x for each in expression_of(gap).steps):
+        return []
+    x = np.arange(-_WHOLE_NUMBERS, _WHOLE_NUMBERS + 1.0)
+    x = x[np.isnan(sign_of(gap, x + 0.37, QUICK_SIGN))]
+    return list(x[sign_of(gap, x) == 0].tolist())
+
+
+def _nearest_of(found: list[Solution], doubts: Doubts) -> Solutions:
     are_all = len(found) <= MOST_SOLUTIONS and not doubts.unknown
-    return Solutions(found[:MOST_SOLUTIONS], are_all, (*doubts.sampled, *doubts.faint))
+    nearest = sorted(found, key=lambda each: abs(each.x))[:MOST_SOLUTIONS]
+    return Solutions(sorted(nearest, key=lambda each: each.x), are_all, (*doubts.sampled, *doubts.faint))
 
 
 def _near_zero(gap: Node, known: Solutions, searched: Span) -> Solutions:

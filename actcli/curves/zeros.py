@@ -14,7 +14,7 @@ from actcli.core.formula.tree import Node, X
 from actcli.curves.cells import slope_of
 from actcli.curves.crossings import Run
 from actcli.curves.doubts import Doubts
-from actcli.curves.floats import LARGEST, WHOLE_LINE, steps_between
+from actcli.curves.floats import LARGEST, WHOLE_LINE, inside, steps_between
 from actcli.curves.pieces import Pieces, Place, at_float
 from actcli.curves.places import crossings_of, exactly_at, limit_beside
 from actcli.curves.signs import Signs, search_signs, sign_of
@@ -52,10 +52,13 @@ def sign_runs(root: Node, found: Signs, pieces: Pieces) -> list[Run]:
     A function can be 0 on a whole piece, from join to join, if its slope is too. Any other stretch of zeros
     is only too small to tell from 0, so it becomes one root, or takes the sign beside it.
     """
-    every, ends = found.runs, {*pieces.edges.tolist(), *found.x[[0, -1]].tolist()}
-    ends.update(end for stretch in found.doubts.unknown for end in stretch)
+    every, edges = found.runs, set(pieces.edges.tolist())
+    kinds = [math.nan, *(run.kind for run in every), math.nan]
     for at, run in enumerate(every):
-        if run.kind == 0 and run.first < run.last and not (ends.issuperset(run[1:]) and _is_level(root, run)):
+        is_whole = (run.first in edges or math.isnan(kinds[at])) and (
+            run.last in edges or math.isnan(kinds[at + 2])
+        )
+        if run.kind == 0 and run.first < run.last and not (is_whole and _is_level(root, run)):
             beside = [each.kind for each in every[max(at - 1, 0) : at + 2] if abs(each.kind) == 1]
             middle = 0.0 if run.first <= 0 <= run.last else run.first / 2 + run.last / 2
             holds_a_root = len(beside) == 2 and (beside[0] != beside[1] or middle == 0)
@@ -64,7 +67,7 @@ def sign_runs(root: Node, found: Signs, pieces: Pieces) -> list[Run]:
 
 
 def _is_level(root: Node, run: Run) -> bool:
-    middle = np.array([run.first * 0.382 + run.last * 0.618])
+    middle = np.array([inside(run.first, run.last)])
     if enclose([root], middle, middle)[0].sign == 0 or (slope := slope_of(root)) is None:
         return True
     return bool(abs(sign_of(slope, middle)) != 1)

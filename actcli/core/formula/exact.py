@@ -44,7 +44,7 @@ def evaluate_exactly(steps: Sequence[Node], x: Array, agree: Agree) -> Pair:
         from actcli.core.formula.asymptotics import limit_at_infinity
 
         result[:, at] = nearest_pair(limit_at_infinity(steps[-1], int(np.sign(points[at]))))
-    if failures:
+    if failures and np.isnan(result[0, finite]).any():
         warnings.warn(UnsettledWarning(), stacklevel=2)
     return result[0, back], result[1, back]
 
@@ -167,7 +167,11 @@ def _settle(
         holds_zero = np.signbit(ends[0]) != np.signbit(ends[2])
         result[:, pending[done]] = np.where(holds_zero, 0.0, ends[:2])[:, done]
         if not (pending := pending[~done]).size:
-            break
+            return result, 0
+    # A ball that is this narrow and still rounds two ways is on a tie, as exp(ln x) − 2.1 may be.
+    low, low_rest, high, high_rest = ends[:, ~done]
+    is_tie = (high - low) + (high_rest - low_rest) < abs(low) * 2.0**-100
+    result[:, pending[is_tie]] = np.array([low, (high - low + high_rest + low_rest) / 2])[:, is_tie]
     return result, len(pending)
 
 

@@ -101,19 +101,24 @@ def negate(a: Enclosure) -> Enclosure:
 
 
 def add(a: Enclosure, b: Enclosure) -> Enclosure:
-    """A sum is exact when it underflows."""
+    """A sum is exact when it underflows. Of two terms that overflow, one may be over e times the other."""
     low, high = _rounded_outward(a.low + b.low, a.high + b.high, underflow=0)
     is_one_sided = ((a.low >= 0) & (b.low >= 0)) | ((a.high <= 0) & (b.high <= 0))
-    signs = np.where(abs(a.sign) == 1, a.sign, np.where(b.sign == 0, a.sign, b.sign))
-    sign = np.where(is_one_sided | (a.sign == 0) | (b.sign == 0), signs, np.nan)
+    a_leads = (is_one_sided & (abs(a.sign) == 1)) | (b.sign == 0)
+    b_leads = (is_one_sided & (abs(b.sign) == 1)) | (a.sign == 0)
+    if a.logs and b.logs:
+        a_leads = a_leads | (a.logs[0] > np.maximum(b.logs[1], 0) + 1)
+        b_leads = b_leads | (b.logs[0] > np.maximum(a.logs[1], 0) + 1)
 
     def logs() -> Bounds:
         (a_floor, a_ceiling), (b_floor, b_ceiling) = a.log_sizes, b.log_sizes
-        floor = np.where(is_one_sided, np.maximum(a_floor, b_floor), -np.inf)
+        floor = np.where(a_leads | b_leads, np.maximum(a_floor, b_floor) - math.log(2), -np.inf)
         return floor, np.maximum(a_ceiling, b_ceiling) + math.log(2)
 
-    exact_sign = np.where((low == 0) & (high == 0), 0.0, sign)
-    return _result((low, high), exact_sign, np.minimum(a.regularity, b.regularity), logs)
+    sign = np.where(
+        a_leads, a.sign, np.where(b_leads, b.sign, np.where((low == 0) & (high == 0), 0.0, np.nan))
+    )
+    return _result((low, high), sign, np.minimum(a.regularity, b.regularity), logs)
 
 
 def multiply(a: Enclosure, b: Enclosure) -> Enclosure:

@@ -52,7 +52,7 @@ def difference_chart(functions: Sequence[Activation], span: Span) -> Chart:
     first, *others = functions
     series = []
     for colour, function in enumerate(others):
-        x, y, _ = outline_of(difference(function, first), span)
+        x, y, _ = outline_of(difference(function, first), 0, span)
         series.append(Series(f"{_as_term(function)} − {_as_term(first)}", x, drawable(y), colour))
     title = series[0].label if len(series) == 1 else f"Difference from {printed_name(first)}"
     return Chart([Panel(series, title, x_label="x", x_span=span, origin=True)])

@@ -43,7 +43,7 @@ class View(NamedTuple):
 
     def outline(self, function: Activation, order: int) -> Outline:
         curve, order = function.derivative_along(self.wrt, order)
-        return outline_of(curve.expression.differentiate(order).root, self.x_span, self.y_span, self.log_y)
+        return outline_of(curve.expression.root, order, self.x_span, self.y_span, self.log_y)
 
 
 def function_chart(

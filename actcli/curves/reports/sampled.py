@@ -21,11 +21,7 @@ def rests_on_samples(sampled: Iterable[Span], subject: str = "this rests") -> li
     )
     joined: list[Span] = []
     for low, high in stretches:
-        if joined and (
-            low <= joined[-1][1]
-            or number(low, 2) == number(joined[-1][1], 2)
-            or max(abs(low), abs(joined[-1][1])) < _TOO_NARROW
-        ):
+        if joined and low - joined[-1][1] <= max(abs(low), _TOO_NARROW) * 0.01 + _TOO_NARROW:
             low, high = joined[-1][0], max(high, joined.pop()[1])
         joined.append((low, high))
     if len(joined) > _MOST_NAMED:

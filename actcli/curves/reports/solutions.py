@@ -87,6 +87,8 @@ def _unless_none(function: Activation, y: float, solutions: Solutions, span: Spa
     hint = (
         f"Its range {'there ' * bool(span)}is {'not determined' if values is None else intervals(values, 8)}."
     )
+    if any((each.has_low and each.low == y) or (each.has_high and each.high == y) for each in values or ()):
+        hint = "It comes closer to that than float64 can show."
     hint = " ".join([hint, *rests_on_samples(solutions.sampled)])
     if not solutions.are_all:
         raise ActError(f"no x was found at which {function.label} is {in_full(y)}{within}.", hint)
