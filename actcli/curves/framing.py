@@ -61,7 +61,7 @@ def _turns(cells: Cells) -> Array:
 
 def _bends(cells: Cells) -> tuple[Array, bool]:
     """Where a bounded slope last nears each limit, and whether it changes mostly outside the usual range."""
-    defined = cells.take(~cells.is_undefined & ~cells.is_narrowest & (abs(cells.left) < FAR))
+    defined = cells.take(~cells.is_undefined & (abs(cells.left) < FAR))
     x, is_certain = defined.left, (abs(defined.sign_left) == 1) | (defined.log_size < -200)
     slopes = np.where(is_certain | (defined.sign_left == 0), defined.y_left, np.nan)
     known = slopes[~np.isnan(slopes)]

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.arithmetic.wide import Array
+from actcli.core.formula.enclosures import enclose
 from actcli.core.formula.expression import expression_of
+from actcli.core.formula.interval_rules import DEFINED
 from actcli.core.formula.tree import Node
 from actcli.curves.breaks import Join, examine_joins
 from actcli.curves.cells import Cells, subdivide
@@ -44,13 +46,22 @@ def outline_of(
     near_poles = [at + side * steps for at, steps in poles for side in (-1, 1)]
     grid = np.linspace(*span, _STEPS + 1)
     x = within(np.concatenate([grid, at_joins, *near_poles]), span)
-    y = evaluate(root, x)
+    y = np.zeros(len(x)) if _is_nothing(root, x) else evaluate(root, x)
     peaks = _peaks(root, x, _usual_heights(y[np.isin(x, grid)], y_span), pieces, log_y)
     x, y = np.r_[x, peaks], np.r_[y, evaluate(root, peaks)]
     for at, steps in poles:
         y[abs(x - at) < steps[0] / 2] = np.nan
     y[np.isin(x, [each.x for each in breaks]) | ~np.isfinite(y)] = np.nan
     return Outline(x[in_order := np.argsort(x)], y[in_order], breaks)
+
+
+def _is_nothing(root: Node, x: Array) -> bool:
+    """Each value of an identity would need Arb. If no enclosure shows a sign, a few of them will do."""
+    for points in (x[::16], x):
+        (found,) = enclose([root], points, points)
+        if (abs(found.sign) == 1).any() or (found.regularity < DEFINED).any():
+            return False
+    return not evaluate(root, x[::16]).any()
 
 
 def _usual_heights(y: Array, y_span: Span | None) -> Span:

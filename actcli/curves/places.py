@@ -15,7 +15,6 @@ from actcli.core.formula.enclosures import enclose
 from actcli.core.formula.interval_rules import CONTINUOUS, UNDEFINED
 from actcli.core.formula.tree import TWO, Node, X, fold, node, rebuild, substitute
 from actcli.curves.cells import slope_of
-from actcli.curves.floats import neighbour
 from actcli.curves.pieces import Place
 from actcli.curves.signs import sign_of
 

@@ -202,7 +202,7 @@ class Properties:
         greatest = abs(self.steepest[0])
         least = number(SATURATED * (greatest if 0 < greatest < math.inf else 1))
         excess = node("sub", absolute(self.shape.tree(1)), least)
-        return search_signs(excess, [self.shape.span], self.shape.pieces)
+        return search_signs(excess, [self.shape.span], self.shape.pieces, derivatives=0)
 
     @cached_property
     def saturation(self) -> list[Run] | None:

@@ -129,7 +129,7 @@ class Shape:
         tree = self.tree(order)
         if not (stretches := without(stretches, self.pieces.doubts.unknown)):
             return Derivative([], [], self.pieces.doubts)
-        found = search_signs(tree, stretches, self.pieces)
+        found = search_signs(tree, stretches, self.pieces, derivatives=3 - order)  # none past the third
         every, doubts = sign_runs(tree, found, self.pieces), found.doubts | self.pieces.doubts
         signed = [
             run for run in every if abs(run.kind) == 1 or (math.isnan(run.kind) and run.first < run.last)

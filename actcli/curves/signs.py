@@ -26,8 +26,7 @@ from actcli.curves.pieces import Pieces
 from actcli.curves.sampling import EVEN_SAMPLES, sampled_signs, samples_of, without_doubtful_guesses
 from actcli.rows import Span
 
-_DERIVATIVES = 2  # that may take over an open stretch in turn
-_MOST_STEPS = 120  # of a tree whose slope may do so
+_MOST_STEPS = 120  # of a tree whose slope may take over
 _FAINT = math.log(1e-290)
 _BATCH_FOR_ARB = 8
 
@@ -56,9 +55,9 @@ def _is_decided(cells: Cells) -> Array:
 
 
 def search_signs(
-    root: Node, stretches: Sequence[Span], pieces: Pieces, derivatives: int = _DERIVATIVES
+    root: Node, stretches: Sequence[Span], pieces: Pieces, derivatives: int, uses_arb: bool = True
 ) -> Signs:
-    """On some sorted stretches."""
+    """On some sorted stretches. So many derivatives may take over an open stretch in turn."""
     cells = subdivide(root, stretches, _is_decided, pieces)
     is_decided = _is_decided(cells)
     turns, doubts = _follow_up(root, cells.take(~is_decided & ~cells.is_narrowest), pieces, derivatives)
@@ -70,7 +69,7 @@ def search_signs(
     unsettled = _settle_knots(
         root, x, signs, np.setdiff1d(knots, [end for each in sampled for end in each if end])
     )
-    signs = sampled_signs(root, x, signs, sampled, uses_arb=derivatives == _DERIVATIVES)
+    signs = sampled_signs(root, x, signs, sampled, uses_arb)
     x, signs = x[signs != UNKNOWN_SIGN], signs[signs != UNKNOWN_SIGN]
     doubts |= Doubts(
         unsettled, unknown=tuple(each for each in sampled if not ((x > each[0]) & (x < each[1])).any())
@@ -121,7 +120,7 @@ def _follow_up(root: Node, cells: Cells, pieces: Pieces, derivatives: int) -> tu
         else:
             for_the_slope.append(stretch)
     if slope is not None and for_the_slope:
-        found = search_signs(slope, for_the_slope, pieces, derivatives - 1)
+        found = search_signs(slope, for_the_slope, pieces, derivatives - 1, uses_arb=False)
         knots.append(np.ravel([run[1:] for run in found.runs if not math.isnan(run.kind)]))
         doubts |= Doubts(sampled=(*found.doubts.sampled, *found.doubts.faint, *found.doubts.unknown))
     return np.concatenate(knots), doubts

@@ -78,7 +78,7 @@ def zeros_of(root: Node, span: Span) -> Zeros:
     if (x := _plain_zero(root)) is not None:
         return Zeros([at_float(x)] if span[0] <= x <= span[1] else [], [], Doubts())
     pieces = pieces_of(root, span).nearest(_MOST_JOINS)
-    found = search_signs(root, [span], pieces)
+    found = search_signs(root, [span], pieces, derivatives=2)
     every = sign_runs(root, found, pieces)
     # Between two floats only Arb can tell, and only where it is known whether a join lies there.
     pairs, unknown = _open_pairs(root, found, pieces)

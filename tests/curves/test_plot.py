@@ -18,7 +18,7 @@ from actcli.write.palette import STYLES
 
 
 def only_series(function, order=0, **view):
-    return function_chart([function], [order], View(**view)).panels[0].series[0]
+    return function_chart([function], [order], View(**view, is_free=not view)).panels[0].series[0]
 
 
 def test_a_chosen_name_never_replaces_a_file(act):

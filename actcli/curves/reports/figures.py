@@ -20,7 +20,7 @@ def footnotes(normal: Normal, span: Span | None = None) -> list[str]:
         "Saturates: the slope stays under 1% of its greatest size (of 1, if unbounded).",
         "Means, variance and init gain, 1/√E[f(z)²], are for z from N(0, 1)."
         if normal == STANDARD
-        else f"Means and variance are for z from {inputs}; init gain, 1/√E[f(z)²], for N(0, 1).",
+        else f"Means and variance are for z from {inputs}, and init gain for N(0, 1).",
     ]
     if span:
         notes.append(f"The other figures are for x from {number(span[0])} to {number(span[1])}.")
@@ -95,7 +95,7 @@ class Figures:
             "saturates": self._saturation(),
             "mean output": say(moments.mean),
             "variance": say(moments.variance),
-            "mean slope²": say(moments.mean_square_slope),
+            "mean square slope": say(moments.mean_square_slope),
             "init gain": say(self._gain),
         }
 

@@ -156,11 +156,15 @@ def _clear_of_poles(view: View, series: Sequence[Series], curves: Sequence[Outli
 
 
 def _without_spikes(x: Array, y: Array) -> Array:
+    """Without the way to each pole. A peak stays, however tall it is."""
     even = np.interp(np.linspace(x[0], x[-1], 1001), x, y)
     if not np.isfinite(even).any():
         return y
     low, high = np.nanpercentile(even, [4, 96])
-    return np.where((y < low - (high - low)) | (y > high + (high - low)), np.nan, y)
+    is_out = ~((y >= low - (high - low)) & (y <= high + (high - low)))
+    excursion = np.cumsum(~is_out)  # the same number for all points of one
+    reaches_a_pole = np.isin(excursion, excursion[np.isnan(y)])
+    return np.where(is_out & reaches_a_pole, np.nan, y)
 
 
 def _vector_panel(function: VectorFunction, orders: Sequence[int], view: View) -> Panel:

@@ -27,7 +27,7 @@ def rests_on_samples(sampled: Iterable[Span], subject: str = "this rests") -> li
     if len(joined) > _MOST_NAMED:
         below, above = ([each for each in joined if (each[0] < 0) == side] for side in (True, False))
         joined = [(side[0][0], side[-1][1]) for side in (below, above) if side]
-    places = " and ".join(map(_in_words, joined))
+    places = " and ".join(", ".join(map(_in_words, joined)).rsplit(", ", 1))
     return [f"For {places}, {subject} on samples."] if joined else []
 
 
