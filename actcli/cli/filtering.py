@@ -1,5 +1,6 @@
 """What `eval` and `softmax` share: running a Job and writing its results."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -54,7 +55,9 @@ def note_corners(function: Activation, typed: Numbers, order: int) -> Numbers:
     if found := find_discontinuities(function, Rows.join(blocks).values.reshape(-1), order):
         places = " and ".join(f"{kind} at {x:g}" for x, kind in list(found.items())[:3])
         what = "slope" if order == 1 else "second derivative"
-        note(f"{function.label} has {places}, so its {what} there is only a convention.")
+        has_none = all(math.isnan(function.deriv(x) if order == 1 else function.deriv2(x)) for x in found)
+        verdict = f"it has no {what} there" if has_none else f"its {what} there is only a convention"
+        note(f"{function.label} has {places}, so {verdict}.")
     return typed._replace(blocks=iter(blocks))
 
 

@@ -53,17 +53,13 @@ def find_discontinuities(function: Activation, x: Array, order: int) -> dict[flo
     """Those of x at which the derivative of this order does not exist, and what is there."""
     x = x[np.isfinite(x)].astype(np.float64) + 0.0
     expression = function.expression
-    places = sorted({at for each in expression.switches() for at in x[sign_of(each, x) == 0].tolist()})
-    places = (
-        [at for at, y in zip(places, function.evaluate(np.array(places)), strict=True) if np.isfinite(y)]
-        if places
-        else []
-    )
+    ties = {at for each in expression.switches() for at in x[sign_of(each, x) == 0].tolist()}
+    places = [
+        place for place in map(at_float, sorted(ties)) if math.isfinite(exactly_at(expression.root, place)[0])
+    ]
     kinds: dict[float, str] = {}
-    for lower in range(order + 1) if places else ():
-        for found in examine_joins(expression.differentiate(lower).root, list(map(at_float, places))):
-            if found.is_jump or (
-                lower and found.left != found.right and not math.isnan(found.left - found.right)
-            ):
+    for lower in range(order + 1):
+        for found in examine_joins(expression.differentiate(lower).root, places):
+            if found.is_jump or abs(found.left - found.right) > 0:
                 kinds.setdefault(found.x, _DISCONTINUITIES[lower])
     return kinds

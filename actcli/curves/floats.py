@@ -54,8 +54,8 @@ def extend_to_infinity(x: float) -> float:
 
 
 def inside(low: float, high: float) -> float:
-    """A point of ordinary size, but no whole number, where x^x would have a value."""
-    middle = low / 2 + high / 2
+    """A point of ordinary size, but no round one, at which it may happen to be 0 or to have a value."""
+    middle = low * 0.382 + high * 0.618
     return min(
-        max(0.37, min(low + 0.37 * (abs(low) + 1), middle)), max(high - 0.37 * (abs(high) + 1), middle)
+        max(0.3719, min(low + 0.37 * (abs(low) + 1), middle)), max(high - 0.37 * (abs(high) + 1), middle)
     )

@@ -14,7 +14,7 @@ from actcli.rows import Span
 
 USUAL: Span = (-5.0, 5.0)
 
-_MARGIN = 0.25  # beyond the outermost features, as a share of their spread or of their distance from 0
+_MARGIN = 0.25  # beyond the outermost features, as a share of their distance from 0
 _PAST_THE_DOMAIN = 0.05
 _SMALL = 0.05  # features that would fill less of the usual range than this get a range of their own
 _BENT = 0.1  # a bend ends where the slope is within this share of its whole change from its limit
@@ -87,7 +87,7 @@ def _frame_of_their_own(root: Node, features: Array) -> Span | None:
     is_tiny, is_elsewhere = high - low < (USUAL[1] - USUAL[0]) * _SMALL, low > USUAL[1] or high < USUAL[0]
     if not (is_tiny or is_elsewhere) or high - low < max(abs(low), abs(high), 1e-270) * 1e-9:
         return None
-    low, high = low - (high - low) * _MARGIN, high + (high - low) * _MARGIN
+    low, high = low - (high - low) / 2, high + (high - low) / 2
     x = np.linspace(*USUAL, 101)
     y, height = evaluate(root, x), np.ptp(evaluate(root, np.linspace(low, high, 21)))
     for side in (y[x < low], y[x > high]):

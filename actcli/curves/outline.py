@@ -19,7 +19,7 @@ from actcli.rows import Span
 
 _STEPS = 1000
 _PIXEL = 1 / 4000  # of a picture's height, which is less than a pixel in print too
-_MOST_JOINS = 200  # more could not be told apart
+_MOST_JOINS = 200  # that are examined. The line is simply broken at any others.
 _NEAR_A_POLE = np.geomspace(1e-7, 1e-3, 9)  # of the span; or a pole would end at a chance height
 
 
@@ -37,9 +37,12 @@ def outline_of(
 ) -> Outline:
     """That of a lowered tree's derivative of some order."""
     root, has_waves = expression_of(function).differentiate(order).root, expression_of(function).angles
-    pieces = pieces_of(function, span if has_waves else WHOLE_LINE).nearest(_MOST_JOINS)
-    joins = [place for place in pieces.joins if span[0] <= place.x <= span[1]]
-    breaks = [each for each in examine_joins(root, joins) if each.is_break]
+    pieces = pieces_of(function, span if has_waves else WHOLE_LINE)
+    joins = sorted(
+        (place for place in pieces.joins if span[0] <= place.x <= span[1]), key=lambda place: abs(place.x)
+    )
+    breaks = [each for each in examine_joins(root, joins[:_MOST_JOINS]) if each.is_break]
+    gaps = [each.x for each in breaks] + [place.x for place in joins[_MOST_JOINS:]]
     poles = [(each.x, _NEAR_A_POLE * (span[1] - span[0])) for each in breaks if each.is_pole]
     # On a log scale, a height of 1e-324 just beside a corner would stretch the axis.
     at_joins = np.array([each.x for each in joins]) if log_y else pieces.edges
@@ -51,7 +54,7 @@ def outline_of(
     x, y = np.r_[x, peaks], np.r_[y, evaluate(root, peaks)]
     for at, steps in poles:
         y[abs(x - at) < steps[0] / 2] = np.nan
-    y[np.isin(x, [each.x for each in breaks]) | ~np.isfinite(y)] = np.nan
+    y[np.isin(x, gaps) | ~np.isfinite(y)] = np.nan
     return Outline(x[in_order := np.argsort(x)], y[in_order], breaks)
 
 

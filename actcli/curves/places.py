@@ -1,13 +1,14 @@
 """A tree's values at places that may lie between floats, and its limits beside them."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from actcli.core.arithmetic.goals import TRUE_SIGN, rounded_to
+from actcli.core.arithmetic.goals import TRUE_SIGN, UNKNOWN_SIGN, rounded_to
 from actcli.core.arithmetic.number_formats import FLOAT64
 from actcli.core.arithmetic.wide import Array
 from actcli.core.evaluation import FACTOR, settle
@@ -17,6 +18,7 @@ from actcli.core.formula.tree import TWO, Node, X, fold, node, rebuild, substitu
 from actcli.curves.cells import slope_of
 from actcli.curves.pieces import Place
 from actcli.curves.signs import sign_of
+from actcli.errors import UnsettledWarning
 
 if TYPE_CHECKING:
     from actcli.core.formula.balls import Finite
@@ -49,13 +51,16 @@ def located(place: Place) -> "Finite | None":
 
 @lru_cache(8192)
 def exactly_at(root: Node, place: Place) -> tuple[float, float]:
-    """The value and its true sign."""
-    if place.zero_of and (point := located(place)):
-        from actcli.core.formula import points
+    """The value and its true sign. At a float too it may rest on a 0 that no precision proves, as sin π."""
+    if not place.zero_of:
+        with warnings.catch_warnings(action="ignore", category=UnsettledWarning):
+            y = float(evaluate(root, [place.x])[0])
+        sign = float(np.sign(y) if abs(y) > 0 else settle(root, [np.array([place.x])], TRUE_SIGN)[0][0])
+        if sign != UNKNOWN_SIGN:
+            return y, sign
+    from actcli.core.formula import points
 
-        return points.value_at(root, point)
-    y = float(evaluate(root, [place.x])[0])
-    return y, float(np.sign(y) if y else sign_of(root, np.array([place.x]))[0])
+    return points.value_at(root, located(place) or points.at_float(place.x))
 
 
 def values_at_turns(root: Node, places: Sequence[Place]) -> list[float]:

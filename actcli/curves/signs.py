@@ -62,13 +62,13 @@ def search_signs(
     is_decided = _is_decided(cells)
     turns, doubts = _follow_up(root, cells.take(~is_decided & ~cells.is_narrowest), pieces, derivatives)
     sampled, (proved_x, proved) = (*doubts.sampled, *doubts.faint), _proved_signs(cells)
-    knots = np.union1d(turns, _deciding_ends(cells, is_decided))
+    around_joins = np.intersect1d(pieces.edges, np.append(cells.left, cells.right))
+    knots = np.unique(np.concatenate([turns, around_joins, _deciding_ends(cells, is_decided)]))
     x = np.unique(np.concatenate([proved_x, knots, *map(samples_of, sampled)]))
     signs = np.full(len(x), UNKNOWN_SIGN)
     signs[np.searchsorted(x, proved_x)] = proved
-    unsettled = _settle_knots(
-        root, x, signs, np.setdiff1d(knots, [end for each in sampled for end in each if end])
-    )
+    needed = np.setdiff1d(knots, [end for each in sampled for end in each if end])
+    unsettled = _settle_knots(root, x, signs, needed, [place.x for place in pieces.joins])
     signs = sampled_signs(root, x, signs, sampled, uses_arb)
     x, signs = x[signs != UNKNOWN_SIGN], signs[signs != UNKNOWN_SIGN]
     doubts |= Doubts(
@@ -132,12 +132,13 @@ def _cancels_in_its_slope_too(cells: Cells) -> bool:
     return max(-low, high) > FAR or (high - low > 1 and not (abs(cells.sign_left[1:]) == 1).any())
 
 
-def _settle_knots(root: Node, x: Array, signs: Array, knots: Array) -> tuple[Span, ...]:
+def _settle_knots(root: Node, x: Array, signs: Array, knots: Array, joins: list[float]) -> tuple[Span, ...]:
     """Fill in the signs that a proof needs. Gives the stretches around those that even Arb cannot settle."""
     for goal in (LIKELY_SIGN, TRUE_SIGN):
         if (at := np.flatnonzero(np.isin(x, knots) & (signs == UNKNOWN_SIGN))).size:
             signs[at] = settle(root, [x[at]], goal)[0]
             signs[:] = without_doubtful_guesses(signs)
+    signs[(signs == UNKNOWN_SIGN) & np.isin(x, joins)] = np.nan  # a join is examined on its own
     at = at[signs[at] == UNKNOWN_SIGN]
     return tuple(
         zip(x[np.maximum(at - 1, 0)].tolist(), x[np.minimum(at + 1, len(x) - 1)].tolist(), strict=True)

@@ -86,9 +86,9 @@ def zeros_of(root: Node, span: Span) -> Zeros:
     points += _crossings(root, every, pairs)
     points += _touches(root, found, pairs)
     points += _at_joins(root, found, pieces.joins)
-    between = {x: place for place in pieces.joins if place.zero_of for x in place[1:3]}
+    beside = {x: place for place in pieces.joins for x in place.floats_beside}
     stretches = [
-        (_end(root, run.first, between), _end(root, run.last, between))
+        (_end(root, run.first, beside), _end(root, run.last, beside))
         for run in every
         if run.kind == 0 and run.first < run.last
     ]
@@ -149,14 +149,14 @@ def _at_joins(root: Node, found: Signs, joins: Sequence[Place]) -> Iterator[Plac
     (near,) = enclose([root], *np.array([place.floats_beside for place in joins]).T)
     signs = dict(zip(found.x.tolist(), found.signs.tolist(), strict=True))
     for place in compress(joins, ~(near.low > 0) & ~(near.high < 0)):
-        if place.zero_of and exactly_at(root, place)[1] == 0:
+        if (place.zero_of or math.isnan(signs.get(place.x, 0))) and exactly_at(root, place)[1] == 0:
             yield place
         for side, x in zip((-1, 1), place.floats_beside, strict=True):
             if abs(sign := signs.get(x, math.nan)) == 1 and limit_beside(root, place, side) * sign < 0:
                 yield at_float(x)
 
 
-def _end(root: Node, x: float, joins_between_floats: dict[float, Place]) -> Place:
+def _end(root: Node, x: float, joins_beside: dict[float, Place]) -> Place:
     """The end of a stretch of zeros whose last float is x."""
-    join = joins_between_floats.get(x)
+    join = joins_beside.get(x)
     return join if join and exactly_at(root, join)[1] == 0 else at_float(x)

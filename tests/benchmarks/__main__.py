@@ -10,7 +10,10 @@ import tempfile
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument(
-    "suite", nargs="?", default="peers", choices=["peers", "commands", "forms", "large", "limits", "accuracy"]
+    "suite",
+    nargs="?",
+    default="peers",
+    choices=["peers", "commands", "forms", "large", "shapes", "limits", "accuracy"],
 )
 parser.add_argument("--only", default="", help="run the rows whose names hold this text")
 arguments = parser.parse_args()

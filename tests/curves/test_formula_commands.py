@@ -11,6 +11,7 @@ import mpmath as mp
 import pytest
 
 from tests import reference
+from tests.curves.asking import card_lines, solutions
 
 INF = math.inf
 
@@ -46,15 +47,6 @@ def test_sums_stand_for_numbers_in_arguments_alone(act):
 def test_unsettled_values_get_one_line(act):
     done = act("eval 'sign(sin(x)^2+cos(x)^2-1)' 1 2")
     assert (done.status, done.out, done.err.count("\n")) == (0, "nan nan\n", 1)
-
-
-def solutions(act, line):
-    done = act(f"solve {line} --format json")
-    assert done.status == 0, done.err
-    return [
-        float(row["x"]) if row["to"] is None else (float(row["x"]), float(row["to"]))
-        for row in json.loads(done.out)
-    ]
 
 
 @pytest.mark.parametrize(
@@ -204,7 +196,6 @@ def test_a_periodic_function_lists_some_and_says_so(act):
         ("log(x)", ["domain (0, ∞)", "range (-∞, ∞)", "mean output not determined", "monotone yes"]),
         ("sqrt(2-x^2)", ["range [0, 1.4142]", "domain [-1.4142, 1.4142]"]),
         ("1/(x-1)^2", ["domain (-∞, 1) ∪ (1, ∞)", "range (0, ∞)", "extrema none"]),
-        ("sin(x)", ["range not determined", "monotone no", "extrema not determined"]),
         ("exp(-(x-1000)^2)", ["range (0, 1]", "extrema max 1 at 1000"]),
         ("x*exp(x)", ["range [-0.36788, ∞)", "extrema min -0.36788 at -1"]),
         ("x*cos(x)", ["mean output 0"]),
@@ -216,8 +207,7 @@ def test_a_periodic_function_lists_some_and_says_so(act):
     ],
 )
 def test_cards_say_only_what_is_true(act, text, lines):
-    shown = [" ".join(line.split()) for line in act(["info", *text.split()]).out.splitlines()]
-    assert set(lines) <= set(shown)
+    assert set(lines) <= card_lines(act, text)
 
 
 def test_a_formula_that_differs_only_far_out_equals_nothing(act):

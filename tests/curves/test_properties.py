@@ -1,6 +1,5 @@
 """The claims of `info` and `compare`, against published and closed-form values."""
 
-import json
 import math
 
 import mpmath as mp
@@ -8,10 +7,7 @@ import pytest
 
 from actcli.core import CATALOGUE, get
 from tests import reference
-
-
-def figures(act, line):
-    return json.loads(act(f"{line} --format json").out)
+from tests.curves.asking import figures
 
 
 @pytest.mark.parametrize(
