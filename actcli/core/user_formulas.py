@@ -6,7 +6,8 @@ from fractions import Fraction
 from functools import cache
 
 from actcli.core.activation import Activation
-from actcli.core.equation import Equation, as_decimal
+from actcli.core.decimals import as_decimal
+from actcli.core.equation import Equation
 from actcli.core.formula.bounded import CONSTANTS
 from actcli.core.formula.expression import value_of_constant
 from actcli.core.formula.identities import recognise_sigmoids
@@ -157,14 +158,20 @@ def _as_catalogue_call(tree: Node) -> Activation | None:
     )
 
 
-def evaluate_constant(text: str) -> Fraction:
-    """An expression without x: exactly if it is rational in pi and e, and otherwise to 30 digits."""
+def read_constant(text: str) -> Node:
+    """The tree of an expression without x, whose decimals are exact."""
     with locate_errors(quote(text.strip())):
         tokens, _ = split_off_parameters(text.strip())
-        cursor = Cursor(text.strip(), tokens)
-        tree = parse(cursor, _SCOPE, exact_decimals=True)
+        tree = parse(Cursor(text.strip(), tokens), _SCOPE, exact_decimals=True)
         if tree.has_x or parameters_in(tree) or tokens[-1].kind != "end":
             raise FunctionError("this is no number, since it has x or an unknown name.")
+    return tree
+
+
+def evaluate_constant(text: str) -> Fraction:
+    """An expression without x: exactly if it is rational in pi and e, and otherwise to 30 digits."""
+    tree = read_constant(text)
+    with locate_errors(quote(text.strip())):
         rational = lower(tree)
         if rational.op == "number" and abs(rational.value) < 2**1023:
             return Fraction(rational.value)

@@ -8,6 +8,7 @@ import numpy as np
 
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.precision import BLOCK
+from actcli.core.decimals import with_exact_decimals
 from actcli.core.formula.tree import Node, node
 from actcli.curves.greatest import greatest_value
 from actcli.curves.places import evaluate
@@ -23,14 +24,18 @@ class Gap(NamedTuple):
 
 
 def difference(function: Activation, baseline: Activation) -> Node:
+    """Beside a formula all decimals are exact, so that max(x, 0.01x) is leaky_relu, and 0.1x is x/10."""
+    if function.source or baseline.source:
+        function, baseline = with_exact_decimals(function), with_exact_decimals(baseline)
     return node("sub", function.expression.root, baseline.expression.root)
 
 
 def largest_gap(function: Activation, baseline: Activation, span: Span) -> Gap:
     """The greatest |f − g| on a span."""
-    if function.expression.root is baseline.expression.root:
+    root = difference(function, baseline)
+    if root.args[0] is root.args[1]:
         return Gap(0.0)
-    value, reached, _, sampled = greatest_value(shape_of(root := difference(function, baseline), span))
+    value, reached, _, sampled = greatest_value(shape_of(root, span))
     if math.isnan(value):
         return Gap(math.nan)
     places = [x for x, _ in reached]

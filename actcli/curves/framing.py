@@ -18,6 +18,7 @@ _MARGIN = 0.25  # beyond the outermost features, as a share of their distance fr
 _PAST_THE_DOMAIN = 0.05
 _SMALL = 0.05  # features that would fill less of the usual range than this get a range of their own
 _BENT = 0.1  # a bend ends where the slope is within this share of its whole change from its limit
+_TALL, _TOO_TALL = 10, 500  # beside the difference in height between the turns
 _UNSEEN = 0.01  # of a picture's height
 
 
@@ -27,7 +28,8 @@ def frame_of(root: Node) -> Span:
         return _frame_of_waves(root)
     shape = shape_of(root, WHOLE_LINE)
     cells = shape.slope_cells
-    features = np.r_[[place.x for place in shape.pieces.joins], _turns(cells)]
+    joins = np.array([place.x for place in shape.pieces.joins])
+    features = np.r_[joins, turns := _turns(cells, joins)]
     bends, is_bent_further_out = _bends(cells)
     every = np.r_[features, bends][abs(np.r_[features, bends]) < FAR / 10]
     frame = _frame_of_their_own(root, every)
@@ -36,7 +38,7 @@ def frame_of(root: Node) -> Span:
             float(f"{x * (1 + _MARGIN):.2g}") for x in bends if is_bent_further_out and abs(x) < FAR / 10
         ]
         frame = _hull(np.r_[USUAL, features[abs(features) < FAR / 10] * (1 + _MARGIN), rounded])
-    return _within_domain(frame, cells)
+    return _within_domain(_clear_of_steep_sides(root, frame, turns), cells)
 
 
 def _hull(x: Array) -> Span:
@@ -51,12 +53,25 @@ def _frame_of_waves(root: Node) -> Span:
     return (-2 * period.length, 2 * period.length) if period.length < width else period.window
 
 
-def _turns(cells: Cells) -> Array:
-    """Roughly, and without those in a tail that has vanished."""
+def _turns(cells: Cells, joins: Array) -> Array:
+    """Roughly, and without those at joins or in a tail that has vanished."""
     signed = cells.take((abs(cells.sign_left) == 1) & (abs(cells.y_left) > 1e-100))
     at = np.flatnonzero(signed.sign_left[1:] != signed.sign_left[:-1])
-    turns: Array = signed.left[at] / 2 + signed.left[at + 1] / 2
+    before, after = signed.left[at], signed.left[at + 1]
+    turns: Array = (before / 2 + after / 2)[
+        np.searchsorted(joins, before) == np.searchsorted(joins, after, "right")
+    ]
     return turns
+
+
+def _clear_of_steep_sides(root: Node, frame: Span, turns: Array) -> Span:
+    """Cut off a side that grows so tall that the turns could not be seen, as for x²·e^−x."""
+    if len(turns) < 2:
+        return frame
+    x, heights = np.linspace(*frame, 201), evaluate(root, turns)
+    excess = abs(evaluate(root, x) - heights[0]) / np.ptp(heights)
+    kept = x[~(excess > _TALL) | ((x >= turns[0]) & (x <= turns[-1]))]
+    return _hull(kept) if (excess[[0, -1]] > _TOO_TALL).any() and len(kept) > 10 else frame
 
 
 def _bends(cells: Cells) -> tuple[Array, bool]:

@@ -21,7 +21,7 @@ from actcli.curves.shape import Shape, shape_of
 from actcli.curves.signs import sign_of
 
 _REACH = 37.5  # standard deviations, past which the density underflows
-_BULK = (-5.0, 5.0)  # where every wave counts
+_BULK = (-5.0, 5.0)  # where every wave and pole counts
 _FIRST_EDGES = np.sinh(np.linspace(-4.3, 4.3, 87))
 _AIM, _ACCEPTED = 1e-12, 1e-10  # the error of the coarser rule, for the size of the integrand
 _MOST_ROUNDS, _MOST_PANELS, _MOST_JOINS = 50, 20_000, 2000
@@ -72,7 +72,7 @@ def moments_of(root: Node, normal: Normal) -> Moments:
     if count_waves(root, [_BULK])[0] > _MOST_PANELS:
         return Moments()
     shape = shape_of(root, (-_REACH, _REACH), _MOST_JOINS) if has_waves else shape_of(root, WHOLE_LINE)
-    if shape.pieces.doubts.unknown or _has_a_pole(shape):
+    if shape.pieces.doubts.unknown or _has_a_far_pole(shape):
         return Moments()
     mean, mean_size, root_mean_square, deviation = _integrate(root, shape)
     if mean is None:
@@ -90,8 +90,9 @@ def moments_of(root: Node, normal: Normal) -> Moments:
     )
 
 
-def _has_a_pole(shape: Shape) -> bool:
-    joins = [place for place in shape.pieces.joins if abs(place.x) < _REACH]
+def _has_a_far_pole(shape: Shape) -> bool:
+    """Far out, where the density would hide it. A nearer one shows in the sum, unless it is integrable."""
+    joins = [place for place in shape.pieces.joins if _BULK[1] < abs(place.x) < _REACH]
     (beside,) = enclose([shape.root], *np.array([place.floats_beside for place in joins]).reshape(-1, 2).T)
     return any(
         examine_joins(shape.root, [place])[0].is_pole for place in compress(joins, beside.sizes[1] == np.inf)

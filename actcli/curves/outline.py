@@ -14,7 +14,7 @@ from actcli.curves.cells import Cells, subdivide
 from actcli.curves.floats import EVERY_SCALE, WHOLE_LINE, within
 from actcli.curves.pieces import Pieces
 from actcli.curves.places import evaluate
-from actcli.curves.zeros import pieces_of
+from actcli.curves.zeros import pieces_within
 from actcli.rows import Span
 
 _STEPS = 1000
@@ -37,7 +37,7 @@ def outline_of(
 ) -> Outline:
     """That of a lowered tree's derivative of some order."""
     root, has_waves = expression_of(function).differentiate(order).root, expression_of(function).angles
-    pieces = pieces_of(function, span if has_waves else WHOLE_LINE)
+    pieces = pieces_within(function, span if has_waves else WHOLE_LINE)
     joins = sorted(
         (place for place in pieces.joins if span[0] <= place.x <= span[1]), key=lambda place: abs(place.x)
     )

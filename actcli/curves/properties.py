@@ -94,6 +94,14 @@ class Properties:
         first, last = self.shape.ends
         return [first.right, last.left]
 
+    @property
+    def reaches_ends(self) -> list[bool]:
+        """Whether the domain may go on to each end."""
+        if self.period or self.domain is None:
+            return [True, True]
+        edges = {x for each in self.domain for x in each[:2]}
+        return [extend_to_infinity(x) in edges for x in self.shape.span]
+
     def _is_in_first_period(self, x: float) -> bool:
         return not self.period or 0 <= x < self.period.length * (1 - 1e-12)
 
@@ -216,11 +224,7 @@ class Properties:
         flat = [inside(*piece) for piece in self.shape.level_pieces(slope)]
         for _, first, last in (run for run in self._low_slopes.runs if run.kind < 0 and run.first < run.last):
             is_at_a_turn = any(first <= turn.x <= last for turn in slope.turns)
-            if (
-                math.isinf(extend_to_infinity(last) - extend_to_infinity(first))
-                or not is_at_a_turn
-                or any(first <= x <= last for x in flat)
-            ):
+            if first == low or last == high or not is_at_a_turn or any(first <= x <= last for x in flat):
                 found.append(Run(1, -math.inf if first == low else first, math.inf if last == high else last))
         if self.period:
             return [

@@ -16,12 +16,12 @@ from actcli.core.formula.tree import Node
 from actcli.curves.breaks import Join, examine_joins
 from actcli.curves.cells import Cells, Question, remoteness, subdivide
 from actcli.curves.crossings import Run
-from actcli.curves.doubts import Doubts, without
+from actcli.curves.doubts import Doubts, united, without
 from actcli.curves.floats import LARGEST, extend_to_infinity, inside, neighbour, within
 from actcli.curves.pieces import Place, at_float
 from actcli.curves.places import crossings_of, evaluate, values_at_turns
 from actcli.curves.signs import search_signs
-from actcli.curves.zeros import pieces_of, sign_runs
+from actcli.curves.zeros import pieces_within, sign_runs
 from actcli.rows import Span
 
 _MOST_JOINS = 200  # each may take milliseconds in Arb
@@ -47,7 +47,7 @@ class Derivative(NamedTuple):
 class Shape:
     def __init__(self, root: Node, span: Span, most_joins: int = _MOST_JOINS) -> None:
         self.root, self.span = root, span
-        pieces = pieces_of(root, span)
+        pieces = pieces_within(root, span)
         self.pieces = pieces.nearest(_JOINS_OF_TOO_MANY if pieces.doubts.unknown else most_joins)
 
     def tree(self, order: int) -> Node:
@@ -63,7 +63,7 @@ class Shape:
 
     def _from_inside(self, join: Join) -> Join:
         """At an end of the span, what lies beyond does not count."""
-        if join.place.zero_of or join.x not in self.span:
+        if join.x not in self.span:
             return join
         return join._replace(left=math.nan) if join.x == self.span[0] else join._replace(right=math.nan)
 
@@ -127,7 +127,8 @@ class Shape:
 
     def derivative(self, order: int, stretches: Sequence[Span]) -> Derivative:
         tree = self.tree(order)
-        if not (stretches := without(stretches, self.pieces.doubts.unknown)):
+        at_ends = [place.floats_beside for place in self.pieces.joins if place.x in self.span]
+        if not (stretches := without(stretches, united([*self.pieces.doubts.unknown, *at_ends]))):
             return Derivative([], [], self.pieces.doubts)
         found = search_signs(tree, stretches, self.pieces, derivatives=3 - order)  # none past the third
         every, doubts = sign_runs(tree, found, self.pieces), found.doubts | self.pieces.doubts

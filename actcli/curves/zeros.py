@@ -13,8 +13,8 @@ from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node, X
 from actcli.curves.cells import slope_of
 from actcli.curves.crossings import Run
-from actcli.curves.doubts import Doubts
-from actcli.curves.floats import LARGEST, WHOLE_LINE, inside, steps_between
+from actcli.curves.doubts import Doubts, without
+from actcli.curves.floats import LARGEST, WHOLE_LINE, inside, neighbour, steps_between
 from actcli.curves.pieces import Pieces, Place, at_float
 from actcli.curves.places import crossings_of, exactly_at, limit_beside
 from actcli.curves.signs import Signs, search_signs, sign_of
@@ -39,6 +39,14 @@ def pieces_of(root: Node, span: Span) -> Pieces:
         found |= {(place.below, place.above): place for place in (*zeros.points, *ends)}
         doubts |= zeros.doubts
     return Pieces(root, span, [found[key] for key in sorted(found)], doubts)
+
+
+def pieces_within(root: Node, span: Span) -> Pieces:
+    """With each join whose nearest float is in the span, since a range that ends at pi/2 means π/2."""
+    found = pieces_of(root, (neighbour(span[0], -1), neighbour(span[1], 1)))
+    joins = [place for place in found.joins if span[0] <= place.x <= span[1]]
+    outside = [(-math.inf, span[0]), (span[1], math.inf)]
+    return Pieces(root, span, joins, Doubts(*(tuple(without(each, outside)) for each in found.doubts)))
 
 
 def places_of_joins(root: Node) -> list[float]:

@@ -10,6 +10,7 @@ from actcli.core import get
 from actcli.core.formula.asymptotics import limit_at_infinity
 from actcli.core.formula.exact import nearest_pair
 from actcli.core.functions.catalogue import ACTIVATIONS
+from actcli.errors import UnsettledWarning
 
 INF, NAN = math.inf, math.nan
 
@@ -82,6 +83,12 @@ def test_the_series_and_the_quick_route_agree_on_the_catalogue():
 )
 def test_a_slope_where_the_chain_rule_meets_zero_times_infinity(text, order, x, expected):
     np.testing.assert_equal(get(text).evaluate(np.array([float(x)]), order), [expected])
+
+
+def test_a_slope_at_a_patched_point_is_never_read_off_the_values_beside_it():
+    assert get("0 if x == 0 else x/log(abs(x))").deriv(0) == 0
+    with pytest.warns(UnsettledWarning):
+        assert math.isnan(get("0 if x == 0 else x*sin(log(abs(x)))").deriv(0))
 
 
 def test_a_slope_that_does_not_exist_gets_a_note(act):

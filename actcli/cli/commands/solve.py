@@ -1,5 +1,6 @@
 """act solve"""
 
+import re
 from typing import Annotated
 
 import typer
@@ -10,6 +11,7 @@ from actcli.cli.ranges import span_of
 from actcli.cli.reading import read_numbers
 from actcli.cli.streams import stdin_has_data_waiting
 from actcli.core.equation import Equation
+from actcli.core.formula.tree import Node
 from actcli.curves.reports.solutions import equation_report, solutions_report
 from actcli.errors import ActError, quote
 from actcli.read.read_options import ReadOptions
@@ -47,7 +49,20 @@ def command(
         output.report(equation_report(function, order, ends))
         return
     wanted = Rows.join(list(read_numbers(values, None, ReadOptions()).blocks)).values.ravel().tolist()
-    output.report(solutions_report(function, order, wanted, ends))
+    output.report(solutions_report(function, order, wanted, _typed_exactly(values or []), ends))
+
+
+def _typed_exactly(values: list[str]) -> dict[float, Node]:
+    """The arguments that no float stands for: sums, and decimals with more digits than a float prints."""
+    from actcli.cli.typed_sums import is_arithmetic
+    from actcli.core.user_formulas import evaluate_constant, read_constant
+
+    texts = [text for text in values if is_arithmetic(text) or _has_many_digits(text)]
+    return {float(evaluate_constant(text)): read_constant(text) for text in texts}
+
+
+def _has_many_digits(text: str) -> bool:
+    return bool(re.fullmatch(r"-?\d{1,99}\.\d+", text)) and len(text.replace(".", "").strip("-0")) > 17
 
 
 def _refuse_values(equation: Equation, values: list[str] | None) -> None:

@@ -16,7 +16,7 @@ from actcli.core.arithmetic.precision import blocks
 from actcli.core.arithmetic.wide import Array
 from actcli.core.formula import balls
 from actcli.core.formula.balls import Finite, Huge, Value
-from actcli.core.formula.tree import BESIDE, Node, X, topological_order
+from actcli.core.formula.tree import Node, X, topological_order
 from actcli.errors import UnsettledWarning
 
 Agree = Callable[[Pair, Pair], Array]  # whether the low and high ends of some balls are close enough
@@ -24,7 +24,6 @@ Agree = Callable[[Pair, Pair], Array]  # whether the low and high ends of some b
 _BITS = (128, 320, 1280, 4096, 16384)
 _BATCH = 64
 _MOST_FAILURES = 64  # after so many, the highest precisions are not tried again, so that nothing hangs
-_BESIDE = fmpq(*BESIDE.as_integer_ratio())
 _OUT_OF_RANGE = 2400  # bits beyond which only a number's sign matters
 _UNKNOWN = (-math.inf, 0.0, math.inf, 0.0)
 
@@ -116,7 +115,7 @@ class Program:
         gap = balls.difference(left, right)
         if self._snaps and isinstance(left, Finite):
             gap = balls.snapped(gap, [left.ball])
-        self._met_a_tie |= not balls.sign(gap)
+        self._met_a_tie |= balls.sign(gap) == 0
         return balls.branch(gap, pieces)
 
     def _two_sided(self, each: Node, slope: Value, argument: Value) -> Value:
@@ -130,17 +129,19 @@ class Program:
         if each.value:
             left, right = (Program(topological_order(side)).run(argument) for side in each.value)
         else:
-            sides = Program(topological_order(each.args[0]))
-            step = _BESIDE + 4 * argument.rest.rad().fmpq() if argument.rest is not None else _BESIDE
-            left, right = (sides.run(Finite(argument.rational + side * step)) for side in (-1, 1))
-        return balls.common(left, right, otherwise=slope)
+            left, right = _limits_beside(each.args[0], argument)
+        return None if left is None or right is None else balls.common(left, right, otherwise=slope)
+
+
+def _limits_beside(slope: Node, point: Finite) -> list[Value]:
+    from actcli.core.formula.asymptotics import limit_beside
+
+    return [limit_beside(slope, point, side) for side in (-1, 1)]
 
 
 def _limit_of_slope(slope: Node, point: Finite) -> Value:
     """Where the chain rule meets 0·∞, as for x·√x at 0: the limit from each side that has a slope."""
-    from actcli.core.formula.asymptotics import limit_beside
-
-    left, right = (limit_beside(slope, point, side) for side in (-1, 1))
+    left, right = _limits_beside(slope, point)
     if balls.is_nan(left) or balls.is_nan(right) or (isinstance(left, float) and left == right):
         return right if balls.is_nan(left) else left
     return None if None in (left, right) else balls.common(left, right, otherwise=math.nan)

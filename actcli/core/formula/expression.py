@@ -14,7 +14,6 @@ from actcli.core.formula.basis import BASIS, PERIODIC
 from actcli.core.formula.derivative import derivative
 from actcli.core.formula.lowering import lower
 from actcli.core.formula.tree import (
-    BESIDE,
     ZERO,
     Node,
     X,
@@ -25,6 +24,7 @@ from actcli.core.formula.tree import (
     with_values,
 )
 
+_BESIDE = Fraction(1, 2**2300)  # a step along a parameter, so short that no slope in float64 changes over it
 _GROWTH_APART = 16  # at most so many steps stand for one when limits are set apart
 
 
@@ -52,7 +52,7 @@ class Expression:
 
         root = slope_at(Fraction(0))
         if any(name in parameters_in(side) for each in branches for side in each.args[:2]):
-            root = node("two_sided", root, X, value=(slope_at(-BESIDE), slope_at(BESIDE)))
+            root = node("two_sided", root, X, value=(slope_at(-_BESIDE), slope_at(_BESIDE)))
         return cls(root)
 
     @cached_property

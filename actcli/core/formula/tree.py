@@ -31,8 +31,6 @@ from actcli import limits
 
 Result = TypeVar("Result")
 
-BESIDE = Fraction(1, 2**2300)  # a step so short that no slope in float64 changes over it
-
 
 class Node:
     __slots__ = ("__weakref__", "args", "has_x", "height", "op", "size", "value")

@@ -13,7 +13,7 @@ from actcli.curves.moments import Normal
 from actcli.curves.properties import Properties
 from actcli.curves.recognition import find_in_catalogue
 from actcli.curves.reports.catalogue import settings_text
-from actcli.curves.reports.figures import UNKNOWN, Figures, footnotes
+from actcli.curves.reports.figures import UNKNOWN, Figures, as_described, footnotes
 from actcli.curves.reports.formula_text import derivative_of, formula_of
 from actcli.curves.reports.plots import View, function_chart
 from actcli.curves.reports.sampled import rests_on_samples
@@ -82,7 +82,7 @@ def card(function: AnyFunction, options: CardOptions) -> Report:
         figures: dict[str, Any] = {"function": function.label, "example": words["example"]}
         (panel,) = function_chart([function], [0], view).panels
     else:
-        found = Figures(Properties(function, span), normal)
+        found = Figures(Properties(as_described(function), span), normal)
         identity, notes_below = _identity(found.properties, digits), footnotes(normal, span)
         later = found.flat_middle() | identity | found.spreads()
         if not function.source and identity["domain"] == "(-∞, ∞)":

@@ -8,7 +8,7 @@ from actcli.curves.comparison import difference, largest_gap, nanoseconds_per_va
 from actcli.curves.moments import STANDARD
 from actcli.curves.outline import outline_of
 from actcli.curves.properties import Properties
-from actcli.curves.reports.figures import UNKNOWN, Figures, footnotes
+from actcli.curves.reports.figures import UNKNOWN, Figures, as_described, footnotes
 from actcli.curves.reports.sampled import rests_on_samples
 from actcli.phrases import derivative_name, number, printed_name
 from actcli.report import Chart, Panel, Report, Series, columns_of, drawable
@@ -20,7 +20,7 @@ def comparison(functions: Sequence[Activation], span: Span, timed: bool, digits:
     view: dict[str, list[str]] = {}
     sampled = []
     for function in functions:
-        found = Figures(Properties(function), STANDARD)
+        found = Figures(Properties(as_described(function)), STANDARD)
         figures, words = found.first_columns(), found.in_words(digits)
         sampled += rests_on_samples(found.sampled, f"the figures of {function.label} rest")
         if len(functions) > 1:

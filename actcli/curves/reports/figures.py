@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from actcli.core.activation import Activation
+from actcli.core.decimals import with_exact_decimals
 from actcli.curves.crossings import Run
 from actcli.curves.floats import WHOLE_LINE
 from actcli.curves.moments import STANDARD, Normal, moments_of
@@ -12,6 +14,11 @@ from actcli.rows import Span
 
 UNKNOWN = "not determined"
 _MOST_LISTED = 6
+
+
+def as_described(function: Activation) -> Activation:
+    """The catalogue's own definitions already have exact decimals."""
+    return with_exact_decimals(function) if function.source else function
 
 
 def footnotes(normal: Normal, span: Span | None = None) -> list[str]:
@@ -78,6 +85,9 @@ class Figures:
         def say(value: float | None) -> str:
             return UNKNOWN if value is None else number(value, digits)
 
+        def limit_in_words(limit: float, is_in_reach: bool) -> str:
+            return say(limit) if not math.isnan(limit) else "none found" if is_in_reach else "undefined"
+
         found, moments = self.properties, self._moments
         slope, slope_at = found.steepest or (None, None)
         extrema = {
@@ -86,7 +96,7 @@ class Figures:
         ends = ", ".join(map(number, found.span or (-math.inf, math.inf))).replace("-∞", "−∞")
         return {
             "range": UNKNOWN if found.range is None else intervals(found.range, digits),
-            f"limits at {ends}": ", ".join("none found" if math.isnan(y) else say(y) for y in found.limits),
+            f"limits at {ends}": ", ".join(map(limit_in_words, found.limits, found.reaches_ends)),
             "corners": self._corners() or "none",
             "extrema": self._listed(extrema, found.shape.slope.doubts.unknown) or "none",
             "greatest slope": say(slope) + ("" if slope_at is None else f" at {say(slope_at)}"),

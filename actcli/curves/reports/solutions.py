@@ -1,11 +1,12 @@
 """The report of `act solve`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from actcli.core.activation import Activation
-from actcli.core.equation import Equation, as_decimal, with_decimal_parameters
-from actcli.core.formula.expression import Expression
+from actcli.core.decimals import as_decimal, with_exact_decimals
+from actcli.core.equation import Equation
+from actcli.core.formula.lowering import lower
 from actcli.core.formula.tree import Node, number
 from actcli.curves.reports.sampled import rests_on_samples
 from actcli.curves.solving import Solutions, solve, solve_for_infinity
@@ -17,18 +18,21 @@ from actcli.rows import Span
 from actcli.write.notation import in_full
 
 
-def solutions_report(function: Activation, order: int, values: Sequence[float], span: Span | None) -> Report:
-    """Beside a formula, whose decimals are exact, each y is the decimal that it is printed as."""
+def solutions_report(
+    function: Activation, order: int, values: Sequence[float], typed: Mapping[float, Node], span: Span | None
+) -> Report:
+    """`typed` has the trees of those values that were sums or long decimals, such as pi/2."""
     if any(map(math.isnan, values)):
         raise InputError("no function is ever NaN; Y must be a number.")
-    exact = _derivative(function, order, has_decimals=bool(function.source))
     solved = []
     for y in dict.fromkeys(values):
+        curve = _derivative(function, order, has_decimals=(is_exact := bool(function.source) or y in typed))
         if math.isinf(y):
-            solutions = solve_for_infinity(exact.expression.root, y, span)
+            solutions = solve_for_infinity(curve.expression.root, y, span)
         else:
-            solutions = solve(exact.expression.root, number(as_decimal(y) if function.source else y), span)
-        solved.append((y, _unless_none(exact, y, solutions, span)))
+            value = lower(typed[y]) if y in typed else number(as_decimal(y) if is_exact else y)
+            solutions = solve(curve.expression.root, value, span)
+        solved.append((y, _unless_none(curve, y, solutions, span)))
     return _listing(solved, span)
 
 
@@ -54,7 +58,7 @@ def _is_the_decimal(value: Node, y: float) -> bool:
 
 
 def _derivative(function: Activation, order: int, has_decimals: bool) -> Activation:
-    expression = Expression.of(with_decimal_parameters(function), {}) if has_decimals else function.expression
+    expression = (with_exact_decimals(function) if has_decimals else function).expression
     name = derivative_name(function, order) if order else function.label
     return Activation(name=name, definition=expression.differentiate(order).root)
 
