@@ -1,7 +1,6 @@
 """The properties of an elementwise function. One that cannot be determined is None."""
 
 import math
-import warnings
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
@@ -11,23 +10,16 @@ import numpy as np
 
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.core.arithmetic.wide import Array
-from actcli.core.formula.algebra import absolute
 from actcli.core.formula.interval_rules import CONTINUOUS, DEFINED
-from actcli.core.formula.tree import node, number
 from actcli.curves.breaks import Join
-from actcli.curves.crossings import Run, refine, runs
+from actcli.curves.crossings import Run
 from actcli.curves.doubts import Doubts
-from actcli.curves.floats import EVERY_SCALE, WHOLE_LINE, extend_to_infinity, inside, within
+from actcli.curves.floats import WHOLE_LINE, extend_to_infinity
 from actcli.curves.greatest import Greatest, greatest_slope
 from actcli.curves.periods import period_of
-from actcli.curves.pieces import floats_around
+from actcli.curves.saturation import Tails, saturated_stretches, tails_at_limits
 from actcli.curves.shape import shape_of
-from actcli.curves.signs import Signs, search_signs
-from actcli.errors import UnsettledWarning
 from actcli.rows import Span
-
-SATURATED = 0.01  # of the greatest slope
 
 
 class Extremum(NamedTuple):
@@ -41,13 +33,6 @@ class Interval(NamedTuple):
     high: float
     has_low: bool = False
     has_high: bool = False
-
-
-class Tails(NamedTuple):
-    """Something holds for all x under `below` and all x over `above`; None where it does not."""
-
-    below: float | None
-    above: float | None
 
 
 def _unite(intervals: Iterable[Interval]) -> list[Interval]:
@@ -83,8 +68,7 @@ class Properties:
 
     @cached_property
     def doubts(self) -> Doubts:
-        found = self.shape.slope.doubts | Doubts(self._steepest.sampled)
-        return found | self._low_slopes.doubts if self._low_slopes and self.saturation is not None else found
+        return self.shape.slope.doubts | Doubts(self._steepest.sampled) | self._saturation[1]
 
     @cached_property
     def limits(self) -> list[float]:
@@ -111,25 +95,20 @@ class Properties:
         knots, found = {each.place: each for each in self.shape.knots}, []
         for place, is_minimum in self.shape.slope.turns:
             _, left, y, right = knots[place]
-            if self._is_in_first_period(place.x) and not (
-                min(left, right) < y if is_minimum else max(left, right) > y
-            ):
+            is_passed = min(left, right) < y if is_minimum else max(left, right) > y
+            if self._is_in_first_period(place.x) and not is_passed:
                 found.append(Extremum(place.x, y, is_minimum))
         return found
 
     @cached_property
     def corners(self) -> list[tuple[Join, Join]]:
         """The values and the slopes wherever either jumps."""
-        return [
-            (value, slope)
-            for value, slope in zip(self.shape.joins, self.shape.slopes_at_joins, strict=True)
-            if self._is_in_first_period(value.x)
-            and all(map(math.isfinite, value[1:]))
-            and (
-                value.is_jump
-                or (slope.is_break and not math.isnan(slope.left) and not math.isnan(slope.right))
-            )
-        ]
+        found = []
+        for value, slope in zip(self.shape.joins, self.shape.slopes_at_joins, strict=True):
+            is_bent = slope.is_break and not math.isnan(slope.left) and not math.isnan(slope.right)
+            if all(map(math.isfinite, value[1:])) and (value.is_jump or is_bent):
+                found.append((value, slope))
+        return [each for each in found if self._is_in_first_period(each[0].x)]
 
     @cached_property
     def domain(self) -> list[Interval] | None:
@@ -169,8 +148,9 @@ class Properties:
             low, high = sorted([start.right, stop.left])
             if (math.isnan(low) or math.isnan(high)) and not _lies_in(unknown, start, stop):
                 return None
-            if (is_flat := low == high and math.isfinite(low)) or low < high:
-                parts += [] if _lies_in(broken, start, stop) else [Interval(low, high, is_flat, is_flat)]
+            is_flat = low == high and math.isfinite(low)
+            if (is_flat or low < high) and not _lies_in(broken, start, stop):
+                parts.append(Interval(low, high, is_flat, is_flat))
         found = _unite(parts)
         if self.period and self.period.drifts:  # the same values come again, higher and lower without end
             return [Interval(-math.inf, math.inf)] if len(found) == 1 else None
@@ -203,64 +183,23 @@ class Properties:
         return None if shape.slope.doubts.unknown or any(map(math.isnan, heights[1:-1])) else True
 
     @cached_property
-    def _low_slopes(self) -> Signs | None:
-        """The signs of the slope's size less the size under which it counts as saturated."""
-        if self.steepest is None:
-            return None
-        greatest = abs(self.steepest[0])
-        least = number(SATURATED * (greatest if 0 < greatest < math.inf else 1))
-        excess = node("sub", absolute(self.shape.tree(1)), least)
-        return search_signs(excess, [self.shape.span], self.shape.pieces, derivatives=0)
+    def _saturation(self) -> tuple[list[Run] | None, Doubts]:
+        stretches, doubts = (
+            saturated_stretches(self.shape, self.steepest[0]) if self.steepest else (None, Doubts())
+        )
+        return (None, Doubts()) if doubts.unknown else (stretches, doubts)
 
-    @cached_property
+    @property
     def saturation(self) -> list[Run] | None:
-        """Where the slope stays under 1% of its greatest size, or of 1 if it has none; but not at a turn.
-
-        A stretch that reaches an end of the span has no end there.
-        """
-        if self._low_slopes is None or self._low_slopes.doubts.unknown:
-            return None
-        slope, (low, high), found = self.shape.slope, self.shape.span, []
-        flat = [inside(*piece) for piece in self.shape.level_pieces(slope)]
-        for _, first, last in (run for run in self._low_slopes.runs if run.kind < 0 and run.first < run.last):
-            is_at_a_turn = any(first <= turn.x <= last for turn in slope.turns)
-            if first == low or last == high or not is_at_a_turn or any(first <= x <= last for x in flat):
-                found.append(Run(1, -math.inf if first == low else first, math.inf if last == high else last))
-        if self.period:
-            return [
-                run for run in found if self._is_in_first_period(run.last) or run[1:] == (-math.inf, math.inf)
-            ]
-        return found
+        stretches, _ = self._saturation
+        if not (stretches and self.period) or stretches[0][1:] == (-math.inf, math.inf):
+            return stretches
+        return [run for run in stretches if self._is_in_first_period(run.last)]
 
     def rounds_to_limit(self, number_format: NumberFormat) -> Tails | None:
-        """Where the result in a format is the limit itself: saturated, underflowed or overflowed."""
         limits = number_format.round(np.array(self.limits))
         if self.period or np.isnan(limits).all():
             return Tails(None, None)
         if self.shape.slope.doubts.unknown:
             return None
-        knots = within(
-            np.append(EVERY_SCALE, floats_around([each.place for each in self.shape.knots])), WHOLE_LINE
-        )
-
-        def tails_at(limit: float) -> Tails:
-            def is_at_limit(x: Array) -> Array:
-                at_limit: Array = self.function.evaluate(x, 0, number_format) == limit
-                return at_limit
-
-            with warnings.catch_warnings(action="ignore", category=UnsettledWarning):  # at an edge itself
-                found = runs(*refine(is_at_limit, knots, is_at_limit(knots)))
-            return tails_of([Run(1, *map(extend_to_infinity, run[1:])) for run in found if run.kind])
-
-        edges = tails_at(limits[0]).below, tails_at(limits[1]).above
-        return Tails(
-            *(x if x is not None and abs(x) < 2.0**number_format.max_exponent else None for x in edges)
-        )
-
-
-def tails_of(stretches: list[Run]) -> Tails:
-    below = [run.last for run in stretches if run.first == -math.inf]
-    above = [run.first for run in stretches if run.last == math.inf]
-    return Tails(
-        *(None if not edge else edge[0] if abs(edge[0]) > 1e-322 else 0.0 for edge in (below, above))
-    )
+        return tails_at_limits(self.function, self.shape, limits, number_format)

@@ -59,11 +59,26 @@ def search_signs(
 ) -> Signs:
     """On some sorted stretches. So many derivatives may take over an open stretch in turn."""
     cells = subdivide(root, stretches, _is_decided, pieces)
-    is_decided = _is_decided(cells)
-    turns, doubts = _follow_up(root, cells.take(~is_decided & ~cells.is_narrowest), pieces, derivatives)
+    open_cells = cells.take(~_is_decided(cells) & ~cells.is_narrowest)
+    turns, doubts = _follow_up(root, open_cells, pieces, derivatives)
+    x, signs, doubts = _at_knots_and_samples(root, cells, turns, pieces, doubts, uses_arb)
+    between_stretches = [(before[1], after[0]) for before, after in pairwise(stretches)]
+    for gap in (*between_stretches, *doubts.unknown):
+        x, signs = _with_a_gap(x, signs, gap)
+    classify = partial(sign_of, root)
+    x, signs = _with_neighbours_of_zeros(classify, x, signs)
+    _fill_vanished_ends(x, signs)
+    batch = _BATCH_FOR_ARB if _changes_among_samples(x, signs, doubts) else BATCH
+    return Signs(*refine(classify, x, signs, batch), doubts)
+
+
+def _at_knots_and_samples(
+    root: Node, cells: Cells, turns: Array, pieces: Pieces, doubts: Doubts, uses_arb: bool
+) -> Signs:
+    """Between two knots the sign changes at most once, except where there are samples."""
     sampled, (proved_x, proved) = (*doubts.sampled, *doubts.faint), _proved_signs(cells)
     around_joins = np.intersect1d(pieces.edges, np.append(cells.left, cells.right))
-    knots = np.unique(np.concatenate([turns, around_joins, _deciding_ends(cells, is_decided)]))
+    knots = np.unique(np.concatenate([turns, around_joins, _deciding_ends(cells)]))
     x = np.unique(np.concatenate([proved_x, knots, *map(samples_of, sampled)]))
     signs = np.full(len(x), UNKNOWN_SIGN)
     signs[np.searchsorted(x, proved_x)] = proved
@@ -71,19 +86,14 @@ def search_signs(
     unsettled = _settle_knots(root, x, signs, needed, [place.x for place in pieces.joins])
     signs = sampled_signs(root, x, signs, sampled, uses_arb)
     x, signs = x[signs != UNKNOWN_SIGN], signs[signs != UNKNOWN_SIGN]
-    doubts |= Doubts(
-        unsettled, unknown=tuple(each for each in sampled if not ((x > each[0]) & (x < each[1])).any())
-    )
-    for stretch in (*((before[1], after[0]) for before, after in pairwise(stretches)), *doubts.unknown):
-        x, signs = _with_a_gap(x, signs, stretch)
-    classify = partial(sign_of, root)
-    x, signs = _with_neighbours_of_zeros(classify, x, signs)
-    _fill_vanished_ends(x, signs)
-    changes = x[:-1][
-        (signs[1:] * signs[:-1] <= 0) & (signs[1:] != signs[:-1]) & (steps_between(x[:-1], x[1:]) > 1)
-    ]
-    may_need_arb = any(((changes >= low) & (changes < high)).any() for low, high in doubts.sampled)
-    return Signs(*refine(classify, x, signs, _BATCH_FOR_ARB if may_need_arb else BATCH), doubts)
+    without_any = tuple((low, high) for low, high in sampled if not ((x > low) & (x < high)).any())
+    return Signs(x, signs, doubts | Doubts(sampled=unsettled, unknown=without_any))
+
+
+def _changes_among_samples(x: Array, signs: Array, doubts: Doubts) -> bool:
+    """Whether bisecting may need Arb at every step."""
+    changes = x[:-1][(abs(np.diff(signs)) > 0) & (steps_between(x[:-1], x[1:]) > 1)]
+    return any(((changes >= low) & (changes < high)).any() for low, high in doubts.sampled)
 
 
 def _proved_signs(cells: Cells) -> tuple[Array, Array]:
@@ -94,9 +104,9 @@ def _proved_signs(cells: Cells) -> tuple[Array, Array]:
     return x, signs[is_proved][first]
 
 
-def _deciding_ends(cells: Cells, is_decided: Array) -> Array:
+def _deciding_ends(cells: Cells) -> Array:
     """Those of each run of cells that go one way or are open, and of each of the narrowest cells."""
-    kind = np.where(is_decided, cells.direction, np.where(cells.is_narrowest, np.nan, 2))
+    kind = np.where(_is_decided(cells), cells.direction, np.where(cells.is_narrowest, np.nan, np.inf))
     goes_on = (kind[1:] == kind[:-1]) & (cells.left[1:] == cells.right[:-1]) & (cells.left[1:] != 0)
     return np.concatenate([cells.left[np.append(True, ~goes_on)], cells.right[np.append(~goes_on, True)]])
 
@@ -140,9 +150,8 @@ def _settle_knots(root: Node, x: Array, signs: Array, knots: Array, joins: list[
             signs[:] = without_doubtful_guesses(signs)
     signs[(signs == UNKNOWN_SIGN) & np.isin(x, joins)] = np.nan  # a join is examined on its own
     at = at[signs[at] == UNKNOWN_SIGN]
-    return tuple(
-        zip(x[np.maximum(at - 1, 0)].tolist(), x[np.minimum(at + 1, len(x) - 1)].tolist(), strict=True)
-    )
+    before, after = x[np.maximum(at - 1, 0)], x[np.minimum(at + 1, len(x) - 1)]
+    return tuple(zip(before.tolist(), after.tolist(), strict=True))
 
 
 def _with_neighbours_of_zeros(classify: Classify, x: Array, signs: Array) -> tuple[Array, Array]:
@@ -159,12 +168,8 @@ def _with_neighbours_of_zeros(classify: Classify, x: Array, signs: Array) -> tup
 def _fill_vanished_ends(x: Array, signs: Array) -> None:
     """Zeros that run on to an end, and begin at no join, are only too small to tell. They are not pursued."""
     for along, ordered in ((x, signs), (-x[::-1], signs[::-1])):
-        others = np.flatnonzero(ordered != 0)
-        if (
-            others.size
-            and (last := others[-1]) < len(x) - 2
-            and steps_between(along[last:-1], along[last + 1 :])[0] > 1
-        ):
+        last = np.flatnonzero(ordered != 0).max(initial=-1)
+        if 0 <= last < len(x) - 2 and neighbour(along[last], 1) < along[last + 1]:
             ordered[last + 1 :] = ordered[last]
 
 

@@ -41,9 +41,13 @@ def solve(root: Node, value: Node, span: Span | None) -> Solutions:
         first = _within(gap, period.window)
         if first.found == [Solution(*period.window)]:
             return Solutions([Solution(-math.inf, math.inf)], True, first.sampled and (WHOLE_LINE,))
-        return _near_zero(gap, first, period.window) if first.found else first
+        reach = _NEAR + period.length  # which takes in the whole of any stretch that begins near 0
+        return _near_zero(_within(gap, (-reach, reach))) if first.found else first
     every = _within(gap, WHOLE_LINE)
-    return every if every.are_all else _near_zero(gap, every, WHOLE_LINE)
+    if every.are_all:
+        return every
+    near = _within(gap, (-_NEAR, _NEAR))  # where the search can afford far more waves
+    return _near_zero(near if len(near.found) > len([*filter(_is_near, every.found)]) else every)
 
 
 def solve_for_infinity(root: Node, y: float, span: Span | None) -> Solutions:
@@ -79,16 +83,11 @@ def _nearest_of(found: list[Solution], doubts: Doubts) -> Solutions:
     return Solutions(sorted(nearest, key=lambda each: each.x), are_all, (*doubts.sampled, *doubts.faint))
 
 
-def _near_zero(gap: Node, known: Solutions, searched: Span) -> Solutions:
-    """Those within reach of 0, with the whole of any stretch; or else the two nearest of those known."""
-    reach = _NEAR + (searched[1] if searched[1] < _NEAR * 100 else _NEAR)
-    near = _within(gap, (-_NEAR, _NEAR))
-    if any(_NEAR in (-each.x, each.to) and each.to for each in near.found):
-        wider = _within(gap, (-reach, reach)) if searched != WHOLE_LINE else known
-        near = wider._replace(
-            found=[
-                each for each in wider.found if each.x <= _NEAR and max(each.x, each.to or each.x) >= -_NEAR
-            ]
-        )
-    found = near.found or sorted(sorted(known.found, key=lambda each: abs(each.x))[:2])
-    return Solutions(found, False, near.sampled)
+def _is_near(solution: Solution) -> bool:
+    return solution.x <= _NEAR and (solution.x if solution.to is None else solution.to) >= -_NEAR
+
+
+def _near_zero(known: Solutions) -> Solutions:
+    """Those that are near 0, or else the nearest two."""
+    nearest = sorted(sorted(known.found, key=lambda each: abs(each.x))[:2])
+    return Solutions(list(filter(_is_near, known.found)) or nearest, False, known.sampled)

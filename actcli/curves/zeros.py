@@ -63,9 +63,8 @@ def sign_runs(root: Node, found: Signs, pieces: Pieces) -> list[Run]:
     every, edges = found.runs, set(pieces.edges.tolist())
     kinds = [math.nan, *(run.kind for run in every), math.nan]
     for at, run in enumerate(every):
-        is_whole = (run.first in edges or math.isnan(kinds[at])) and (
-            run.last in edges or math.isnan(kinds[at + 2])
-        )
+        ends = (run.first, kinds[at]), (run.last, kinds[at + 2])
+        is_whole = all(x in edges or math.isnan(beyond) for x, beyond in ends)
         if run.kind == 0 and run.first < run.last and not (is_whole and _is_level(root, run)):
             beside = [each.kind for each in every[max(at - 1, 0) : at + 2] if abs(each.kind) == 1]
             middle = 0.0 if run.first <= 0 <= run.last else run.first / 2 + run.last / 2
@@ -100,13 +99,10 @@ def zeros_of(root: Node, span: Span) -> Zeros:
         for run in every
         if run.kind == 0 and run.first < run.last
     ]
-    ends = {end.x for stretch in stretches for end in stretch}
+    distinct = {each.x: each for each in points}
+    alone = sorted(distinct.keys() - {end.x for stretch in stretches for end in stretch})
     doubts = found.doubts | pieces.doubts._replace(unknown=unknown)
-    return Zeros(
-        sorted({each.x: each for each in points if each.x not in ends}.values(), key=lambda each: each.x),
-        stretches,
-        doubts,
-    )
+    return Zeros([distinct[x] for x in alone], stretches, doubts)
 
 
 def _plain_zero(root: Node) -> float | None:

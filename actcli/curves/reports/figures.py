@@ -8,7 +8,8 @@ from actcli.core.decimals import with_exact_decimals
 from actcli.curves.crossings import Run
 from actcli.curves.floats import WHOLE_LINE
 from actcli.curves.moments import STANDARD, Normal, moments_of
-from actcli.curves.properties import Properties, tails_of
+from actcli.curves.properties import Properties
+from actcli.curves.saturation import tails_of
 from actcli.phrases import intervals, number
 from actcli.rows import Span
 
