@@ -19,7 +19,7 @@ from actcli.rows import Span
 
 _STEPS = 1000
 _PIXEL = 1 / 4000  # of a picture's height, which is less than a pixel in print too
-_MOST_JOINS = 200  # that are examined. The line is simply broken at any others.
+_MOST_JOINS = 100  # that are examined. The line is simply broken at any others.
 _NEAR_A_POLE = np.geomspace(1e-7, 1e-3, 9)  # of the span; or a pole would end at a chance height
 
 

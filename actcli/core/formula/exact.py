@@ -78,6 +78,7 @@ class Program:
     def __init__(self, steps: Sequence[Node], snaps: bool = False) -> None:
         position = {each: at for at, each in enumerate(steps)}
         self._snaps, self._met_a_tie = snaps, False
+        self._x: Value = None
         self._steps = [(self._operation(each), [position[arg] for arg in each.args]) for each in steps]
 
     def ends(self, values: Sequence[Value], bits: int) -> Array:
@@ -87,7 +88,7 @@ class Program:
 
     def run(self, x: Value) -> Value:
         results: list[Value] = []
-        self._met_a_tie = False
+        self._x, self._met_a_tie = x, False
         for operation, operands in self._steps:
             results.append(x if operation is None else operation(*[results[at] for at in operands]))
         return results[-1]
@@ -107,6 +108,8 @@ class Program:
                 return partial(balls.apply_snapping if self._snaps else balls.apply_basic, each.value)
             case "branch":
                 return self._branch
+            case "within":
+                return lambda function, a: self._within(each.args[1], function, a)
             case "two_sided":
                 return lambda slope, x: self._two_sided(each, slope, x)
         return _OPERATIONS[each.op]
@@ -118,13 +121,19 @@ class Program:
         self._met_a_tie |= balls.sign(gap) == 0
         return balls.branch(gap, pieces)
 
+    def _within(self, tree: Node, function: Value, a: Value) -> Value:
+        if function is None or balls.is_nan(function):
+            return function
+        is_a_slope = tree.op == "two_sided" and tree.args[1] is X
+        if is_a_slope and balls.is_nan(a) and isinstance(function, Finite) and isinstance(self._x, Finite):
+            return _limit_of_slope(tree.args[0], self._x)
+        return a
+
     def _two_sided(self, each: Node, slope: Value, argument: Value) -> Value:
         """At a join whose two one-sided derivatives agree, give their value rather than the piece's own."""
-        if each.args[1] is not X or not isinstance(argument, Finite):
-            return slope
-        if balls.is_nan(slope) and not each.value:
-            return _limit_of_slope(each.args[0], argument)
-        if not self._met_a_tie:
+        if not (self._met_a_tie and each.args[1] is X and isinstance(argument, Finite)) or balls.is_nan(
+            slope
+        ):
             return slope
         if each.value:
             left, right = (Program(topological_order(side)).run(argument) for side in each.value)
@@ -153,7 +162,6 @@ _OPERATIONS: dict[str, Callable[..., Value] | None] = {
     "pi": lambda: balls.of_ball(arb.pi()),
     "e": lambda: balls.of_ball(arb.const_e()),
     "either": lambda a, b, below, _, above: above if balls.sign(balls.difference(a, b)) == 1 else below,
-    "within": lambda function, a: function if function is None or balls.is_nan(function) else a,
 }
 
 
