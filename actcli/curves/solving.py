@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.arithmetic.goals import QUICK_SIGN
+from actcli.core.arithmetic.wide import Array
 from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import ZERO, Node, node
 from actcli.curves.doubts import Doubts
-from actcli.curves.floats import WHOLE_LINE, extend_to_infinity, neighbour
+from actcli.curves.floats import WHOLE_LINE, extend_to_infinity, neighbour, within
 from actcli.curves.periods import period_of
 from actcli.curves.places import exactly_at
 from actcli.curves.signs import sign_of
@@ -18,7 +19,7 @@ from actcli.rows import Span
 
 MOST_SOLUTIONS = 1000
 _NEAR = 10.0  # of endless solutions, those this close to 0 are listed
-_WHOLE_NUMBERS = 100
+_HALVES = 400  # on each side of 0
 
 
 class Solution(NamedTuple):
@@ -62,19 +63,21 @@ def _within(gap: Node, span: Span) -> Solutions:
     low, high = span
     zeros = zeros_of(gap, (neighbour(low, -1), neighbour(high, 1)))
     ends = [(each.x, each.x) for each in zeros.points] + [(a.x, b.x) for a, b in zeros.stretches]
-    ends += [(x, x) for x in _at_whole_numbers(gap) if not any(first <= x <= last for first, last in ends)]
+    isolated = _isolated_points(gap, span)
+    roots = isolated[sign_of(gap, isolated) == 0].tolist()
+    ends += [(x, x) for x in roots if not any(first <= x <= last for first, last in ends)]
     ends = sorted((max(first, low), min(last, high)) for first, last in ends if first <= high and last >= low)
     found = [Solution(a) if a == b else Solution(*map(extend_to_infinity, (a, b))) for a, b in ends]
-    return _nearest_of(found, zeros.doubts)
+    return _nearest_of(found, zeros.doubts) if found or not isolated.size else Solutions([], are_all=False)
 
 
-def _at_whole_numbers(gap: Node) -> list[float]:
+def _isolated_points(gap: Node, span: Span) -> Array:
     """A negative number to a varying power, as in (−2)^x, has values only at points, which no search sees."""
     if not any(each.op == "pow" and each.args[1].has_x for each in expression_of(gap).steps):
-        return []
-    x = np.arange(-_WHOLE_NUMBERS, _WHOLE_NUMBERS + 1.0)
-    x = x[np.isnan(sign_of(gap, x + 0.37, QUICK_SIGN))]
-    return list(x[sign_of(gap, x) == 0].tolist())
+        return np.empty(0)
+    x = within(np.arange(-_HALVES, _HALVES + 1) / 2, span)
+    isolated: Array = x[np.isnan(sign_of(gap, x + 2.0**-20, QUICK_SIGN))]
+    return isolated[~np.isnan(sign_of(gap, isolated))]
 
 
 def _nearest_of(found: list[Solution], doubts: Doubts) -> Solutions:

@@ -31,6 +31,8 @@ INF, NAN = math.inf, math.nan
         ("sqrt(x^2 + x) - x", INF, 0.5),
         ("sqrt(2*x^2 + 1) - sqrt(2)*x", INF, 0),
         ("x*(atan(x) - pi/2)", INF, -1),
+        ("x*(atan(x) + pi/2)", -1, INF),
+        ("max(log(relu(x)), -5)*x/(x + 1)", -5, INF),
         ("x^3*(1/x - sin(1/x))", 1 / 6, 1 / 6),
         ("x^4*(cos(1/x) - exp(-1/(2*x^2)))", -1 / 12, -1 / 12),
         ("x*erf(1/x)", 2 / math.sqrt(math.pi), 2 / math.sqrt(math.pi)),

@@ -123,6 +123,9 @@ def test_a_bump_of_any_width_at_any_place_is_crossed_twice(act, thorough):
         ("'exp(x) = 1+x+x^2/2+x^3/6'", [0]),
         ("'log(x) = log(2)'", [2]),
         ("'(-2)^x' 4", [2]),
+        ("'(-2)^(x+1/2) = 4'", [1.5]),
+        ("'relu(sin(x/10))' 0", [tuple(times_pi(-10, 0))]),
+        ("'relu(-sin(x/200))' 0", [tuple(times_pi(0, 200))]),
         ("'sigmoid(x)+sigmoid(-x)+relu(1-abs(x-3.3)*1e6)' 2", [3.3]),
         ("'sin(x)^2+cos(x)^2' 1", [(-INF, INF)]),
     ],
@@ -179,4 +182,6 @@ def test_a_note_names_what_is_not_proved_and_only_that(act, line, note):
 
 def test_never_is_not_said_where_waves_are_too_many_to_search(act):
     assert act("solve 'sin(x) + sin(sqrt(2)*x)' 1.9999999999").refused("no x was found")
+    assert act("solve '(-2)^x' 2^300").refused("no x was found")
+    assert act("solve '2^x' -1").refused("is never")
     assert act("solve 'exp(x)/(exp(x)+2)' 1").refused("rests on samples")
