@@ -157,9 +157,10 @@ def _is_hopeful(cells: Cells, settles_left: Array, settles_right: Array, is_firs
 
 
 def _stands_out(cells: Cells) -> Array:
-    """A narrow peak makes an enclosure far wider than those around it, also where rounding hides all else."""
-    spread = np.pad(cells.high - cells.low, 2, constant_values=np.inf)
-    is_wider: Array = spread[2:-2] > 4 * np.maximum(np.maximum(spread[:-4], spread[4:]), 2.0**-900)
+    """A narrow peak makes an enclosure far wider than most around it, also where rounding hides all else."""
+    spread = cells.high - cells.low
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(spread, 3, mode="reflect"), 7)
+    is_wider: Array = (spread > 4 * np.sort(around)[:, 3] + 2.0**-900) & (abs(cells.left) < FAR)
     return is_wider
 
 

@@ -32,7 +32,8 @@ def assert_holds(enclosure, at, true, context, slack=0):
         float(each[at]) for each in (*enclosure[:4], *enclosure.log_sizes)
     )
     assert regularity != UNDEFINED, context
-    assert low - slack <= true <= high + slack, context
+    margin = slack + mp.ldexp(abs(true), 50 - mp.mp.prec)  # the reference is rounded too
+    assert low - margin <= true <= high + margin, context
     if not slack:
         assert math.isnan(sign) or regularity == IN_DOUBT or sign == mp.sign(true), context
         assert floor <= mp.log(abs(true)) <= ceiling, context
@@ -63,7 +64,7 @@ def test_random_formulas_and_their_slopes_are_enclosed(share, thorough):
         low, high = random_cells(rng, 8, [(-1, 1), (-1, 1), (-12, -1), (1, 3), (-310, 300)])
         value, slope = enclose([function.expression.differentiate(n).root for n in (0, 1)], low, high)
         for at in range(len(low)):
-            with mp.workprec(1200 if 1e-13 < abs(low[at]) < 1e4 else 9000):
+            with mp.workprec(2400 if 1e-13 < abs(low[at]) < 1e4 else 9000):
                 for x in points_in(rng, low[at], high[at]):
                     h = mp.ldexp(abs(x), -400)
                     try:

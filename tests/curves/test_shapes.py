@@ -66,6 +66,13 @@ def test_planted_peaks_are_drawn_to_a_pixel_and_are_the_largest_gap(thorough):
         )
 
 
+@pytest.mark.parametrize("places", [[4.6], [-4.99], [3.3, 3.8]])
+def test_peaks_are_found_where_all_else_cancels(places):
+    peaks = [(x, 1e-8, 1 + at) for at, x in enumerate(places)]
+    gap = largest_gap(get(f"x + {bells(peaks)}"), get("identity"), USUAL)
+    assert (gap.size, gap.x) == (len(places), places[-1])
+
+
 def test_the_terminal_shows_a_narrow_slope_at_its_height(act):
     rows = act("plot 'sigmoid(1000*(x-1.2345))' --deriv --range -5:5 --term").out.splitlines()
     assert any(row.endswith("200") for row in rows)
