@@ -59,10 +59,6 @@ def locate_zero(root: Node, below: float, above: float) -> Finite | None:
     return None
 
 
-def nearest_float(point: Finite) -> float:
-    return nearest_pair(Finite(point.rational))[0]
-
-
 def value_at(root: Node, point: Finite) -> Exact:
     with balls.precision(balls.SNAPPING_BITS):
         return _exact(Program(expression_of(root).steps, snaps=True).run(point))
