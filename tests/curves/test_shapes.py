@@ -129,6 +129,7 @@ def test_the_rest_of_the_catalogue_keeps_the_usual_range():
         ("sin(x)/x", ["range [-0.21723, 1)", "greatest slope 0.43618 at -2.0816"]),
         ("log(Phi(x))", ["greatest slope ∞", "range (-∞, 0)", "mean output -1", "variance 1"]),
         ("sqrt(x^2)", ["corners 0: no slope", "greatest slope 1"]),
+        ("sqrt(x/(x-x))", ["domain (0, ∞)"]),
         ("sqrt(x+1)^2", ["range [0, ∞)"]),
         ("soft_shrink", ["greatest slope 1"]),
         ("sin(x)", ["range [-1, 1]", "extrema max 1 at 1.5708; min -1 at 4.7124; …", "greatest slope 1 at 0", "monotone no"]),

@@ -25,6 +25,7 @@ from actcli.core.formula.tree import (
 )
 
 _BESIDE = Fraction(1, 2**2300)  # a step along a parameter, so short that no slope in float64 changes over it
+_FACTORED = ("mul", "div", "neg")  # whose sign is that of their operands
 _GROWTH_APART = 16  # at most so many steps stand for one when limits are set apart
 
 
@@ -104,8 +105,8 @@ class Expression:
             each = pending.pop()
             if each.has_x and each not in found:
                 found[each] = None
-                pending += each.args if each.op in ("mul", "neg") else ()
-        return [each for each in found if each.op not in ("mul", "neg")]
+                pending += each.args if each.op in _FACTORED else ()
+        return [each for each in found if each.op not in _FACTORED]
 
 
 expression_of = lru_cache(256)(Expression)
