@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.arithmetic.arrays import Part
-from actcli.core.arithmetic.goals import UNKNOWN_SIGN, Goal, Sign
+from actcli.core.arithmetic.goals import TRUE_SIGN, UNKNOWN_SIGN, Goal, Sign
 from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Array
@@ -50,6 +50,12 @@ _SHORT = 30  # steps. For a few values of a longer tree, that route takes more t
 def settle(root: Node, inputs: Sequence[Array], goal: Goal | Sign) -> list[Array]:
     """The goal's results for a lowered tree, given flat arrays of x and of any `FACTOR`."""
     return _settle_from(PLAIN if goal.tries_plain else WIDE, root, inputs, goal)
+
+
+def sign_of(root: Node, x: Array, goal: Sign = TRUE_SIGN) -> Array:
+    """NaN where the tree is undefined, or its value cannot be settled."""
+    (signs,) = settle(root, [x], goal)
+    return np.where(signs == UNKNOWN_SIGN, np.nan, signs)
 
 
 def _settle_from(route: Route | None, root: Node, inputs: Sequence[Array], goal: Goal | Sign) -> list[Array]:

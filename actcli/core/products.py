@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from actcli.core.arithmetic.goals import TRUE_SIGN, UNKNOWN_SIGN, Goal, rounded_to
+from actcli.core.arithmetic.goals import Goal, rounded_to
 from actcli.core.arithmetic.number_formats import FLOAT64
 from actcli.core.arithmetic.wide import Array
-from actcli.core.evaluation import FACTOR, settle
+from actcli.core.evaluation import FACTOR, settle, sign_of
 from actcli.core.formula.tree import Node, node
 
 
@@ -25,6 +25,5 @@ def settle_products(root: Node, x: Array, times: Array, goal: Goal) -> list[Arra
         multiply_afterward(at, settle(root, [x[at]], rounded_to(FLOAT64))[0])
     if not are_all_finite:  # such a factor needs only the sign of f(x), which may have underflowed
         at = np.flatnonzero(~np.isfinite(times) & ~np.isinf(x))
-        (signs,) = settle(root, [x[at]], TRUE_SIGN)
-        multiply_afterward(at, np.where(signs == UNKNOWN_SIGN, np.nan, signs))
+        multiply_afterward(at, sign_of(root, x[at]))
     return results

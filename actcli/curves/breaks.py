@@ -8,10 +8,10 @@ import numpy as np
 
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
+from actcli.core.evaluation import sign_of
 from actcli.core.formula.tree import Node
 from actcli.curves.pieces import Place, at_float
 from actcli.curves.places import exactly_at, limit_beside
-from actcli.curves.signs import sign_of
 
 _DISCONTINUITIES = ("a jump", "a corner", "a jump in its curvature")  # of the value, and of each derivative
 

@@ -11,7 +11,7 @@ import numpy as np
 from actcli.core.arithmetic.wide import Array
 from actcli.core.formula.enclosures import enclose, steps_of
 from actcli.core.formula.expression import expression_of
-from actcli.core.formula.interval_rules import CONTINUOUS, DEFINED, UNDEFINED, Enclosure
+from actcli.core.formula.interval_rules import CONTINUOUS, DEFINED, UNDEFINED, Enclosure, rounded_outward
 from actcli.core.formula.tree import Node
 from actcli.curves.floats import EVERY_SCALE, cut, steps_between
 from actcli.curves.pieces import Pieces
@@ -192,7 +192,7 @@ def _mean_value_form(
     fall, rise = (np.maximum(each, 0) * (width * (0.5 + 2.0**-50)) for each in (-slope.low, slope.high))
     least = np.minimum(value.low[at_left] - fall, value.low[at_right] - rise)
     greatest = np.maximum(value.high[at_left] + rise, value.high[at_right] + fall)
-    return least - (abs(least) * 2.0**-51 + 2.0**-1000), greatest + (abs(greatest) * 2.0**-51 + 2.0**-1000)
+    return rounded_outward(least, greatest)
 
 
 def stretches_of(cells: Cells) -> list[tuple[Span, slice]]:

@@ -8,7 +8,7 @@ import numpy as np
 from actcli.core.arithmetic.wide import Array
 from actcli.curves.cells import Cells, stretches_of, subdivide
 from actcli.curves.floats import LARGEST, inside
-from actcli.curves.places import evaluate
+from actcli.curves.places import evaluate, values_at_turns
 from actcli.curves.shape import Shape
 from actcli.rows import Span
 
@@ -63,7 +63,8 @@ def _greatest(shape: Shape, order: int, cells: Cells) -> Greatest:
         return found
     change = shape.derivative(order + 1, _where_it_may_reach(cells, abs(found.value)) or [shape.span])
     turns = [turn.place for turn in change.turns if turn.place not in shape.pieces.joins]
-    found = _among(placed + [(each.x, each.at) for each in shape.values(order, turns) if each.place in turns])
+    at_turns = zip((place.x for place in turns), values_at_turns(shape.tree(order), turns), strict=True)
+    found = _among([*placed, *at_turns])
     size = abs(found.value)
     # To have no limit somewhere does no harm if it is proved to stay small there.
     lacks_a_limit = any(math.isnan(y) and not (_sizes(_beside(cells, x)) <= size).all() for x, y in placed)

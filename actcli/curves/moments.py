@@ -9,17 +9,17 @@ import numpy as np
 
 from actcli.core.arithmetic.goals import Within
 from actcli.core.arithmetic.wide import Array
-from actcli.core.evaluation import settle
+from actcli.core.evaluation import settle, sign_of
 from actcli.core.formula.enclosures import enclose
 from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node, X, node, number, substitute
 from actcli.curves.breaks import examine_joins
 from actcli.curves.cells import count_waves
 from actcli.curves.floats import WHOLE_LINE, inside
-from actcli.curves.pieces import Place
+from actcli.curves.pieces import floats_beside
 from actcli.curves.quadrature import MOST_PANELS, REACH, Integrals, integrate
 from actcli.curves.shape import Shape, shape_of
-from actcli.curves.signs import sign_of
+from actcli.rows import Span
 
 _BULK = (-5.0, 5.0)  # standard deviations within which every wave and pole counts
 _MOST_JOINS = 2000
@@ -65,15 +65,17 @@ def moments_of(root: Node, normal: Normal) -> Moments:
     shape = shape_of(root, (-REACH, REACH), _MOST_JOINS) if has_waves else shape_of(root, WHOLE_LINE)
     if shape.pieces.doubts.unknown or _has_a_far_pole(shape):
         return Moments()
-    mean, mean_size, root_mean_square, deviation = _integrate(root, shape)
+    may_be_level = (sign_of(shape.tree(1), shape.pieces.insides) == 0).any()
+    level = shape.level_pieces(shape.slope) if may_be_level else []
+    mean, mean_size, root_mean_square, deviation = _integrate(root, shape, level)
     if mean is None:
         return Moments()
     if deviation is not None and deviation < abs(mean) * _NEARLY_CONSTANT:
         nearby = substitute(root, {}, number(inside(-1, 1)))
-        deviation = _integrate(node("sub", root, nearby), shape).deviation
+        deviation = _integrate(node("sub", root, nearby), shape, level).deviation
     variance, square_slope = (
         None if size is None else _rounded(size * size)
-        for size in (deviation, _integrate(slope, shape).root_mean_square)
+        for size in (deviation, _integrate(slope, shape, level).root_mean_square)
     )
     return Moments(
         _rounded(mean, mean_size), abs(mean) < 0.01 * mean_size, root_mean_square, variance, square_slope
@@ -83,7 +85,7 @@ def moments_of(root: Node, normal: Normal) -> Moments:
 def _has_a_far_pole(shape: Shape) -> bool:
     """Far out, where the density would hide it. A nearer one shows in the sum, unless it is integrable."""
     joins = [place for place in shape.pieces.joins if _BULK[1] < abs(place.x) < REACH]
-    (beside,) = enclose([shape.root], *_floats_beside(joins).T)
+    (beside,) = enclose([shape.root], *floats_beside(joins).T)
     return any(
         examine_joins(shape.root, [place])[0].is_pole for place in compress(joins, beside.sizes[1] == np.inf)
     )
@@ -94,10 +96,8 @@ def _rounded(value: float, size: float = 0.0) -> float:
     return round(value, _DIGITS - 1 - math.floor(math.log10(size))) + 0.0 if 0 < size < math.inf else value
 
 
-def _integrate(root: Node, shape: Shape) -> Integrals:
+def _integrate(root: Node, shape: Shape, level: Sequence[Span]) -> Integrals:
     """Between its inflections a function can hide no peak."""
-    may_be_level = (sign_of(shape.tree(1), shape.pieces.insides) == 0).any()
-    level = shape.level_pieces(shape.slope) if may_be_level else []
 
     def values(z: Array) -> Array:
         z = z.copy()
@@ -107,8 +107,4 @@ def _integrate(root: Node, shape: Shape) -> Integrals:
         found: Array = settle(root, [distinct], _NODE_VALUES)[0][places].reshape(z.shape)
         return found
 
-    return integrate(values, shape.rough_inflections, _floats_beside(shape.pieces.joins))
-
-
-def _floats_beside(joins: Sequence[Place]) -> Array:
-    return np.array([place.floats_beside for place in joins]).reshape(-1, 2)
+    return integrate(values, shape.rough_inflections, floats_beside(shape.pieces.joins))

@@ -1,13 +1,13 @@
 """A tree's joins, and which piece of each of its branches holds between them."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from actcli.core.arithmetic.goals import TRUE_SIGN, UNKNOWN_SIGN
 from actcli.core.arithmetic.wide import Array
-from actcli.core.evaluation import settle
+from actcli.core.evaluation import sign_of
 from actcli.core.formula.enclosures import Sides
 from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node, X, node
@@ -36,6 +36,11 @@ def at_float(x: float) -> Place:
 
 def floats_around(places: list[Place]) -> Array:
     return np.array([x for place in places for x in (place.x, *place.floats_beside)])
+
+
+def floats_beside(places: Sequence[Place]) -> Array:
+    """A row for each."""
+    return np.array([place.floats_beside for place in places]).reshape(-1, 2)
 
 
 class Pieces:
@@ -74,7 +79,7 @@ class Pieces:
         """That of each comparison on each stretch. Comparing x with a number needs no help."""
         comparisons = {each.args[:2] for each in expression_of(self._root).steps if each.op == "branch"}
         return {
-            (left, right): settle(node("sub", left, right), [self.insides], TRUE_SIGN)[0]
+            (left, right): sign_of(node("sub", left, right), self.insides)
             for left, right in comparisons
             if self.insides.size and not (left is X and right.op == "number")
         }
@@ -85,7 +90,4 @@ class Pieces:
         firsts, lasts = self._stretches
         at = np.maximum(np.searchsorted(firsts, low, side="right") - 1, 0)
         is_inside = (low >= firsts[at]) & (high <= lasts[at])
-        return {
-            operands: np.where(is_inside & (signs[at] != UNKNOWN_SIGN), signs[at], np.nan)
-            for operands, signs in self._signs.items()
-        }
+        return {operands: np.where(is_inside, signs[at], np.nan) for operands, signs in self._signs.items()}

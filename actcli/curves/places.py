@@ -11,13 +11,12 @@ import numpy as np
 from actcli.core.arithmetic.goals import TRUE_SIGN, UNKNOWN_SIGN, rounded_to
 from actcli.core.arithmetic.number_formats import FLOAT64
 from actcli.core.arithmetic.wide import Array
-from actcli.core.evaluation import FACTOR, settle
+from actcli.core.evaluation import FACTOR, settle, sign_of
 from actcli.core.formula.enclosures import enclose
 from actcli.core.formula.interval_rules import CONTINUOUS, UNDEFINED
 from actcli.core.formula.tree import TWO, Node, X, fold, node, rebuild, substitute
 from actcli.curves.cells import slope_of
 from actcli.curves.pieces import Place
-from actcli.curves.signs import sign_of
 from actcli.errors import UnsettledWarning
 
 if TYPE_CHECKING:
@@ -42,10 +41,10 @@ def evaluate(root: Node, x: Array | Sequence[float]) -> Array:
 @lru_cache(8192)
 def located(place: Place) -> "Finite | None":
     """None if its tree turns out to have no zero there."""
-    from actcli.core.formula import points
+    from actcli.core.formula import balls, points
 
     if place.zero_of is None:
-        return points.at_float(place.x)
+        return balls.of_float(place.x)
     return points.locate_zero(place.zero_of, place.below, place.above)
 
 
@@ -58,9 +57,9 @@ def exactly_at(root: Node, place: Place) -> tuple[float, float]:
         sign = float(np.sign(y) if abs(y) > 0 else settle(root, [np.array([place.x])], TRUE_SIGN)[0][0])
         if sign != UNKNOWN_SIGN:
             return y, sign
-    from actcli.core.formula import points
+    from actcli.core.formula import balls, points
 
-    return points.value_at(root, located(place) or points.at_float(place.x))
+    return points.value_at(root, located(place) or balls.of_float(place.x))
 
 
 def values_at_turns(root: Node, places: Sequence[Place]) -> list[float]:

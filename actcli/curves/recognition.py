@@ -8,8 +8,7 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
 from actcli.core.functions.catalogue import ACTIVATIONS
-from actcli.curves.floats import EVERY_SCALE, WHOLE_LINE
-from actcli.curves.pieces import floats_around
+from actcli.curves.floats import WHOLE_LINE
 from actcli.curves.shape import shape_of
 from actcli.errors import FunctionError
 
@@ -36,8 +35,7 @@ def _agree(a: Array, b: Array) -> bool:
 def _telling_points(function: Activation) -> Array:
     """Every scale, and its own features, however narrow they are."""
     shape = shape_of(function.expression.root, WHOLE_LINE)
-    places = [*shape.pieces.joins, *(turn.place for turn in shape.slope.turns)]
-    return np.concatenate([EVERY_SCALE, floats_around(places), shape.rough_inflections])
+    return np.append(shape.landmarks, shape.rough_inflections)
 
 
 @np.errstate(all="ignore")

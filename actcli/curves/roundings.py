@@ -4,8 +4,8 @@ import numpy as np
 
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.goals import LIKELY_SIGN
+from actcli.core.evaluation import sign_of
 from actcli.core.formula.tree import node, number
-from actcli.curves.signs import sign_of
 from actcli.rows import Array
 
 

@@ -17,8 +17,8 @@ from actcli.curves.breaks import Join, examine_joins
 from actcli.curves.cells import Cells, Question, remoteness, subdivide
 from actcli.curves.crossings import Run
 from actcli.curves.doubts import Doubts, united, without
-from actcli.curves.floats import LARGEST, extend_to_infinity, inside, neighbour, within
-from actcli.curves.pieces import Place, at_float
+from actcli.curves.floats import EVERY_SCALE, LARGEST, extend_to_infinity, inside, neighbour, within
+from actcli.curves.pieces import Place, at_float, floats_around
 from actcli.curves.places import crossings_of, evaluate, values_at_turns
 from actcli.curves.signs import search_signs
 from actcli.curves.zeros import pieces_within, sign_runs
@@ -102,18 +102,13 @@ class Shape:
 
         return subdivide(self.tree(1), [self.span], is_close, self.pieces)
 
-    @property
+    @cached_property
     def rough_inflections(self) -> Array:
         """The edges of those cells at which the slope is higher or lower than on either side."""
         cells = self.slope_cells
         with np.errstate(all="ignore"):
-            rises = np.sign(
-                np.where(
-                    abs(cells.y_right - cells.y_left) > 2.0**-40 * abs(cells.y_left),
-                    cells.y_right - cells.y_left,
-                    np.nan,
-                )
-            )
+            change = cells.y_right - cells.y_left
+            rises = np.sign(np.where(abs(change) > 2.0**-40 * abs(cells.y_left), change, np.nan))
         at = np.flatnonzero(np.isfinite(rises) & (abs(cells.sign_left) == 1))
         changes = np.flatnonzero(rises[at[1:]] != rises[at[:-1]])
         return np.union1d(cells.right[at[changes]], cells.left[at[changes + 1]])
@@ -149,20 +144,22 @@ class Shape:
         turns += [Turn(place, kind < 0) for place, (*_, kind) in zip(places, crossings, strict=True)]
         return Derivative(every, sorted(turns, key=lambda turn: turn.x), doubts)
 
-    def values(self, order: int, places: Sequence[Place]) -> list[Join]:
-        """At the joins and at some places where a derivative is level, in order."""
-        joins = self.slopes_at_joins if order else self.joins
-        smooth = [place for place in places if place not in self.pieces.joins]
-        values = values_at_turns(self.tree(order), smooth)
-        every = [*joins, *(Join(place, y, y, y) for place, y in zip(smooth, values, strict=True))]
-        return sorted(every, key=lambda each: each.x)
+    @property
+    def landmarks(self) -> Array:
+        """Points at every scale, and the floats around each join and turn."""
+        return np.append(
+            EVERY_SCALE, floats_around([*self.pieces.joins, *(turn.place for turn in self.slope.turns)])
+        )
 
     @cached_property
     def knots(self) -> list[Join]:
         """The values at the ends, joins and turns, and at the edges of where turns are unknown."""
         edges = {x for stretch in self.slope.doubts.unknown for x in stretch}
         edges -= {*self.span, *(place.x for place in self.pieces.joins)}
-        inner = self.values(0, [*(turn.place for turn in self.slope.turns), *map(at_float, edges)])
+        smooth = [turn.place for turn in self.slope.turns if turn.place not in self.pieces.joins]
+        smooth += map(at_float, edges)
+        values = zip(smooth, values_at_turns(self.root, smooth), strict=True)
+        inner = sorted([*self.joins, *(Join(place, y, y, y) for place, y in values)], key=lambda each: each.x)
         first, last = self.ends
         return [first, *(each for each in inner if each not in (first, last)), last]
 

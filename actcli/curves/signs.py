@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actcli.core.arithmetic.goals import LIKELY_SIGN, TRUE_SIGN, UNKNOWN_SIGN, Sign
+from actcli.core.arithmetic.goals import LIKELY_SIGN, TRUE_SIGN, UNKNOWN_SIGN
 from actcli.core.arithmetic.wide import Array
-from actcli.core.evaluation import settle
+from actcli.core.evaluation import settle, sign_of
 from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node
 from actcli.curves.cells import FAR, Cells, count_waves, slope_of, stretches_of, subdivide
@@ -41,12 +41,6 @@ class Signs(NamedTuple):
     @property
     def runs(self) -> list[Run]:
         return list(runs(self.x, self.signs))
-
-
-def sign_of(root: Node, x: Array, goal: Sign = TRUE_SIGN) -> Array:
-    """NaN where the tree is undefined, or its value cannot be settled."""
-    (signs,) = settle(root, [x], goal)
-    return np.where(signs == UNKNOWN_SIGN, np.nan, signs)
 
 
 def _is_decided(cells: Cells) -> Array:

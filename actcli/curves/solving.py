@@ -7,13 +7,13 @@ import numpy as np
 
 from actcli.core.arithmetic.goals import QUICK_SIGN
 from actcli.core.arithmetic.wide import Array
+from actcli.core.evaluation import sign_of
 from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import ZERO, Node, node
 from actcli.curves.doubts import Doubts
 from actcli.curves.floats import WHOLE_LINE, extend_to_infinity, neighbour, within
 from actcli.curves.periods import period_of
 from actcli.curves.places import exactly_at
-from actcli.curves.signs import sign_of
 from actcli.curves.zeros import pieces_of, zeros_of
 from actcli.rows import Span
 

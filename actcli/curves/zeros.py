@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from actcli.core.evaluation import sign_of
 from actcli.core.formula.enclosures import enclose
 from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node, X
@@ -15,9 +16,9 @@ from actcli.curves.cells import slope_of
 from actcli.curves.crossings import Run
 from actcli.curves.doubts import Doubts, without
 from actcli.curves.floats import LARGEST, WHOLE_LINE, inside, neighbour, steps_between
-from actcli.curves.pieces import Pieces, Place, at_float
+from actcli.curves.pieces import Pieces, Place, at_float, floats_beside
 from actcli.curves.places import crossings_of, exactly_at, limit_beside
-from actcli.curves.signs import Signs, search_signs, sign_of
+from actcli.curves.signs import Signs, search_signs
 from actcli.rows import Span
 
 _MOST_JOINS = 1500  # enough for the solutions that are listed
@@ -150,7 +151,7 @@ def _at_joins(root: Node, found: Signs, joins: Sequence[Place]) -> Iterator[Plac
     """Zeros at joins, and between a join and the next float, as those of tan x = 1e20 are."""
     if not joins:
         return
-    (near,) = enclose([root], *np.array([place.floats_beside for place in joins]).T)
+    (near,) = enclose([root], *floats_beside(joins).T)
     signs = dict(zip(found.x.tolist(), found.signs.tolist(), strict=True))
     for place in compress(joins, ~(near.low > 0) & ~(near.high < 0)):
         if (place.zero_of or math.isnan(signs.get(place.x, 0))) and exactly_at(root, place)[1] == 0:

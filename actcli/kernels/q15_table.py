@@ -8,8 +8,7 @@ import numpy as np
 from actcli import limits
 from actcli.core.activation import Activation
 from actcli.core.arithmetic.wide import Array
-from actcli.curves.floats import EVERY_SCALE, WHOLE_LINE, within
-from actcli.curves.pieces import floats_around
+from actcli.curves.floats import WHOLE_LINE, within
 from actcli.curves.shape import shape_of
 from actcli.errors import ActError
 from actcli.rows import Span
@@ -47,10 +46,7 @@ def q15_table(function: Activation, order: int, x: Array) -> Q15Table:
     def worst(at: Array, looked_up: Array) -> float:
         return float(np.nanmax(abs(function.to_nine_digits(at, order) - looked_up * unit)))
 
-    shape = shape_of(function.expression.differentiate(order).root, WHOLE_LINE)
-    features = np.append(
-        EVERY_SCALE, floats_around([*shape.pieces.joins, *(turn.place for turn in shape.slope.turns)])
-    )
+    features = shape_of(function.expression.differentiate(order).root, WHOLE_LINE).landmarks
     inside = within(np.append(np.linspace(low, high, max(16 * len(x), 1 << 18) + 1), features), (low, high))
     codes = np.arange(2 * _ONE)
     spanned = low + (high - low) * codes / len(codes)

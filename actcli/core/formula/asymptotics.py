@@ -91,14 +91,10 @@ def _step(each: Node, args: Sequence[Expansion], expander: Expander) -> Expansio
         case "branch" | "either", [left, right, *pieces]:
             return _branch(_operate("sub", [left, right], expander), pieces, expander)
         case "within", [function, a]:
-            return function if function is None or _is_nan(function) else a
+            return function if function is None or balls.is_nan(function) else a
         case "two_sided", [a, _]:
             return a
     return _operate(each.value if each.op == "apply" else each.op, args, expander)
-
-
-def _is_nan(a: Expansion) -> bool:
-    return isinstance(a, float) and math.isnan(a)
 
 
 def _of_value(value: Value) -> Expansion:
@@ -106,7 +102,7 @@ def _of_value(value: Value) -> Expansion:
 
 
 def _operate(name: str, args: Sequence[Expansion], expander: Expander) -> Expansion:
-    if any(map(_is_nan, args)):
+    if any(map(balls.is_nan, args)):
         return math.nan
     if None in args:
         return None
@@ -156,7 +152,7 @@ def _apply(name: str, a: Series, expander: Expander) -> Expansion:
 
 def _branch(gap: Expansion, pieces: Sequence[Expansion], expander: Expander) -> Expansion:
     if not isinstance(gap, Series):
-        return gap if gap is None or _is_nan(gap) else pieces[2 if gap > 0 else 0]
+        return gap if gap is None or balls.is_nan(gap) else pieces[2 if gap > 0 else 0]
     try:
         return pieces[gap.sign + 1]
     except UndeterminedError:  # as for |sin t|, which is somewhere between its pieces

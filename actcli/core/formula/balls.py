@@ -73,7 +73,7 @@ def sign(a: Value) -> int | None:
     return a.sign if isinstance(a, Huge) else None if a is None else int(math.copysign(1, a))
 
 
-def is_nan(a: Value) -> bool:
+def is_nan(a: object) -> bool:
     return isinstance(a, float) and math.isnan(a)
 
 

@@ -15,6 +15,7 @@ from actcli.core.formula.tree import ONE, PI, TWO, Node, apply, node, number
 Ball = Any  # one of Arb's
 
 INF, NAN = math.inf, math.nan
+TAIL_FROM = 500  # from e^±500 on, a function is its `tail`
 
 
 class Basic(NamedTuple):

@@ -38,13 +38,13 @@ class Estimator(NamedTuple):
         """
         from actcli.core.formula import scaled_rules
 
-        is_trusted, is_near_infinity = np.isfinite(self.inputs[X]), []
-        watch = None if throughout(is_trusted) else lambda a: is_near_infinity.append(scaled_rules.is_vast(a))
+        is_trusted, are_vast = np.isfinite(self.inputs[X]), []
+        watch = None if throughout(is_trusted) else lambda a: are_vast.append(scaled_rules.is_vast(a))
         (part, exponent), sides = evaluate_bounded(
             self.steps, self.inputs, scaled_rules, self.arithmetic, watch
         )
         if watch and not any(each.has_x and (each.op == "pow" or each.applies("log")) for each in self.steps):
-            is_trusted = is_trusted | ~total(*is_near_infinity)
+            is_trusted = is_trusted | ~total(*are_vast)
         return scaled_rules.Scaled(
             self._checked(part, self._at_joins(sides, scaled_rules), is_trusted), exponent
         )

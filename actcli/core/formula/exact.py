@@ -56,8 +56,10 @@ def signs_exactly(steps: Sequence[Node], x: Array) -> Array:
         for bits in _BITS[:-1]:
             with balls.precision(bits):
                 value = program.run(point)
-                if balls.is_nan(value) or (sign := balls.sign(value)) is not None:
-                    return math.nan if balls.is_nan(value) else float(sign or 0)
+                if balls.is_nan(value):
+                    return math.nan
+                if (sign := balls.sign(value)) is not None:
+                    return float(sign)
         return 0.0 if nearest_pair(value)[0] == 0 else UNKNOWN_SIGN
 
     return np.array([sign_at(balls.of_float(point)) for point in x.tolist()])
@@ -131,9 +133,8 @@ class Program:
 
     def _two_sided(self, each: Node, slope: Value, argument: Value) -> Value:
         """At a join whose two one-sided derivatives agree, give their value rather than the piece's own."""
-        if not (self._met_a_tie and each.args[1] is X and isinstance(argument, Finite)) or balls.is_nan(
-            slope
-        ):
+        is_at_a_join = self._met_a_tie and each.args[1] is X and not balls.is_nan(slope)
+        if not (is_at_a_join and isinstance(argument, Finite)):
             return slope
         if each.value:
             left, right = (Program(topological_order(side)).run(argument) for side in each.value)

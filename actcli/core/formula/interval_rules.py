@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from actcli.core.arithmetic.precision import Arithmetic
-from actcli.core.formula.basis import BASIS, Basic
+from actcli.core.formula.basis import BASIS, TAIL_FROM, Basic
 from actcli.core.formula.bound_rules import own_error
 
 Values = Any  # an array with a value for each cell, or one value for all
@@ -29,7 +29,6 @@ _EXTREME = 2.0**900  # past this size and its reciprocal, logarithms are kept
 _LOG_ROUNDING = 2.0**-40  # relative and absolute: far more than a few operations on logarithms lose
 _LARGEST_LOG = 1e305  # so that a sum of two does not overflow
 _POWER_LAW = 200  # past e^±200 a basic function that goes as a power of its argument is within e² of it
-_FAR = 500  # from e^±500 on, a function is its `tail`
 
 
 class Enclosure(NamedTuple):
@@ -55,7 +54,7 @@ def _padded(floor: Values, ceiling: Values) -> Bounds:
     return floor - (abs(floor) + 1) * _LOG_ROUNDING, ceiling + (abs(ceiling) + 1) * _LOG_ROUNDING
 
 
-def _rounded_outward(low: Values, high: Values, underflow: float = _UNDERFLOW) -> Bounds:
+def rounded_outward(low: Values, high: Values, underflow: float = _UNDERFLOW) -> Bounds:
     low, high = np.minimum(low, _OVERFLOW), np.maximum(high, -_OVERFLOW)
     return low - (abs(low) * _ROUNDING + underflow), high + (abs(high) * _ROUNDING + underflow)
 
@@ -93,7 +92,7 @@ def constant(value: Fraction) -> Enclosure:
     slack = (top + bottom) * _ROUNDING * 2
     logs = top - bottom - slack, top - bottom + slack
     sign = np.float64(1 if value > 0 else -1)
-    return _result(_rounded_outward(nearest, nearest), sign, CONTINUOUS, lambda: logs)
+    return _result(rounded_outward(nearest, nearest), sign, CONTINUOUS, lambda: logs)
 
 
 def negate(a: Enclosure) -> Enclosure:
@@ -102,7 +101,7 @@ def negate(a: Enclosure) -> Enclosure:
 
 def add(a: Enclosure, b: Enclosure) -> Enclosure:
     """A sum is exact when it underflows. Of two terms that overflow, one may be over e times the other."""
-    low, high = _rounded_outward(a.low + b.low, a.high + b.high, underflow=0)
+    low, high = rounded_outward(a.low + b.low, a.high + b.high, underflow=0)
     is_one_sided = ((a.low >= 0) & (b.low >= 0)) | ((a.high <= 0) & (b.high <= 0))
     a_leads = (is_one_sided & (abs(a.sign) == 1)) | (b.sign == 0)
     b_leads = (is_one_sided & (abs(b.sign) == 1)) | (a.sign == 0)
@@ -128,7 +127,7 @@ def multiply(a: Enclosure, b: Enclosure) -> Enclosure:
     else:  # 0·∞ is left out, since an end is infinite only by overflow
         products = [first * second for first in a[:2] for second in b[:2]]
         low, high = reduce(np.fmin, products), reduce(np.fmax, products)
-    low, high = _rounded_outward(low, high)
+    low, high = rounded_outward(low, high)
     return _result(
         (np.maximum(low, 0) if a is b else low, high),
         np.where((a.sign == 0) | (b.sign == 0), 0.0, a.sign * b.sign),
@@ -145,7 +144,7 @@ def reciprocal(a: Enclosure) -> Enclosure:
         np.where(a.sign < 0, -1 / greatest, 1 / abs(least)),
     )
     return _result(
-        _rounded_outward(np.where(has_sign, low, -np.inf), np.where(has_sign, high, np.inf)),
+        rounded_outward(np.where(has_sign, low, -np.inf), np.where(has_sign, high, np.inf)),
         np.where(has_sign, a.sign, np.nan),
         np.minimum(a.regularity, np.where(has_sign, CONTINUOUS, IN_DOUBT)),
         lambda: (-a.log_sizes[1], np.where(has_sign, -a.log_sizes[0], np.inf)),
@@ -192,7 +191,7 @@ def apply_basic(function: Basic, a: Enclosure) -> Enclosure:
     y = function.approximate(u)
     y = np.where(np.isnan(y), np.where(u > 0, function.limits[1], function.limits[0]), y)
     error = own_error(function, u, np.minimum(abs(y), _OVERFLOW), Arithmetic.PLAIN)
-    low, high = _rounded_outward((y - error).min(axis=0), (y + error).max(axis=0))
+    low, high = rounded_outward((y - error).min(axis=0), (y + error).max(axis=0))
     if not is_even:
         low, high = np.fmax(low, min(function.limits)), np.fmin(high, max(function.limits))
     if function is BASIS["log"]:
@@ -210,7 +209,7 @@ def _logs(function: Basic, a: Enclosure, u: Values, y: Values) -> Bounds:
     ceiling: Values = np.nan
     if function.tail is not None:
         factor, exponent = function.tail(u)
-        logs = np.where(abs(exponent) > _FAR, exponent + np.log(abs(factor)), np.log(abs(y)))
+        logs = np.where(abs(exponent) > TAIL_FROM, exponent + np.log(abs(factor)), np.log(abs(y)))
         floor, ceiling = logs.min(axis=0) - 2.0**-30, logs.max(axis=0) + 2.0**-30
         if function.orders[1] > 0:  # it has a root at 0
             floor = np.where(abs(a.sign) == 1, floor, -np.inf)
@@ -231,7 +230,7 @@ def _circular(function: Basic, a: Enclosure) -> Enclosure:
     is_sine, u = function.orders[1] > 0, np.array([a.low, a.high])
     y = function.approximate(u)
     error = own_error(function, u, abs(y), Arithmetic.PLAIN)
-    low, high = _rounded_outward((y - error).min(axis=0), (y + error).max(axis=0))
+    low, high = rounded_outward((y - error).min(axis=0), (y + error).max(axis=0))
     half_turns, slack = u / math.pi - is_sine / 2, (abs(u) + 1) * _ROUNDING
     first, last = half_turns[0] - slack[0], half_turns[1] + slack[1]
     high = np.where(np.floor(last / 2) < first / 2, np.minimum(high, 1), 1)

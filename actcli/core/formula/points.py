@@ -1,29 +1,17 @@
 """Points that need not be floats, such as √2: finding one in Arb, and a tree's value at it or beside it."""
 
 import math
-from typing import NamedTuple
 
 from flint import arb
 
 from actcli.core.formula import balls
-from actcli.core.formula.balls import Finite, Value
+from actcli.core.formula.balls import Finite
 from actcli.core.formula.exact import Program, nearest_pair
 from actcli.core.formula.expression import expression_of
 from actcli.core.formula.tree import Node
 
 _PLACED_BITS = 1200  # of a located point: enough for what cancels there to snap to 0
 _MOST_STEPS = 24  # each gains about 1.6 times the bits of the last
-
-
-class Exact(NamedTuple):
-    """A value that is NaN where it is undefined or unknown. Its sign survives underflow."""
-
-    y: float
-    sign: float
-
-
-def at_float(x: float) -> Finite:
-    return balls.of_float(x)
 
 
 def locate_zero(root: Node, below: float, above: float) -> Finite | None:
@@ -59,17 +47,15 @@ def locate_zero(root: Node, below: float, above: float) -> Finite | None:
     return None
 
 
-def value_at(root: Node, point: Finite) -> Exact:
+def value_at(root: Node, point: Finite) -> tuple[float, float]:
+    """The value, and its sign, which survives underflow. They are NaN where it is undefined or unknown."""
     with balls.precision(balls.SNAPPING_BITS):
-        return _exact(Program(expression_of(root).steps, snaps=True).run(point))
+        value = Program(expression_of(root).steps, snaps=True).run(point)
+        sign = None if balls.is_nan(value) else balls.sign(value)
+    return nearest_pair(value)[0], math.nan if sign is None else sign
 
 
 def limit_beside(root: Node, point: Finite, side: int) -> float:
     from actcli.core.formula import asymptotics
 
     return nearest_pair(asymptotics.limit_beside(root, point, side))[0]
-
-
-def _exact(value: Value) -> Exact:
-    sign = None if balls.is_nan(value) else balls.sign(value)
-    return Exact(nearest_pair(value)[0], math.nan if sign is None else sign)

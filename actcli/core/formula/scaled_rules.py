@@ -18,7 +18,7 @@ from actcli.core.arithmetic.arrays import Part, nowhere, throughout
 from actcli.core.arithmetic.precision import Arithmetic
 from actcli.core.arithmetic.wide import Real, Wide, as_pair, leading_part, like, where
 from actcli.core.formula import bound_rules as rules
-from actcli.core.formula.basis import BASIS, Basic
+from actcli.core.formula.basis import BASIS, TAIL_FROM, Basic
 from actcli.core.formula.bound_rules import Bounded, total
 
 _OF_INFINITY, _OF_ZERO = 2.0**45, -(2.0**60)  # the exponents that stand for those
@@ -28,7 +28,6 @@ _NEGLIGIBLE = 2.0**40  # the size of a power of e from which its exponent is onl
 # A basic function's argument is scaled into this range of exponents. Past it, the function is a power of it.
 _LEAST_EXPONENT, _GREATEST_EXPONENT = -200, 1024
 
-_FAR = 500  # from e^±500 on, a function is its `tail`
 _TAIL_ERROR = 2.0**-67  # relative: that of wide exp, and of the factor
 
 
@@ -148,7 +147,7 @@ def _with_tail(function: Basic, u: Bounded, near: Bounded) -> tuple[Bounded, Par
     """Far out f(u) = c·e^p, and |d ln f / du| ≤ 3|p/u|. So ln f is within |p|·(3α/|u| + 2^-96) of ours."""
     factor, power = function.tail(Wide(*as_pair(u.y)))  # type: ignore[misc]
     size = abs(leading_part(power))
-    if nowhere(is_far := size > _FAR):
+    if nowhere(is_far := size > TAIL_FROM):
         return near, np.float64(0)
     spread = 3 * total(u.bound, 0.0) / u.size + 2.0**-96
     is_negligible = (leading_part(power) < -_NEGLIGIBLE) & (spread < 2.0**-20) & (leading_part(factor) != 0)
