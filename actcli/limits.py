@@ -30,3 +30,7 @@ PIXELS = Limit(100_000_000, "pixels in an image", "Use a smaller --size.")
 LAYERS = Limit(1000, "layers", "Use a smaller --depth.")
 WEIGHTS = Limit(50_000_000, "weights in a network", "Use a smaller --width or --depth.")
 LOOKUP = Limit(65_537, "entries in a q15 lookup table", "Use a larger --step or a smaller -n.")
+FIT_DEGREE = Limit(
+    24, "for the degree of a fit, or the sum of a ratio's two", "Use --pieces of a lower degree."
+)
+FIT_PIECES = Limit(256, "pieces in a fit", "Use a higher --degree, or a narrower --range.")

@@ -17,6 +17,13 @@ def number(value: float, digits: int = 5) -> str:
     return for_people(value, digits).replace("inf", "∞")
 
 
+def at_most(value: float, digits: int) -> str:
+    """Rounded up, so that a bound stays one."""
+    from decimal import ROUND_CEILING, Context
+
+    return number(float(Context(digits, ROUND_CEILING).create_decimal(repr(value))), digits)
+
+
 def percent(fraction: float) -> str:
     return f"{fraction:.0%}" if not 0 < fraction < 0.005 else "under 1%"
 

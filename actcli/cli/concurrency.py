@@ -1,9 +1,11 @@
 """The processes that act starts, a reader and a user's kernel, and the threads that attend them."""
 
 import io
+import math
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -16,6 +18,7 @@ Item = TypeVar("Item")
 
 _PR_SET_PDEATHSIG = 1
 _LAST_WORDS = 5  # seconds that a program may go on after closing its output
+_MOUTHFUL = 1 << 16  # bytes, so that a slow reader is seen to make progress
 
 
 class Background:
@@ -146,7 +149,29 @@ def widen(pipe: Any) -> None:
         return
 
 
-def pipe_through(command: list[str], pieces: Iterator[bytes]) -> Generator[bytes, None, None]:
+class _Watchdog:
+    """Acts once a program has kept act waiting for some seconds, and has taken no input in that time."""
+
+    def __init__(self, seconds: float, act: Callable[[], None]) -> None:
+        self._seconds, self._act, self.stopping, self.has_acted = seconds, act, threading.Event(), False
+        self._waiting_since, self._fed_at = math.inf, -math.inf
+
+    def note_feeding(self) -> None:
+        self._fed_at = time.monotonic()
+
+    def wait_for(self, read: Callable[[], bytes]) -> bytes:
+        self._waiting_since = time.monotonic()
+        data, self._waiting_since = read(), math.inf
+        return data
+
+    def watch(self) -> None:
+        while not self.stopping.wait(min(self._seconds / 10, 1)):
+            if time.monotonic() - max(self._waiting_since, self._fed_at) > self._seconds:
+                self.has_acted = True
+                self._act()
+
+
+def pipe_through(command: list[str], pieces: Iterator[bytes], timeout: float) -> Generator[bytes, None, None]:
     """What a program writes, while a thread feeds it. Nothing that it started outlives this."""
     import signal
     import subprocess
@@ -172,7 +197,10 @@ def pipe_through(command: list[str], pieces: Iterator[bytes]) -> Generator[bytes
 
     def feed() -> None:
         with suppress(OSError), io.BufferedWriter(stdin) as sender:
-            sender.writelines(pieces)
+            for piece in pieces:
+                for start in range(0, len(piece), _MOUTHFUL):
+                    sender.write(memoryview(piece)[start : start + _MOUTHFUL])
+                    watchdog.note_feeding()
 
     def end_all() -> None:
         with suppress(OSError):
@@ -183,12 +211,21 @@ def pipe_through(command: list[str], pieces: Iterator[bytes]) -> Generator[bytes
         process.wait()
         end_all()
 
-    helpers = [threading.Thread(target=work, daemon=True) for work in (feed, end_all_after_it)]
+    watchdog = _Watchdog(timeout, end_all)
+    helpers = [
+        threading.Thread(target=work, daemon=True) for work in (feed, end_all_after_it, watchdog.watch)
+    ]
     try:
-        for pipe, helper in zip((stdin, stdout), helpers, strict=True):
+        for pipe in (stdin, stdout):
             widen(pipe)
+        for helper in helpers:
             helper.start()
-        yield from iter(lambda: stdout.read(1 << 20), b"")
+        yield from iter(lambda: watchdog.wait_for(partial(stdout.read, 1 << 20)), b"")
+        if watchdog.has_acted:
+            raise ActError(
+                f"it made no progress for {timeout:g} s, and was ended.",
+                "If it is only slow, raise --timeout.",
+            )
         helpers[1].join(_LAST_WORDS)
         if status := process.returncode:
             cause = (
@@ -196,6 +233,7 @@ def pipe_through(command: list[str], pieces: Iterator[bytes]) -> Generator[bytes
             )
             raise ActError(f"it {cause}.")
     finally:
+        watchdog.stopping.set()
         end_all()
         process.wait()
         stdout.close()

@@ -7,17 +7,20 @@ from typing import Annotated
 
 from actcli.cli import progress
 from actcli.cli.concurrency import pipe_through
-from actcli.cli.options import at_most_one, option, parse_dtype
+from actcli.cli.options import at_most_one, option
 from actcli.cli.parsing import OptionGroup
-from actcli.cli.ranges import span_of
+from actcli.cli.quant_options import QuantOptions
 from actcli.cli.reading import read_numbers
+from actcli.core.arithmetic.integer_formats import IntegerFormat
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.errors import ActError, quote
 from actcli.kernels.trials import Program, StatedFormats, Trial, recorded_trial, run_trial, stored_inputs
 from actcli.read.read_options import ReadOptions
 from actcli.read.source import split_key
+from actcli.rows import Span
 
 _PANEL = "The kernel"
+_TIMEOUT = 60
 
 
 class KernelOptions(OptionGroup):
@@ -55,50 +58,48 @@ class KernelOptions(OptionGroup):
         bool, option("--all", panel=_PANEL, help="Run it on every bit pattern of float32 or narrower.")
     ] = False
     span: Annotated[
-        str | None, option("--range", metavar="A:B", panel=_PANEL, help="Run it only on this range of x.")
+        str | None,
+        option("--range", metavar="A:B", panel=_PANEL, help="Judge only the inputs in this range of x."),
+    ] = None
+    timeout: Annotated[
+        float | None,
+        option(
+            "--timeout",
+            metavar="SECONDS",
+            panel=_PANEL,
+            help=f"End a program that neither reads nor writes for so long. Default: {_TIMEOUT}.",
+        ),
     ] = None
 
-    @property
-    def formats(self) -> StatedFormats:
-        return StatedFormats(outputs=parse_dtype(self.dtype), inputs=parse_dtype(self.in_dtype))
+    def formats(self, quant: QuantOptions) -> StatedFormats:
+        outputs = quant.output_format(self.dtype)
+        has_own_inputs = self.in_dtype or quant.in_quant or isinstance(outputs, IntegerFormat)
+        return StatedFormats(
+            outputs, quant.input_format(self.in_dtype or self.dtype) if has_own_inputs else None
+        )
 
 
 def open_trial(
-    function: AnyFunction, kernel: KernelOptions, source: str | None, reading: ReadOptions
+    function: AnyFunction,
+    kernel: KernelOptions,
+    formats: StatedFormats,
+    span: Span | None,
+    source: str | None,
+    reading: ReadOptions,
 ) -> Trial:
-    at_most_one({"--run": kernel.program, "--got": kernel.outputs})
-    for name, value in {"--all": kernel.every, "--range": kernel.span}.items():
-        at_most_one({name: value, "-i": source, "--got": kernel.outputs} if value else {})
+    for name, value in {"--run": kernel.program, "--timeout": kernel.timeout, "--all": kernel.every}.items():
+        at_most_one({name: value, "--got": kernel.outputs})
+    at_most_one({"--all": kernel.every, "-i": source})
     if kernel.outputs is not None:
-        return _from_files(function, kernel, source, reading)
-    if kernel.program is None:
-        raise ActError("there is no kernel to check.", "Give --run PROGRAM, or -i INPUTS and --got OUTPUTS.")
-    return _from_program(function, kernel, source, reading)
-
-
-def _from_files(
-    function: AnyFunction, kernel: KernelOptions, source: str | None, reading: ReadOptions
-) -> Trial:
-    if split_key(kernel.outputs or "")[0] == "-" == split_key(source or "-")[0]:
-        raise ActError("-i and --got cannot both be stdin.", "Name a file for one of them.")
-    formats = kernel.formats
-    got = read_numbers(None, kernel.outputs, reading._replace(columns=(), number_format=formats.outputs))
-    given = read_numbers(None, source, reading._replace(number_format=formats.of_inputs))
-    return recorded_trial(function, given, got, formats, progress.advance)
-
-
-def _from_program(
-    function: AnyFunction, kernel: KernelOptions, source: str | None, reading: ReadOptions
-) -> Trial:
-    formats = kernel.formats
-    if formats.outputs is None:
-        raise ActError("raw values do not say what they are.", "Name the kernel's format with --dtype.")
-    line = kernel.program or ""
-    program = Program(quote(line), partial(_run, line), formats.inputs or formats.outputs, formats.outputs)
+        if split_key(kernel.outputs)[0] == "-" == split_key(source or "-")[0]:
+            raise ActError("-i and --got cannot both be stdin.", "Name a file for one of them.")
+        got = read_numbers(None, kernel.outputs, reading._replace(columns=(), number_format=formats.outputs))
+        given = read_numbers(None, source, reading._replace(number_format=formats.of_inputs))
+        return recorded_trial(function, given, got, formats, progress.advance)
+    program = _program(kernel, formats)
     if source is None:
         from actcli.kernels.inputs import choose_inputs
 
-        span = None if kernel.span is None else span_of(kernel.span)
         inputs = choose_inputs(function, program, kernel.every, span, reading.width)
     else:
         given = read_numbers(None, source, reading._replace(number_format=program.in_format))
@@ -106,11 +107,22 @@ def _from_program(
     return run_trial(program, inputs, progress.advance)
 
 
-def _run(line: str, sent: Iterator[bytes]) -> Generator[bytes, None, None]:
+def _program(kernel: KernelOptions, formats: StatedFormats) -> Program:
+    if kernel.program is None:
+        raise ActError("there is no kernel to check.", "Give --run PROGRAM, or -i INPUTS and --got OUTPUTS.")
+    if formats.outputs is None:
+        raise ActError("raw values do not say what they are.", "Name the kernel's format with --dtype.")
+    if not (timeout := _TIMEOUT if kernel.timeout is None else kernel.timeout) > 0:
+        raise ActError("--timeout must be above 0.")
+    run = partial(_run, kernel.program, timeout)
+    return Program(quote(kernel.program), run, formats.inputs or formats.outputs, formats.outputs)
+
+
+def _run(line: str, timeout: float, sent: Iterator[bytes]) -> Generator[bytes, None, None]:
     try:
         command = shlex.split(line)
     except ValueError:
         command = []
     if not command:
         raise ActError(f"--run needs a program and its arguments, not {quote(line)}.")
-    return pipe_through(command, sent)
+    return pipe_through(command, sent, timeout)

@@ -1,7 +1,7 @@
 """The options that several commands share, declared once so that each means the same everywhere."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -161,6 +161,17 @@ def every_order(deriv: bool, deriv2: bool, wrt: str | None = None) -> list[int]:
 
 def parse_dtype(dtype: str | None) -> NumberFormat | None:
     return None if dtype is None else parse_format(dtype)
+
+
+def command_line(command: str, function: Activation, order: int, given: Mapping[str, object]) -> str:
+    """The command that makes a file again, for that file to show."""
+    import shlex
+
+    words = ["act", command, function.spelling]
+    for name, value in {"--deriv": order == 1, "--deriv2": order == 2, **given}.items():
+        if value is not None and value is not False:
+            words += [name] if value is True else [name, str(value)]
+    return shlex.join(words)
 
 
 def at_most_one(given: dict[str, object]) -> None:

@@ -186,7 +186,7 @@ def _format_of_file(
     is_binary = any(suffix in each.suffixes and not each.is_text for each in OUTPUT_FORMATS)
     if named and not is_binary:
         return named
-    if not suffix and "lookup" in usual.writers:
+    if not suffix and "header" in usual.writers:
         return usual
     known = ", ".join(each.suffixes[0] for each in possible)
     alternative = ", or give --format" if "report" in kinds and not is_binary else ""

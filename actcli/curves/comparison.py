@@ -33,8 +33,10 @@ def difference(function: Activation, baseline: Activation) -> Node:
 def largest_gap(function: Activation, baseline: Activation, span: Span) -> Gap:
     """The greatest |f − g| on a span."""
     root = difference(function, baseline)
-    if root.args[0] is root.args[1]:
-        return Gap(0.0)
+    return Gap(0.0) if root.args[0] is root.args[1] else greatest_size(root, span)
+
+
+def greatest_size(root: Node, span: Span) -> Gap:
     value, reached, _, sampled = greatest_value(shape_of(root, span))
     if math.isnan(value):
         return Gap(math.nan)

@@ -8,6 +8,7 @@ import numpy as np
 from actcli.core.arithmetic.wide import Array
 from actcli.curves.cells import Cells, stretches_of, subdivide
 from actcli.curves.floats import LARGEST, inside
+from actcli.curves.peaks import find_peaks
 from actcli.curves.places import evaluate, values_at_turns
 from actcli.curves.shape import Shape
 from actcli.rows import Span
@@ -26,7 +27,11 @@ class Greatest(NamedTuple):
 
 
 def greatest_value(shape: Shape) -> Greatest:
-    reached = 0.0
+    peaks = find_peaks(shape)
+    at_peaks = list(zip(peaks.x, evaluate(shape.root, peaks.x).tolist(), strict=True))
+    if not peaks.rest:
+        return _among([*_at_ends_and_joins(shape, 0), *at_peaks])
+    reached = max([abs(y) for _, y in at_peaks], default=0.0)
 
     def is_bounded(cells: Cells) -> Array:
         nonlocal reached
@@ -34,11 +39,11 @@ def greatest_value(shape: Shape) -> Greatest:
         bounded: Array = (_sizes(cells) < reached) | (cells.overshoot <= reached * _ROUGHLY)
         return bounded
 
-    return _greatest(shape, 0, subdivide(shape.root, [shape.span], is_bounded, shape.pieces))
+    return _greatest(shape, 0, subdivide(shape.root, peaks.rest, is_bounded, shape.pieces), at_peaks)
 
 
 def greatest_slope(shape: Shape) -> Greatest:
-    return _greatest(shape, 1, shape.slope_cells)
+    return _greatest(shape, 1, shape.slope_cells, [])
 
 
 def _sizes(cells: Cells) -> Array:
@@ -50,18 +55,27 @@ def _reached(cells: Cells) -> float:
     return float(np.max(np.maximum(cells.low, -cells.high)[abs(cells.sign) == 1], initial=0))
 
 
-def _greatest(shape: Shape, order: int, cells: Cells) -> Greatest:
-    """It is where the next derivative changes sign, or at a join or an end, or is a limit beside one."""
+def _at_ends_and_joins(shape: Shape, order: int) -> Placed:
+    """The values there, and the limits beside them."""
     (first, last), joins = (
         (shape.slopes_at_ends, shape.slopes_at_joins) if order else (shape.ends, shape.joins)
     )
     pieces = shape.defined_between([first, *(each for each in joins if each not in (first, last)), last])
     placed = [end for start, stop in pieces for end in ((start.x, start.right), (stop.x, stop.left))]
-    placed += [(each.x, each.at) for each in joins if not order and math.isfinite(each.at)]
+    return placed + [(each.x, each.at) for each in joins if not order and math.isfinite(each.at)]
+
+
+def _greatest(shape: Shape, order: int, cells: Cells, elsewhere: Placed) -> Greatest:
+    """It is where the next derivative changes sign, or at a join or an end, or is a limit beside one.
+
+    `elsewhere` has the greatest values of any stretches that the cells leave out.
+    """
+    placed = _at_ends_and_joins(shape, order) + elsewhere
     found = _among(placed)
-    if not pieces or math.isinf(found.value):
+    if not placed or math.isinf(found.value):
         return found
-    change = shape.derivative(order + 1, _where_it_may_reach(cells, abs(found.value)) or [shape.span])
+    every = [stretch for stretch, _ in stretches_of(cells)]
+    change = shape.derivative(order + 1, _where_it_may_reach(cells, abs(found.value)) or every)
     turns = [turn.place for turn in change.turns if turn.place not in shape.pieces.joins]
     at_turns = zip((place.x for place in turns), values_at_turns(shape.tree(order), turns), strict=True)
     found = _among([*placed, *at_turns])

@@ -33,7 +33,12 @@ class Outline(NamedTuple):
 
 @np.errstate(all="ignore")
 def outline_of(
-    function: Node, order: int, span: Span, y_span: Span | None = None, log_y: bool = False
+    function: Node,
+    order: int,
+    span: Span,
+    y_span: Span | None = None,
+    log_y: bool = False,
+    steps: int = _STEPS,
 ) -> Outline:
     """That of a lowered tree's derivative of some order."""
     root, has_waves = expression_of(function).differentiate(order).root, expression_of(function).angles
@@ -46,14 +51,14 @@ def outline_of(
     poles = [(each.x, _NEAR_A_POLE * (span[1] - span[0])) for each in breaks if each.is_pole]
     # On a log scale, a height of 1e-324 just beside a corner would stretch the axis.
     at_joins = np.array([each.x for each in joins]) if log_y else pieces.edges
-    near_poles = [at + side * steps for at, steps in poles for side in (-1, 1)]
-    grid = np.linspace(*span, _STEPS + 1)
+    near_poles = [at + side * distances for at, distances in poles for side in (-1, 1)]
+    grid = np.linspace(*span, steps + 1)
     x = within(np.concatenate([grid, at_joins, *near_poles]), span)
     y = np.zeros(len(x)) if _is_nothing(root, x) else evaluate(root, x)
     peaks = _peaks(root, x, _usual_heights(y[np.isin(x, grid)], y_span), pieces, log_y)
     x, y = np.r_[x, peaks], np.r_[y, evaluate(root, peaks)]
-    for at, steps in poles:
-        y[abs(x - at) < steps[0] / 2] = np.nan
+    for at, distances in poles:
+        y[abs(x - at) < distances[0] / 2] = np.nan
     y[np.isin(x, gaps) | ~np.isfinite(y)] = np.nan
     return Outline(x[in_order := np.argsort(x)], y[in_order], breaks)
 

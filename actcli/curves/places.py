@@ -84,7 +84,7 @@ def values_at_turns(root: Node, places: Sequence[Place]) -> list[float]:
 def limit_beside(root: Node, place: Place, side: int) -> float:
     """NaN where the tree is undefined on that side, or has no limit that can be found."""
     beside = place.floats_beside[side > 0]
-    piece, ends = _piece_at(root, beside), np.array([min(place.below, beside), max(place.above, beside)])
+    piece, ends = piece_at(root, beside), np.array([min(place.below, beside), max(place.above, beside)])
     # Most joins are between pieces that each go on smoothly, which needs no series.
     if enclose([piece], ends[:1], ends[1:])[0].regularity in (CONTINUOUS, UNDEFINED):
         return exactly_at(piece, place)[0]
@@ -93,7 +93,9 @@ def limit_beside(root: Node, place: Place, side: int) -> float:
     return points.limit_beside(root, point, side) if (point := located(place)) else math.nan
 
 
-def _piece_at(root: Node, x: float) -> Node:
+def piece_at(root: Node, x: float) -> Node:
+    """The tree with each branch replaced by the piece that it takes at x."""
+
     def choose(each: Node, args: Sequence[Node]) -> Node:
         if each.op == "two_sided":
             return args[0]

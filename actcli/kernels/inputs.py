@@ -6,9 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from actcli.core.activation import Activation
+from actcli.core.arithmetic.integer_formats import IntegerFormat
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.wide import Array
 from actcli.core.functions.catalogue import AnyFunction
+from actcli.curves.floats import WHOLE_LINE
 from actcli.curves.properties import Properties
 from actcli.errors import ActError
 from actcli.kernels.trials import Inputs, Program
@@ -26,22 +28,23 @@ def choose_inputs(
     span: Span | None = None,
     width: int | None = None,
 ) -> Inputs:
-    """A format of 16 bits or fewer gets every input. float32 does so only if `every` asks for it."""
+    """Every input, if there are about a million at most or `every` asks for it."""
     in_format = program.in_format
     if not isinstance(function, Activation):
-        if every or span:
-            raise ActError(
-                f"--all and --range are for elementwise functions, and {function.name} takes vectors."
-            )
-        x = generate_vectors(in_format, width)
-        return Inputs(lambda: array_numbers(x).blocks, x.size)
+        return _as_inputs(generate_vectors(in_format, width, function.settings.get("temperature", 1)))
     if every and not in_format.is_narrow:
         raise ActError("--all covers float32 or narrower.", "Leave it out for a million generated inputs.")
-    if every or in_format.bits <= 16:
-        ranges = pattern_ranges(in_format, span)
-        return Inputs(lambda: (Rows(x[None]) for x in every_input(in_format, ranges)), sum(map(len, ranges)))
-    x = generate_inputs(function, in_format, program.out_format, span)
-    return Inputs(lambda: iter([Rows(x[None])]), x.size)
+    if isinstance(in_format, IntegerFormat):
+        return _as_inputs(_within(in_format.every_finite(), span or WHOLE_LINE)[None])
+    ranges = pattern_ranges(in_format, span)
+    if (count := sum(each.stop - each.start for each in ranges)) <= _INPUT_COUNT or every:
+        return Inputs(lambda: (Rows(x[None]) for x in every_input(in_format, ranges)), count)
+    x = generate_inputs(function, in_format, program.out_format)
+    return _as_inputs((x if span is None else _topped_up(_within(x, span), in_format, span, ranges))[None])
+
+
+def _as_inputs(matrix: Array) -> Inputs:
+    return Inputs(lambda: array_numbers(matrix).blocks, matrix.size)
 
 
 @np.errstate(all="ignore")
@@ -64,15 +67,12 @@ def pattern_ranges(number_format: NumberFormat, span: Span | None) -> list[range
 def every_input(number_format: NumberFormat, ranges: list[range]) -> Iterator[Array]:
     for patterns in ranges:
         for start in range(patterns.start, patterns.stop, _BLOCK):
-            yield number_format.from_bits(
-                np.arange(start, min(start + _BLOCK, patterns.stop), dtype=np.uint32)
-            )
+            stop, unsigned = min(start + _BLOCK, patterns.stop), "u4" if number_format.is_narrow else "u8"
+            yield number_format.from_bits(np.arange(stop - start, dtype=unsigned) + np.array(start, unsigned))
 
 
 @np.errstate(all="ignore")
-def generate_inputs(
-    function: Activation, in_format: NumberFormat, out_format: NumberFormat, span: Span | None
-) -> Array:
+def generate_inputs(function: Activation, in_format: NumberFormat, out_format: NumberFormat) -> Array:
     """The same on every run: special values, each exponent, each edge's neighbours, then common sizes."""
     rng, found = np.random.default_rng(0), Properties(function)
     lowest = 2 - in_format.max_exponent - in_format.precision
@@ -82,27 +82,40 @@ def generate_inputs(
     edges = [
         *(place.x for place in found.shape.pieces.joins),
         *(turn.x for turn in found.shape.slope.turns[:50]),
-        *(span or ()),
     ]
     edges += [x for x in found.rounds_to_limit(out_format) or () if x is not None]
     marks = np.concatenate([edges, overflows, overflows / 2, [math.sqrt(in_format.largest)]])
-    steps = np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1)
     sizes = [
         np.array([0.0, np.inf, in_format.largest]),
-        (marks[:, None] + in_format.ulp(marks)[:, None] / 2 * steps).reshape(-1),
+        _neighbours_of(marks, in_format),
         np.outer(powers, [1, 1 - 2.0**-in_format.precision, 1 + 2.0 ** (1 - in_format.precision)]).reshape(
             -1
         ),
         (powers[:, None] * rng.uniform(1, 2, (len(powers), _INPUT_COUNT // 16 // len(powers)))).reshape(-1),
     ]
     x = in_format.round(np.concatenate([*sizes, *(-each for each in sizes), [np.nan]]))
-    x = x if span is None else _within(x, span)
     rest = _INPUT_COUNT - len(x)
-    if span is None:
-        common = rng.uniform(-1, 1, rest) * rng.choice([1, 4, 4, 16, 1.2 * overflows[0]], rest)
-        return np.concatenate([x, in_format.round(common)])
-    inside = np.concatenate([x, _within(in_format.round(rng.uniform(*span, rest)), span)])
-    return np.resize(inside, _INPUT_COUNT) if inside.size else inside
+    common = rng.uniform(-1, 1, rest) * rng.choice([1, 4, 4, 16, 1.2 * overflows[0]], rest)
+    return np.concatenate([x, in_format.round(common)])
+
+
+def _neighbours_of(x: Array, number_format: NumberFormat) -> Array:
+    near: Array = x[:, None] + number_format.ulp(x)[:, None] / 2 * np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1)
+    return near.reshape(-1)
+
+
+@np.errstate(all="ignore")
+def _topped_up(x: Array, in_format: NumberFormat, span: Span, ranges: list[range]) -> Array:
+    """With the neighbours of the range's ends, and points spread evenly in x and in bit patterns."""
+    rng, (low, high) = np.random.default_rng(1), np.clip(span, in_format.least, in_format.largest)
+    x = np.concatenate([x, _within(in_format.round(_neighbours_of(np.array([low, high]), in_format)), span)])
+    rest, total = max(_INPUT_COUNT - len(x), 0), sum(each.stop - each.start for each in ranges)
+    even = _within(in_format.round(rng.uniform(low, high, rest * 3 // 4)), span)
+    places = rng.integers(total, size=rest - len(even), dtype=np.uint64)
+    first, last = ranges[0], ranges[-1]
+    is_later, length = places >= first.stop - first.start, np.uint64(first.stop - first.start)
+    patterns = np.where(is_later, places - length + np.uint64(last.start), places + np.uint64(first.start))
+    return np.concatenate([x, even, in_format.from_bits(patterns)])
 
 
 def _within(x: Array, span: Span) -> Array:
@@ -111,7 +124,7 @@ def _within(x: Array, span: Span) -> Array:
     return inside
 
 
-def generate_vectors(in_format: NumberFormat, width: int | None) -> Array:
+def generate_vectors(in_format: NumberFormat, width: int | None, temperature: float) -> Array:
     """Logits of every spread: some far from 0, some masked, and some with one entry far above the rest.
 
     Such an entry overflows a kernel that leaves it out of the maximum, or out of the sum.
@@ -127,4 +140,10 @@ def generate_vectors(in_format: NumberFormat, width: int | None) -> Array:
     peaked, padded = rng.normal(size=(len(peaks), width)), rng.normal(size=(1, width))
     peaked[range(len(peaks)), peaks] = min(800, in_format.largest)
     padded[:, : width // 2] = -np.inf
-    return in_format.round(np.concatenate([x, peaked, padded]))
+    # Attention adds such a mask to whole rows. A kernel may divide by a low temperature before it subtracts.
+    masks = np.maximum([-1e4, -1e9, in_format.least], in_format.least) * (
+        1 if temperature >= 1 else temperature / 2
+    )
+    masked = rng.normal(size=(2, len(masks), width)) + masks[:, None]
+    masked[1, :, width // 2 :] = rng.normal(size=width - width // 2)
+    return in_format.round(np.concatenate([x, peaked, padded, *np.maximum(masked, in_format.least)]))

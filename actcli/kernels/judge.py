@@ -1,5 +1,6 @@
 """Judging a kernel's outputs against the true values, a block at a time."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from actcli.core.arithmetic import pairs
 from actcli.core.arithmetic.arrays import throughout
 from actcli.core.arithmetic.number_formats import FLOAT32, NumberFormat
 from actcli.core.arithmetic.pairs import Pair
-from actcli.core.arithmetic.wide import Array
+from actcli.core.arithmetic.wide import Array, Real
 from actcli.core.compiling.loops import Loop
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import FunctionError
@@ -17,6 +18,7 @@ from actcli.rows import Rows
 
 _FLOAT64_FLOOR = 1e-300  # under this, the true values are promised only to its ULP
 _LARGEST = np.finfo(np.float64).max  # infinite errors are kept for mismatches
+_NARROW_DOUBT, _FLOAT64_DOUBT = 0.001, 0.04  # in ULPs: more than the true values may be off
 
 
 class Tolerance(NamedTuple):
@@ -28,6 +30,11 @@ class Tolerance(NamedTuple):
     flushes: bool = False  # subnormal inputs and results may count as 0
     allows_for_sums: bool = False  # a vector function may also have an ordinary sum's error
 
+    @property
+    def varies(self) -> bool:
+        """Whether it is more than one number of ULPs."""
+        return bool(self.absolute or self.relative or self.allows_for_sums)
+
 
 def usual_ulps(number_format: NumberFormat) -> float:
     """The default tolerance. A kernel of 16 bits or fewer computes in float32, so it rounds only once."""
@@ -37,6 +44,7 @@ def usual_ulps(number_format: NumberFormat) -> float:
 class Errors(NamedTuple):
     """The errors of each value in a block. A mismatch of NaN or infinity has infinite errors."""
 
+    position: Array
     x: Array
     got: Array
     true: Array
@@ -44,11 +52,20 @@ class Errors(NamedTuple):
     absolute: Array
     relative: Array
     signed_ulps: Array  # of got − true
+    ulps_to_zero: Array  # the same, but positive where got is the nearer to 0
     is_over: Array
-    position: Array
+    is_rounded: Array  # correctly
+    overflows: Array  # the truth, in a float format of 8 bits
+    allowed_ulps: Array
 
     def at(self, chosen: Array) -> "Errors":
         return Errors(*(column[chosen] for column in self))
+
+    def replace(self, at: Array, others: "Errors") -> None:
+        """Take the measures of others for some values."""
+        for column, other in zip(self[3:], others[3:], strict=True):
+            if column.flags.writeable:
+                column[at] = other
 
 
 class Judge:
@@ -59,38 +76,50 @@ class Judge:
 
     @np.errstate(all="ignore")
     def elementwise(
-        self, function: Activation, order: int, start: int, x: Array, got: Array, times: Array | None = None
+        self,
+        function: Activation,
+        order: int,
+        position: Array,
+        x: Array,
+        got: Array,
+        times: Array | None = None,
     ) -> Errors:
-        errors = self._errors(start, x, got, function.true_values(x, order, self.out_format, times))
-
-        def reconsider(chosen: Array, other: Activation, other_x: Array) -> None:
-            """Judge some values against a second truth, and keep whichever is nearer."""
-            if (at := np.flatnonzero(chosen)).size:
-                truth = other.true_values(
-                    other_x[at], order, self.out_format, None if times is None else times[at]
-                )
-                second = self._errors(0, x[at], got[at], truth)
-                is_nearer = second.ulps < errors.ulps[at]
-                for column, better in zip(errors[2:-1], second[2:-1], strict=True):
-                    column[at[is_nearer]] = better[is_nearer]
-
+        against = partial(self._against, order, position, got, times)
+        errors = against(function, x, slice(None))
         if self.tolerance.flushes:
-            reconsider((abs(x) < self.in_format.smallest_normal) & (errors.ulps > 0.5), function, x * 0)
+            at = np.flatnonzero((abs(x) < self.in_format.smallest_normal) & ~errors.is_rounded)
+            flushed = against(function, x * 0, at)
+            _forgive(errors, at[(got[at] - errors.true[at]) * (got[at] - flushed.true) < 0])
+            _keep_nearer(errors, at, flushed)
         if self.out_format.is_narrow and (as_held := _with_float32_parameters(function)):
-            reconsider(errors.ulps > 0.5, as_held, x)
-        if (
-            self.out_format.is_narrow
-            and (at := np.flatnonzero((errors.ulps > 0.5) & (errors.ulps < 0.501))).size
-        ):
+            at = np.flatnonzero(~errors.is_rounded)
+            _keep_nearer(errors, at, against(as_held, x, at))
+        return errors
+
+    def _against(
+        self,
+        order: int,
+        position: Array,
+        got: Array,
+        times: Array | None,
+        function: Activation,
+        x: Array,
+        at: Array | slice,
+    ) -> Errors:
+        x, got, times = x[at], got[at], None if times is None else times[at]
+        errors = self._errors(position[at], x, got, function.true_values(x, order, self.out_format, times))
+        doubt = _NARROW_DOUBT if self.out_format.is_narrow else _FLOAT64_DOUBT
+        if (at := np.flatnonzero(abs(errors.ulps - 0.5) < doubt)).size:
             # Beside a tie, only the exact route can tell a correct rounding from a wrong one.
             right = function.evaluate(x[at], order, self.out_format, None if times is None else times[at])
-            at = at[got[at] == right]
-            errors.ulps[at], errors.signed_ulps[at] = 0.5, np.copysign(0.5, errors.signed_ulps[at])
+            errors.is_rounded[at] = got[at] == right
+            at = at[errors.is_rounded[at] & (errors.ulps[at] > 0.5)]
+            errors.ulps[at] = 0.5
             errors.is_over[at] &= self.tolerance.ulps < 0.5
         return errors
 
     @np.errstate(all="ignore")
-    def vectorwise(self, function: VectorFunction, start: int, vectors: Rows, got: Array) -> Errors:
+    def vectorwise(self, function: VectorFunction, position: Array, vectors: Rows, got: Array) -> Errors:
         working = np.float32 if self.out_format.is_narrow else np.float64
 
         def true_values(x: Array) -> Array:
@@ -103,45 +132,82 @@ class Judge:
                 places = vectors.starts[at, None] + np.arange(x.shape[1])
                 allowance[places] = function.kernel_error(x, y, working, *function.settings.values())
         return self._errors(
-            start, vectors.values.reshape(-1), got, (truth.values.reshape(-1), None), allowance
+            position, vectors.values.reshape(-1), got, (truth.values.reshape(-1), None), allowance
         )
 
     def _errors(
-        self, start: int, x: Array, got: Array, truth: Pair, allowance: Array | None = None
+        self, position: Array, x: Array, got: Array, truth: Pair, allowance: Array | None = None
     ) -> Errors:
         operands = [each[None] for each in (got, *truth, allowance) if each is not None]
         loop = Loop(_measure, self.out_format, self.tolerance, truth[1] is not None, allowance is not None)
-        measured = [each[0] for each in loop.map(*operands)]
-        return Errors._make([x, got, *measured, np.arange(start, start + len(x))])
+        *measured, overflows, allowed = (each if each is None else each[0] for each in loop.map(*operands))
+        overflows = np.broadcast_to(False, x.shape) if overflows is None else overflows
+        allowed = np.broadcast_to(self.tolerance.ulps, x.shape) if allowed is None else allowed
+        return Errors._make([position, x, got, *measured, overflows, allowed])
+
+
+def _keep_nearer(errors: Errors, at: Array, second: Errors) -> None:
+    """Some values have been judged against a second truth too."""
+    is_nearer = (second.ulps < errors.ulps[at]) | second.is_rounded
+    errors.replace(at[is_nearer], second.at(is_nearer))
+
+
+def _forgive(errors: Errors, at: Array) -> None:
+    for column in (errors.ulps, errors.absolute, errors.relative, errors.signed_ulps, errors.ulps_to_zero):
+        column[at] = 0
+    errors.is_over[at] = False
 
 
 def _measure(
     number_format: NumberFormat, tolerance: Tolerance, has_lo: bool, has_allowance: bool, *operands: Array
-) -> list[Array]:
+) -> list[Real]:
     """The columns of `Errors` that follow from the outputs, the truth's parts, and any allowance for sums."""
     got, hi, lo = *operands[:2], operands[2] if has_lo else None
-    true = pairs.nearest((hi, lo))
-    if number_format.saturates:
-        true = hi = np.minimum(np.maximum(true, -number_format.largest), number_format.largest)
-    size = abs(true)
-    absolute = abs(got - hi if lo is None else (got - hi) - pairs.finite_or_zero(lo))
+    true = wanted = pairs.nearest((hi, lo))
+    got, overflows = _with_either_overflow(number_format, got, true) if number_format.is_fp8 else (got, None)
+    if number_format.is_fp8 or number_format.saturates:
+        wanted = hi = np.minimum(np.maximum(true, number_format.least), number_format.largest)
+    difference = got - hi if lo is None else (got - hi) - pairs.finite_or_zero(lo)
+    size, error = abs(wanted - number_format.zero), abs(difference)
     ulp = number_format.ulp(size if number_format.is_narrow else np.maximum(size, _FLOAT64_FLOOR))
+    rounded = number_format.nearest(wanted).astype(np.float64)
     if tolerance.flushes:
-        absolute = np.where((got == 0) & (size < number_format.smallest_normal), 0.0, absolute)
-    ulps = absolute / ulp
-    if not throughout((ulps < np.inf) & (size < number_format.largest)):
-        rounded = number_format.nearest(true).astype(np.float64)
-        rounded = np.where(abs(rounded) > number_format.largest, rounded * np.inf, rounded)
+        is_subnormal = size < number_format.smallest_normal
+        error = np.where(is_subnormal & (error <= size), 0.0, error)
+        rounded = np.where(is_subnormal & (got == 0), 0.0, rounded)
+    ulps, is_rounded = error / ulp, got == rounded
+    if not throughout((ulps < np.inf) & (abs(wanted) < number_format.largest)):
+        is_past = (rounded > number_format.largest) | (rounded < number_format.least)
+        rounded = np.where(is_past, rounded * np.inf, rounded)
         is_special = ~(np.isfinite(got) & np.isfinite(rounded))
-        verdict = np.where((got == rounded) | (np.isnan(got) & np.isnan(rounded)), 0.0, np.inf)
-        ulps, absolute = (
-            np.where(is_special, verdict, np.minimum(each, _LARGEST)) for each in (ulps, absolute)
-        )
-    is_over = ulps > tolerance.ulps + (np.fmax(operands[-1] / ulp, 0.0) if has_allowance else 0.0)
+        is_rounded = (got == rounded) | (np.isnan(got) & np.isnan(rounded))
+        verdict = np.where(is_rounded, 0.0, np.inf)
+        ulps, error = (np.where(is_special, verdict, np.minimum(each, _LARGEST)) for each in (ulps, error))
+    allowed = tolerance.ulps + (np.fmax(operands[-1] / ulp, 0.0) if has_allowance else 0.0)
+    is_over, absolute, varies = ulps > allowed, error * number_format.unit, has_allowance
     if tolerance.absolute or tolerance.relative:
-        is_over = is_over & (absolute > tolerance.absolute + tolerance.relative * pairs.finite_or_zero(size))
-    relative = absolute / np.maximum(size, number_format.smallest_normal)
-    return [true, ulps, absolute, relative, np.copysign(ulps, got - true), is_over | (ulps == np.inf)]
+        bound = tolerance.absolute + tolerance.relative * number_format.unit * pairs.finite_or_zero(size)
+        is_over, varies = is_over & (absolute > bound), True
+        allowed = np.fmax(bound / number_format.unit / ulp, allowed)
+    signed, zero = np.copysign(ulps, difference), number_format.zero
+    to_zero = np.where(wanted > zero, -signed, np.where(wanted < zero, signed, -ulps))
+    relative = error / np.maximum(size, number_format.smallest_normal)
+    verdicts = is_over | (ulps == np.inf), is_rounded, overflows
+    return [true, ulps, absolute, relative, signed, to_zero, *verdicts, allowed if varies else None]
+
+
+def _with_either_overflow(number_format: NumberFormat, got: Array, true: Array) -> tuple[Array, Array]:
+    """The outputs as if they saturated, and where the truth overflows.
+
+    A cast to 8 bits may saturate, or may give infinity, or NaN in a format that has none.
+    """
+    largest = number_format.largest
+    tie = largest + float(number_format.ulp(np.array(largest))) / 2
+    if number_format.saturates:  # its largest number is even, so the tie goes down to it
+        overflows, is_marked = abs(true) > tie, np.isnan(got)
+    else:
+        overflows, is_marked = abs(true) >= tie, got == true * np.inf
+    return np.where(overflows & is_marked, np.copysign(largest, true), got), overflows
 
 
 def _with_float32_parameters(function: Activation) -> Activation | None:

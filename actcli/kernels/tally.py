@@ -1,84 +1,116 @@
 """The running result of a kernel check. Its size does not depend on how many values pass through."""
 
 import math
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from collections import Counter
 
 import numpy as np
 
 from actcli.core.arithmetic.wide import Array
-from actcli.kernels.judge import Errors
+from actcli.kernels.error_profile import Profile
+from actcli.kernels.judge import Errors, Judge
 
 WORST_SHOWN = 5
-_REGION_EDGES = np.array([-100, -10, -1, -1e-3, 1e-3, 1, 10, 100])
-
-# A bin is the leading bits of x as a float32, so bins are narrow at every scale and need no range.
-_DROPPED_BITS = 18
-_BINS = 1 << 32 - _DROPPED_BITS
+_NONE = Errors(*[np.empty(0, np.intp)] * len(Errors._fields))
+_TRUNCATED_FROM = 10  # values that show it
+_SLACK = 0.1  # ULPs, for the error of a value before it is truncated
 
 
-class Region(NamedTuple):
-    low: float
-    high: float
-    values: int
-    over: int
-    max_ulp: float
-    max_abs: float
-
-
-def _bins_of(x: Array) -> Array:
-    bins: Array = (x.astype(np.float32).view(np.uint32) >> _DROPPED_BITS).astype(np.intp)
-    return bins
-
-
-def _with_worst_of(worst: Errors, others: Errors, eligible: Array | None = None) -> Errors:
-    """The few worst among those so far, which are in falling order, and the eligible others."""
-    beats = others.ulps > (worst.ulps[-1] if len(worst.x) == WORST_SHOWN else -1)
-    rivals = np.flatnonzero(beats if eligible is None else beats & eligible)
+def _with_worst_of(worst: Errors, others: Errors, most: int = WORST_SHOWN) -> Errors:
+    """The few worst among those so far, which are in falling order, and the others."""
+    rivals = np.flatnonzero(others.ulps > (worst.ulps[-1] if len(worst.x) == most else -1))
+    if len(rivals) > most:
+        sizes = others.ulps[rivals]
+        least = np.partition(sizes, -most)[-most]
+        rivals = np.r_[rivals[sizes > least], rivals[sizes == least][:most]]
     if not rivals.size:
         return worst
     every = Errors(*map(np.concatenate, zip(worst, others.at(rivals), strict=True)))
-    return every.at(np.argsort(-every.ulps, kind="stable")[:WORST_SHOWN])
+    return every.at(np.argsort(-every.ulps, kind="stable")[:most])
+
+
+class SpecialInput:
+    """The results for −∞, for ∞, or for NaN."""
+
+    def __init__(self) -> None:
+        self.count, self.over, self.worst = 0, 0, _NONE
+
+    def add(self, errors: Errors) -> None:
+        self.count += len(errors.x)
+        self.over += int(np.count_nonzero(errors.is_over))
+        self.worst = _with_worst_of(self.worst, errors, 1)
 
 
 class Tally:
-    def __init__(self) -> None:
-        self.mismatches, self.max_rel, self._signed_ulps = 0, 0.0, 0.0
-        self.worst = self.worst_over = Errors(*[np.empty(0, np.intp)] * len(Errors._fields))
+    """Maxima and means are over the finite inputs. The others are kept apart, in `special`."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge, self.profile = judge, Profile(judge)
+        self.special = {name: SpecialInput() for name in ("-inf", "inf", "nan")}
+        self.worst = self.worst_over = _NONE
+        self.mismatches, self.max_rel, self.least_atol = 0, 0.0, 0.0
+        self.overflows = Counter[str]()  # by how the kernel gave them
         self.row_sums: tuple[float, float] | None = None  # the least and the greatest
-        self._least_x, self._greatest_x = math.nan, math.nan
-        self._counts, self._over = np.zeros((2, _BINS), np.int64)
-        self._ulps, self._absolute = np.zeros((2, _BINS))
+        self.inputs, self.outputs = (math.inf, -math.inf), (math.inf, -math.inf)  # likewise, where finite
+        self.has_outputs_past_the_truth = False
+        self._rounded, self._signed_ulps, self._ulps_to_zero = 0, 0.0, 0.0
+        self._cuts = {"toward 0": np.zeros(2, int), "downward": np.zeros(2, int)}  # values for, and against
 
     @np.errstate(all="ignore")
     def add(self, errors: Errors) -> None:
-        ends = np.array([errors.x.min(), errors.x.max()])
-        bins = _bins_of(ends)
-        if bins[0] == bins[1] and not np.isnan(ends[0]):  # as when every input is tried in turn
-            bins, ulps, absolute = (
-                bins[:1],
-                errors.ulps.max(keepdims=True),
-                errors.absolute.max(keepdims=True),
-            )
-            self._counts[bins] += len(errors.x)
-            self._over[bins] += np.count_nonzero(errors.is_over)
-        else:
-            bins, ulps, absolute, ends = _bins_of(errors.x), errors.ulps, errors.absolute, errors.x
-            self._counts += np.bincount(bins, minlength=_BINS)
-            self._over += np.bincount(bins[errors.is_over], minlength=_BINS)
-        np.maximum.at(self._ulps, bins, ulps)
-        np.maximum.at(self._absolute, bins, absolute)
-        self.worst = _with_worst_of(self.worst, errors)
-        self.worst_over = _with_worst_of(self.worst_over, errors, errors.is_over)
-        self._least_x = np.fmin(self._least_x, np.fmin.reduce(ends))
-        self._greatest_x = np.fmax(self._greatest_x, np.fmax.reduce(ends))
+        self._rounded += int(np.count_nonzero(errors.is_rounded))
+        if self._judge.out_format.is_fp8:
+            self._add_overflows(errors.got[errors.overflows & errors.is_rounded])
+        ends = errors.x.min(), errors.x.max()
+        if not np.isfinite(ends).all():
+            for name, special in self.special.items():
+                special.add(
+                    errors.at(
+                        np.flatnonzero(np.isnan(errors.x) if name == "nan" else errors.x == float(name))
+                    )
+                )
+            if not (errors := errors.at(np.flatnonzero(np.isfinite(errors.x)))).x.size:
+                return
+            ends = errors.x.min(), errors.x.max()
+        self.inputs = min(self.inputs[0], float(ends[0])), max(self.inputs[1], float(ends[1]))
+        failed = errors.at(np.flatnonzero(errors.is_over))
+        self.profile.add(errors, failed, ends)
+        self.worst, self.worst_over = (
+            _with_worst_of(self.worst, errors),
+            _with_worst_of(self.worst_over, failed),
+        )
+        if failed.x.size:
+            held = self._judge.out_format
+            sizes = abs(np.clip(failed.true, held.least, held.largest) - held.zero) * held.unit
+            needed = failed.absolute - self._judge.tolerance.relative * sizes
+            self.least_atol = max(self.least_atol, float(np.nanmax(needed, initial=0)))
+        if np.isinf(failed.ulps).any():
+            self.mismatches += int(np.count_nonzero(np.isinf(failed.ulps)))
+            errors, self.max_rel = errors.at(np.flatnonzero(np.isfinite(errors.ulps))), math.inf
+        if errors.x.size:
+            self._add_measured(errors)
+
+    def _add_overflows(self, got: Array) -> None:
+        kinds = {"saturates": np.isfinite(got), "gives infinity": np.isinf(got), "gives NaN": np.isnan(got)}
+        self.overflows += Counter({kind: int(np.count_nonzero(mask)) for kind, mask in kinds.items()})
+
+    def _add_measured(self, errors: Errors) -> None:
+        """For values that are no mismatches."""
         self.max_rel = float(np.fmax(self.max_rel, np.fmax.reduce(errors.relative)))
-        signed = errors.signed_ulps
-        if ulps.max() == np.inf:
-            self.mismatches += int(np.count_nonzero(is_mismatch := np.isinf(signed)))
-            signed, self.max_rel = signed[~is_mismatch], math.inf
-        self._signed_ulps += float(signed.sum())
+        self._signed_ulps += float(errors.signed_ulps.sum())
+        self._ulps_to_zero += float(errors.ulps_to_zero.sum())
+        if errors.is_rounded.all():
+            self._cuts["toward 0"][1] += np.count_nonzero(errors.ulps_to_zero < -_SLACK)
+            self._cuts["downward"][1] += np.count_nonzero(errors.signed_ulps > _SLACK)
+            return
+        for counts, loss in zip(self._cuts.values(), (errors.ulps_to_zero, -errors.signed_ulps), strict=True):
+            beyond = np.count_nonzero(loss > 1 + _SLACK)
+            counts += np.count_nonzero(loss >= 0.5) - beyond, np.count_nonzero(loss < -_SLACK) + beyond
+        low, high = float(np.fmin.reduce(errors.got)), float(np.fmax.reduce(errors.got))
+        self.outputs = min(self.outputs[0], low), max(self.outputs[1], high)
+        if not self.has_outputs_past_the_truth:
+            true = np.array([np.fmin.reduce(errors.true), np.fmax.reduce(errors.true)])
+            least, greatest = self._judge.out_format.round(true).tolist()
+            self.has_outputs_past_the_truth = low < least or high > greatest
 
     def add_row_sums(self, sums: Array) -> None:
         if (sums := sums[~np.isnan(sums)]).size:
@@ -87,45 +119,39 @@ class Tally:
 
     @property
     def count(self) -> int:
-        return int(self._counts.sum())
+        return self.profile.count + sum(each.count for each in self.special.values())
+
+    @property
+    def special_over(self) -> int:
+        return sum(each.over for each in self.special.values())
 
     @property
     def over(self) -> int:
-        return int(self._over.sum())
+        return self.profile.over + self.special_over
 
     @property
-    def max_abs(self) -> float:
-        return float(self._absolute.max())
+    def correctly_rounded(self) -> float:
+        return self._rounded / self.count
 
     @property
     def mean_ulp(self) -> float:
         """Of got − true, which shows a bias. Mismatches are left out."""
-        return self._signed_ulps / max(self.count - self.mismatches, 1)
+        return self._signed_ulps / max(self.profile.count - self.mismatches, 1)
+
+    @property
+    def bias_to_zero(self) -> float:
+        return self._ulps_to_zero / max(self.profile.count - self.mismatches, 1)
+
+    @property
+    def truncation(self) -> str | None:
+        """The way in which results fall short by up to 1 ULP, if they are hardly ever off the other way."""
+        shown = {way: agree - 20 * against for way, (agree, against) in self._cuts.items()}
+        way = max(shown, key=lambda each: shown[each])
+        return way if shown[way] >= _TRUNCATED_FROM else None
 
     @property
     def has_one_input(self) -> bool:
         """Whether all the inputs are the same or NaN, as those of a buffer that was never filled are."""
-        return math.isnan(self._least_x) or (self.count > 1 and self._least_x == self._greatest_x)
-
-    @np.errstate(invalid="ignore")
-    def _bin_x(self) -> Array:
-        """The x of least size in each bin."""
-        return (np.arange(_BINS, dtype=np.uint32) << _DROPPED_BITS).view(np.float32).astype(np.float64)
-
-    def profile(self) -> tuple[Array, Array]:
-        """The worst error in each narrow bin of x."""
-        x = self._bin_x()
-        used = (self._counts > 0) & np.isfinite(x)
-        return x[used], self._ulps[used]
-
-    def regions(self) -> Iterator[Region]:
-        x, edges = self._bin_x(), [-math.inf, *_REGION_EDGES.tolist(), math.inf]
-        index = np.where(
-            x < 0, np.searchsorted(_REGION_EDGES, x, "left"), np.searchsorted(_REGION_EDGES, x, "right")
-        )
-        index[np.isnan(x)] = len(edges) - 1
-        for position, (low, high) in enumerate([*pairwise(edges), (math.nan, math.nan)]):
-            inside = index == position
-            if count := int(self._counts[inside].sum()):
-                worst = float(self._ulps[inside].max()), float(self._absolute[inside].max())
-                yield Region(low, high, count, int(self._over[inside].sum()), *worst)
+        infinite = [float(name) for name in ("-inf", "inf") if self.special[name].count]
+        distinct = {*infinite, *(self.inputs if self.profile.count else ())}
+        return not distinct or (self.count > 1 and len(distinct) == 1)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.activation import Activation
-from actcli.core.arithmetic.number_formats import FLOAT64, NumberFormat
+from actcli.core.arithmetic.integer_formats import IntegerFormat
+from actcli.core.arithmetic.number_formats import FLOAT64, FORMATS, NumberFormat
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.errors import InputError, format_count, locate_errors
 from actcli.read.axes import as_vectors
@@ -60,8 +61,10 @@ def recorded_trial(
 ) -> Trial:
     patterns = _as_patterns(got, formats.outputs, on_progress)
     got, are_patterns = patterns or got, patterns is not None
-    if got.array is not None and (
-        got.array.dtype.kind == "u" or (got.array.dtype.kind == "i" and got.array.itemsize < 8)
+    if (
+        got.array is not None
+        and not isinstance(formats.outputs, IntegerFormat)
+        and (got.array.dtype.kind == "u" or (got.array.dtype.kind == "i" and got.array.itemsize < 8))
     ):
         raise InputError(
             f"--got holds {got.array.dtype}.", "If those are bit patterns, name their format with --dtype."
@@ -70,7 +73,7 @@ def recorded_trial(
     refuse_other_shape(given, got, "--got")
     out_format = formats.outputs or got.stored_format or FLOAT64
     in_format, stored = formats.inputs or out_format, given.stored_format
-    was_rounded = stored is not None and not stored.is_narrow and in_format.is_narrow
+    was_rounded = stored is FLOAT64 and in_format in FORMATS and in_format.is_narrow
     inputs = _round_inputs(function, given, formats, in_format, on_progress)
     size = 0 if given.array is None else given.array.size
     return Trial(inputs, flat_pieces(got), in_format, out_format, size, was_rounded, are_patterns)
@@ -143,6 +146,7 @@ def _as_patterns(
     if (
         array is None
         or not number_format
+        or isinstance(number_format, IntegerFormat)
         or array.dtype.kind != "i"
         or array.itemsize * 8 != number_format.bits
     ):
@@ -170,7 +174,8 @@ def _round_inputs(
     else:
         blocks = as_vectors(given, None).numbers.blocks
     for rows in blocks:
-        seen = in_format.round(rows.values)
+        with locate_errors("-i"):
+            seen = in_format.as_given(rows.values)
         if must_fit and not np.array_equal(seen, rows.values, equal_nan=True):
             raise InputError(
                 f"-i holds {stored} values that {in_format} cannot.",

@@ -1,5 +1,6 @@
-"""A lookup table as a C header."""
+"""C headers: lookup tables and fitted functions."""
 
+import hashlib
 import re
 import textwrap
 from collections.abc import Sequence
@@ -8,13 +9,18 @@ from typing import BinaryIO
 from actcli.write.context import Context
 from actcli.write.escaping import escape_controls
 
-_TEMPLATE = """\
+_FRAME = """\
 /*
 {comment}
  */
-#ifndef {macro}_LUT_H
-#define {macro}_LUT_H
+#ifndef {guard}
+#define {guard}
 
+{body}
+#endif
+"""
+
+_Q15 = """\
 #include <stdint.h>
 
 #define {macro}_LUT_SIZE {size}
@@ -51,45 +57,90 @@ static inline int16_t {name}_lookup_q15(int16_t x)
     const uint32_t right = (uint32_t)((int32_t){name}_lut[i + 1u] + 32768);
     return (int16_t)((int32_t)((left * (65536u - share) + right * share + 32768u) >> 16) - 32768);
 }}
-
-#endif
 """
 
-
-_INT8_TEMPLATE = """\
-/*
-{comment}
- */
-#ifndef {macro}_INT8_LUT_H
-#define {macro}_INT8_LUT_H
-
+_INTEGERS = """\
 #include <stdint.h>
 
-/* The outputs for the inputs from -128 to 127, in that order. */
-static const int8_t {name}_int8_lut[256] = {{
+/* The outputs for the inputs from {least} to {greatest}, in that order. */
+static const {type}_t {name}_{type}_lut[{size}] = {{
 {entries}
 }};
 
-static inline int8_t {name}_lookup_int8(int8_t x)
+static inline {type}_t {name}_lookup_{type}({type}_t x)
 {{
-    return {name}_int8_lut[x + 128];
+    return {name}_{type}_lut[{index}];
 }}
-
-#endif
 """
+
+_FUNCTION = """\
+#define {macro}_X_MIN ({low!r})
+#define {macro}_X_MAX ({high!r})
+
+static inline {type} {name}({type} x)
+{{
+{statements}
+}}
+"""
+
+_LINE = 100
 
 
 def q15_header(
     name: str, entries: Sequence[int], span: tuple[float, float], scale: float, notes: Sequence[str]
 ) -> str:
-    return _TEMPLATE.format(
-        **_common_parts(name, entries, notes),
+    body = _Q15.format(
+        **_names(name),
+        entries=_in_rows(entries),
         size=len(entries),
         low=span[0],
         high=span[1],
         scale=scale,
         steps_per_unit=(len(entries) - 1) / (span[1] - span[0]),
     )
+    return _framed(name, body, notes)
+
+
+def integer_header(
+    name: str, integer_type: str, least: int, entries: Sequence[int], notes: Sequence[str]
+) -> str:
+    body = _INTEGERS.format(
+        **_names(name),
+        entries=_in_rows(entries),
+        type=integer_type,
+        size=len(entries),
+        least=least,
+        greatest=least + len(entries) - 1,
+        index=f"x + {-least}" if least else "x",
+    )
+    return _framed(name, body, notes)
+
+
+def function_header(
+    name: str,
+    float_type: str,
+    span: tuple[float, float],
+    branches: Sequence[tuple[str, str]],
+    otherwise: str,
+    notes: Sequence[str],
+) -> str:
+    """Each branch is a condition, and the expression that holds under it."""
+    lines = [*(f"if ({condition}) return {value};" for condition, value in branches), f"return {otherwise};"]
+    if "x" not in "".join(lines):
+        lines.insert(0, "(void)x;")
+    statements = "\n".join(
+        textwrap.fill(line, _LINE, initial_indent=" " * 4, subsequent_indent=" " * 8, break_on_hyphens=False)
+        for line in lines
+    )
+    body = _FUNCTION.format(**_names(name), type=float_type, low=span[0], high=span[1], statements=statements)
+    return _framed(name, body, notes)
+
+
+def _framed(name: str, body: str, notes: Sequence[str]) -> str:
+    """The guard follows from the code, so a second table of one name is a clash, and is never passed over."""
+    guard = f"{_names(name)['macro']}_{hashlib.sha256(body.encode()).hexdigest()[:16].upper()}_H"
+    comment = "\n".join(f" * {_in_comment(note)}".rstrip() for note in notes)
+    return _FRAME.format(comment=comment, guard=guard, body=body)
 
 
 def _in_comment(text: str) -> str:
@@ -101,21 +152,14 @@ def _in_comment(text: str) -> str:
     )
 
 
-def int8_header(name: str, entries: Sequence[int], notes: Sequence[str]) -> str:
-    return _INT8_TEMPLATE.format(**_common_parts(name, entries, notes))
-
-
-def _common_parts(name: str, entries: Sequence[int], notes: Sequence[str]) -> dict[str, str]:
+def _names(name: str) -> dict[str, str]:
     name = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
+    return {"name": name, "macro": name.upper()}
+
+
+def _in_rows(entries: Sequence[int]) -> str:
     rows = (entries[start : start + 12] for start in range(0, len(entries), 12))
-    return {
-        "comment": "\n".join(f" * {_in_comment(note)}".rstrip() for note in notes),
-        "name": name,
-        "macro": name.upper(),
-        "entries": textwrap.indent(
-            "\n".join(" ".join(f"{entry:6}," for entry in row) for row in rows), "    "
-        ),
-    }
+    return "\n".join("    " + " ".join(f"{entry:6}," for entry in row) for row in rows)
 
 
 def write_header(text: str, stream: BinaryIO, _: Context) -> None:

@@ -7,8 +7,8 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 
 from actcli.write.context import Context
 
-# A stream of Numbers; the pages of a Report; a Chart; named arrays; the C text of a lookup table.
-Kind = Literal["numbers", "report", "chart", "arrays", "lookup"]
+# A stream of Numbers; the pages of a Report; a Chart; named arrays; the text of a C header.
+Kind = Literal["numbers", "report", "chart", "arrays", "header"]
 Writer = Callable[[Any, BinaryIO, Context], None]
 
 
@@ -55,7 +55,7 @@ PLAIN = OutputFormat(
     {"numbers": _writer("number_lines", "write_plain"), "report": _writer("report_text", "write_plain")},
 )
 PNG = _picture("png")
-C_HEADER = OutputFormat("h", (".h", ".hpp", ".c", ".inc"), {"lookup": _writer("c_header", "write_header")})
+C_HEADER = OutputFormat("h", (".h", ".hpp", ".c", ".inc"), {"header": _writer("c_header", "write_header")})
 
 OUTPUT_FORMATS = (
     TABLE,

@@ -8,15 +8,21 @@ from actcli.cli import options as o
 from actcli.cli.figure_options import FigureOptions
 from actcli.cli.kernel_options import KernelOptions, open_trial
 from actcli.cli.output import OutputOptions, open_output
+from actcli.cli.quant_options import QuantOptions
+from actcli.cli.ranges import span_of
 from actcli.cli.reading import InputOptions, Times, read_numbers
 from actcli.cli.streams import note, stop_cleanly
+from actcli.core.activation import Activation
+from actcli.core.arithmetic.integer_formats import IntegerFormat
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError
 from actcli.kernels.checking import check_kernel
 from actcli.kernels.judge import Judge, Tolerance, usual_ulps
 from actcli.kernels.reports.check import check_chart, check_report
-from actcli.kernels.trials import decode_signed
+from actcli.kernels.reports.verdict import findings
+from actcli.kernels.trials import StatedFormats, decode_signed
 from actcli.phrases import derivative_name
+from actcli.rows import Span
 
 _PANEL = "What is allowed"
 
@@ -47,6 +53,7 @@ def command(
     flushes: Annotated[
         bool, o.option("--ftz", panel=_PANEL, help="Subnormal inputs and results may count as 0.")
     ] = False,
+    quant: QuantOptions,
     given: InputOptions,
     out: OutputOptions,
     figure: FigureOptions,
@@ -57,6 +64,7 @@ def command(
       act check identity --dtype f32 --run cat
       act table gelu --dtype f16 --all -o golden.npz
       act check gelu -i golden.npz:x --got golden.npz:y --max-ulp 0.5
+      act check identity --dtype int8 --in-quant 0.5,0 --out-quant 0.5,0 --run cat
 
     The exit status is 1 if any value is past all that is allowed, or is wrongly NaN or infinite.
     Without -i, --run gets a million generated inputs, edge cases among them.
@@ -64,19 +72,26 @@ def command(
     function, order = o.parse_one_function(name, alpha), o.single_order(deriv, deriv2)
     if not all(bound >= 0 for bound in (max_ulp or 0, atol, rtol)):
         raise ActError("--max-ulp, --atol and --rtol must be 0 or more.")
-    takes_vectors = isinstance(function, VectorFunction)
-    if isinstance(function, VectorFunction) and (order or times or not function.keeps_length):
-        asked = derivative_name(function, order)
-        raise ActError(f"check pairs each input with one output, which {asked} does not give here.")
+    formats, span = kernel.formats(quant), None if kernel.span is None else span_of(kernel.span)
+    takes_vectors, title = isinstance(function, VectorFunction), derivative_name(function, order)
+    if isinstance(function, VectorFunction):
+        if order or times or not function.keeps_length:
+            raise ActError(f"check pairs each input with one output, which {title} does not give here.")
+        if kernel.every or span:
+            o.elementwise(function, "--all" if kernel.every else "--range")
     o.at_most_one({"--times": times, "--run": kernel.program})
     output = open_output(out, ("report", "chart"), figure=figure)
+    if any(isinstance(each, IntegerFormat) for each in formats):
+        o.at_most_one({"an integer format": True, "--times": times, "--ftz": flushes})
+        function, span = _in_integers(o.elementwise(function, "an integer format"), order, formats, span)
+        order = 0
 
     reading = given.for_reading(output, as_vectors=takes_vectors)
-    trial = open_trial(function, kernel, given.source, reading)
+    trial = open_trial(function, kernel, formats, span, given.source, reading)
     factors = None
     if times is not None:
         factors = read_numbers(None, times, reading._replace(columns=(), number_format=trial.in_format))
-        factors = decode_signed(factors, "--times", kernel.formats, trial.has_signed_patterns)
+        factors = decode_signed(factors, "--times", formats, trial.has_signed_patterns)
     ulps = usual_ulps(trial.out_format) if max_ulp is None else max_ulp
     judge = Judge(
         trial.in_format,
@@ -84,11 +99,23 @@ def command(
         Tolerance(ulps, atol, rtol, flushes, takes_vectors and max_ulp is None),
     )
     with stop_cleanly():
-        tally = check_kernel(function, order, trial, judge, factors)
+        tally = check_kernel(function, order, trial, judge, factors, span)
 
     if tally.has_one_input:
         note("all the inputs are the same or NaN, so this check shows little.")
-    title = derivative_name(function, order) + (" × t" if times else "")
+    title += " × t" if times else ""
     output.draw(lambda: check_chart(title, tally, judge))
-    output.report(check_report(title, tally, judge, trial.was_rounded))
+    sentences = findings(tally, judge, None if times else function, order, trial.was_rounded)
+    output.report(check_report(title, tally, judge, list(sentences)))
     raise typer.Exit(1 if tally.over else 0)
+
+
+def _in_integers(
+    function: Activation, order: int, formats: StatedFormats, span: Span | None
+) -> tuple[Activation, Span | None]:
+    """The function and the range as the kernel sees them."""
+    from actcli.kernels.quantised import between_formats, integers_within
+
+    if span and isinstance(formats.inputs, IntegerFormat):
+        span = integers_within(span, formats.inputs)
+    return between_formats(function, order, formats.inputs, formats.outputs), span

@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from actcli.cli import options as o
-from actcli.cli.lookup_tables import INTEGER_TABLES, QuantOptions, TableArguments
+from actcli.cli.lookup_tables import INTEGER_TABLES, TableArguments
 from actcli.cli.output import NumberOutputOptions, open_output
+from actcli.cli.quant_options import QuantOptions
 from actcli.cli.ranges import GridOptions
 from actcli.core.arithmetic.number_formats import FLOAT64
 from actcli.curves.reports.tabulation import Tabulation
@@ -37,7 +38,8 @@ def command(
       act table sigmoid --dtype q15 --range -8:8 -o lut.h
       act table tanh --dtype int8 --in-quant 0.05,-3 --out-quant 1/128,0
 
-    --deriv, --deriv2 and --wrt add columns. --dtype q15 and int8 give lookup tables, also as C headers.
+    --deriv, --deriv2 and --wrt add columns.
+    --dtype q15, int8, uint8 and int16 give lookup tables, also as C headers.
     """
     functions = o.parse_activations(names, alpha)
     if every:
@@ -46,12 +48,14 @@ def command(
         o.at_most_one({f"--dtype {dtype}": True, "--all": every, "--hex": out.bit_patterns, "--wrt": wrt})
         if len(functions) > 1:
             raise ActError("a lookup table holds one function.", "Run act table once for each.")
-        write_integers(TableArguments(functions[0], o.single_order(deriv, deriv2), grid, quant, out))
+        order = o.single_order(deriv, deriv2)
+        write_integers(TableArguments(functions[0], order, str(dtype).lower(), grid, quant, out))
         return
     wants_header = (out.path or "").endswith(C_HEADER.suffixes) and out.format_name in (None, C_HEADER.name)
     if wants_header or any(quant.given.values()):
         raise ActError(
-            "a C header, --in-quant and --out-quant are for lookup tables.", "Add --dtype q15 or int8."
+            "a C header, --in-quant, --out-quant and --ties are for lookup tables.",
+            "Add --dtype q15, int8, uint8 or int16.",
         )
     number_format = o.parse_dtype(dtype) or FLOAT64
     if every and number_format.bits > 16:

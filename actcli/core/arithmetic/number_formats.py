@@ -15,6 +15,7 @@ class NumberFormat:
     """An IEEE 754 format that NumPy has."""
 
     saturates = False  # it has no infinities, and its largest number stands for all beyond
+    zero, unit = 0, 1.0  # a value v stands for (v − zero)·unit
 
     def __init__(
         self,
@@ -41,12 +42,20 @@ class NumberFormat:
         return self.bits < 64
 
     @property
+    def is_fp8(self) -> bool:
+        return self.precision < self.bits == 8
+
+    @property
     def smallest_normal(self) -> float:
         return 2.0 ** (1 - self.max_exponent)
 
     @property
     def largest(self) -> float:
         return (2 - 2.0 ** (1 - self.precision)) * 2.0**self.max_exponent
+
+    @property
+    def least(self) -> float:
+        return -self.largest
 
     @property
     def file_type(self) -> np.dtype[Any]:
@@ -80,6 +89,10 @@ class NumberFormat:
     def round(self, x: Array) -> Array:
         """The nearest numbers of this format, rounded once, in its storage type."""
         return x.astype(self.storage, copy=False)
+
+    def as_given(self, x: Array) -> Array:
+        """The values that some numbers from a file stand for."""
+        return self.round(x)
 
     def to_bits(self, x: Array) -> Array:
         stored = np.ascontiguousarray(x, self.storage)

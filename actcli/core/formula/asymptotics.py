@@ -5,15 +5,14 @@ A limit that the series cannot decide is unknown, and is never guessed from valu
 
 import math
 from collections.abc import Sequence
-from functools import cache
 
 from flint import arb, fmpq
 
 from actcli.core.formula import balls, series
 from actcli.core.formula.balls import Finite, Value
 from actcli.core.formula.basis import BASIS
+from actcli.core.formula.elementary_forms import elementary_form
 from actcli.core.formula.growth import LINEAR, STEADY, UndeterminedError, compare, finite, logarithm, scale
-from actcli.core.formula.reading.grammar import parse_definition
 from actcli.core.formula.series import Expander, Series
 from actcli.core.formula.tree import Node, fold
 
@@ -21,23 +20,6 @@ Expansion = Series | float | None  # as for a `Value`, a float is infinite or Na
 
 _LENGTHS = (2, 5, 9)  # more terms are tried where the first ones cancel
 _NARROW = 2.0**-100  # a coefficient whose ball is wider than this, for its size, has no one value
-
-# The basic functions that `Expander` lacks, in terms of those that it has.
-_DEFINITIONS = {
-    "sqrt": "x^(1/2)",
-    "expm1": "exp(x) - 1",
-    "log1p": "log(1 + x)",
-    "sinh": "(exp(x) - exp(-x))/2",
-    "cosh": "(exp(x) + exp(-x))/2",
-    "tanh": "1 - 2/(exp(2*x) + 1)",
-    "tanh_shrink": "x - tanh(x)",
-    "sech2": "1/cosh(x)^2",
-    "sigmoid": "1/(1 + exp(-x))",
-    "softplus": "log(1 + exp(x))",
-    "erf": "1 - erfc(x)",
-    "Phi": "erfc(-x/sqrt(2))/2",
-    "phi": "exp(-x^2/2)/sqrt(2*pi)",
-}
 
 
 def limit_at_infinity(root: Node, side: int) -> Value:
@@ -136,14 +118,9 @@ def _power(a: Series, b: Series, expander: Expander) -> Expansion:
     return expander.power(a, exponent) if b.sign else series.ratio(1)
 
 
-@cache
-def _definition(name: str) -> Node:
-    return parse_definition(_DEFINITIONS[name])
-
-
 def _apply(name: str, a: Series, expander: Expander) -> Expansion:
-    if name in _DEFINITIONS:
-        return _expand(_definition(name), a, expander)
+    if form := elementary_form(name):
+        return _expand(form, a, expander)
     if name == "log" and a.sign < 0:
         return math.nan
     result: Series = getattr(expander, name)(a)

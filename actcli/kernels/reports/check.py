@@ -1,119 +1,119 @@
-"""The result of a kernel check."""
+"""The result of a kernel check, as tables and as a picture."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
 
-from actcli.core.arithmetic.number_formats import BFLOAT16
-from actcli.errors import format_count
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.kernels.judge import Errors, Judge
-from actcli.kernels.tally import Region, Tally
+from actcli.kernels.tally import Tally
 from actcli.phrases import number
 from actcli.report import Chart, Column, Panel, Report, Series, columns_of
+from actcli.rows import Array
+
+_LEAST_DRAWN, _MOST_DRAWN = 0.01, 1e100  # ULPs
 
 
-def _region_name(region: Region) -> str:
-    return "NaN" if math.isnan(region.low) else f"{number(region.low)} to {number(region.high)}"
+def _inputs(x: Array, number_format: NumberFormat) -> Array:
+    """The shortest decimal of a very narrow float is another number, as 57340 is for 57344."""
+    return x.astype(number_format.storage if number_format.bits > 16 else np.float64)
+
+
+def _results(worst: Errors, number_format: NumberFormat) -> dict[str, Column]:
+    digits = {64: 17, 32: 9}.get(number_format.bits, 7)
+    shortened = {
+        name: [
+            float(f"{value:.{digits}g}") if abs(value) < 1 or value % 1 else value
+            for value in column.tolist()
+        ]
+        for name, column in {"got": worst.got, "true": worst.true}.items()
+    }
+    return shortened | ({"got": worst.got.astype(np.float64)} if number_format.bits <= 16 else {})
 
 
 def _worst_inputs(worst: Errors, judge: Judge) -> Report:
-    digits = {64: 17, 32: 9}.get(judge.out_format.bits, 6)
-    columns = {
-        "x": worst.x.astype(judge.in_format.storage),
-        "got": worst.got.astype(judge.out_format.storage),
-        "true": [float(f"{value:.{digits}g}") for value in worst.true.tolist()],
-        "ulp": worst.ulps,
-        "abs": worst.absolute,
-        "index": worst.position,
-    }
+    measures = {"ulp": worst.ulps, "abs": worst.absolute, "index": worst.position}
+    columns = {"x": _inputs(worst.x, judge.in_format), **_results(worst, judge.out_format), **measures}
     return Report(columns, "Worst inputs", in_full=["x", "got", "true"], digits=3)
+
+
+def _special_inputs(tally: Tally, judge: Judge) -> Report:
+    rows = [
+        {"x": name, "count": each.count, "over": each.over}
+        | {heading: column[0] for heading, column in _results(each.worst, judge.out_format).items()}
+        for name, each in tally.special.items()
+        if each.count
+    ]
+    return Report(columns_of(rows), "Infinite and NaN inputs", in_full=["got", "true"])
 
 
 def _by_region(tally: Tally) -> Report:
     rows = [
         {
-            "x": _region_name(each),
+            "x": f"{number(each.low)} to {number(each.high)}",
             "count": each.values,
             "over": each.over,
             "max_ulp": each.max_ulp,
             "max_abs": each.max_abs,
         }
-        for each in tally.regions()
+        for each in tally.profile.regions()
     ]
     return Report(columns_of(rows), "By region", digits=3)
 
 
-def _verdict(tally: Tally, judge: Judge, was_rounded: bool) -> Iterator[str]:
-    allowed, number_format = judge.tolerance, judge.out_format
-    bound = f"{allowed.ulps:g} ULP" + (" and the allowance for its sum" if allowed.allows_for_sums else "")
-    others = {f"{allowed.absolute:g}": allowed.absolute, f"{allowed.relative:g} of itself": allowed.relative}
-    if any(others.values()):
-        bound += " and " + " + ".join(text for text, size in others.items() if size)
-    if not tally.over:
-        yield f"PASS: no value of {tally.count:,} is off by more than {bound}."
-        return
-    yield f"FAIL: {tally.over:,} of {format_count(tally.count, 'value')} off by more than {bound}."
-    if tally.mismatches:
-        yield f"NaN or infinity where the truth differs, or the reverse: {tally.mismatches:,}."
-    if was_rounded:
-        yield f"The f64 inputs were rounded to {judge.in_format.name}, as a kernel in that format sees them."
-    worst = tally.worst_over
-    shown = np.concatenate([worst.x, worst.got])
-    if (
-        number_format.bits == 32
-        and 100 < tally.count < 10 * tally.over
-        and np.array_equal(BFLOAT16.round(shown), shown)
-    ):
-        yield "These values all fit bf16. If that is the kernel's format, say --dtype bf16."
-    if ((worst.got == 0) & (abs(worst.true) < number_format.smallest_normal)).all():
-        yield "The worst are subnormal results given as 0. If the hardware flushes those, say --ftz."
-
-
-def check_report(name: str, tally: Tally, judge: Judge, was_rounded: bool) -> Report:
-    totals: dict[str, Column] = {
-        "count": [tally.count],
-        "over": [tally.over],
-        "max_ulp": tally.worst.ulps[:1],
-        "max_abs": [tally.max_abs],
-        "worst_x": tally.worst.x[:1].astype(judge.in_format.storage),
-        "max_rel": [tally.max_rel],
-        "mean_ulp": [tally.mean_ulp],
-        "worst_index": tally.worst.position[:1],
+def check_report(name: str, tally: Tally, judge: Judge, findings: Sequence[str]) -> Report:
+    worst, has_finite = tally.worst, bool(tally.profile.count)
+    of_finite = {
+        "max_ulp": float(worst.ulps.max(initial=0)),
+        "max_abs": float(tally.profile.bins.max_abs.max(initial=0)),
+        "worst_x": float(worst.x[0]) if has_finite else math.nan,
+        "max_rel": tally.max_rel,
+        "mean_ulp": tally.mean_ulp,
+        "worst_index": int(worst.position[0]) if has_finite else -1,
     }
-    shown = {name: column for name, column in totals.items() if not name.startswith("worst")}
-    view = [
-        Report(shown, digits=4),
-        _worst_inputs(tally.worst_over if tally.over else tally.worst, judge),
-        _by_region(tally),
-    ]
-    summary = list(_verdict(tally, judge, was_rounded))
+    row: dict[str, float | None] = {"count": tally.count, "over": tally.over}
+    row |= of_finite if has_finite else dict.fromkeys(of_finite)
     if tally.row_sums:
-        totals |= {"min_row_sum": [tally.row_sums[0]], "max_row_sum": [tally.row_sums[1]]}
-        summary.insert(
-            0, "Rows sum to between {} and {}.".format(*(number(each, 9) for each in tally.row_sums))
-        )
-    return Report(totals, _title(name, judge), summary, view, in_full=["worst_x"])
+        row |= {"min_row_sum": tally.row_sums[0], "max_row_sum": tally.row_sums[1]}
+    rounding = {
+        "correctly_rounded": tally.correctly_rounded,
+        "bias_to_zero": tally.bias_to_zero if has_finite else None,
+    }
+    shown = ["count", "over", "max_ulp", "max_abs", "max_rel", "mean_ulp"]
+    totals = columns_of([row | rounding])
+    view = [
+        Report({each: totals[each] for each in [*shown, *rounding]}, digits=4),
+        _worst_inputs(tally.worst_over if tally.profile.over else worst, judge),
+        _by_region(tally),
+    ][: 3 if has_finite else 1]
+    if tally.count > tally.profile.count:
+        view.append(_special_inputs(tally, judge))
+    return Report(totals, _title(name, judge), findings, view, in_full=["worst_x"])
 
 
 def _title(name: str, judge: Judge) -> str:
-    if judge.in_format is judge.out_format:
+    if judge.in_format.name == judge.out_format.name:
         return f"{name} in {judge.out_format.name}"
     return f"{name} from {judge.in_format.name} to {judge.out_format.name}"
 
 
 def check_chart(name: str, tally: Tally, judge: Judge) -> Chart:
-    x, ulps = tally.profile()
-    finite, floor = np.isfinite(ulps), 0.01
-    top = min(max(float(ulps[finite].max(initial=1)), judge.tolerance.ulps), 1e100)
-    series = [Series("worst error near x", x[finite], np.clip(ulps[finite], floor, top), kind="points")]
-    if not finite.all():
-        series.append(
-            Series("NaN or ∞ mismatch", x[~finite], np.full((~finite).sum(), 3 * top), 1, kind="points")
-        )
-    if x.size and 0 < judge.tolerance.ulps <= top:
-        series.append(Series("--max-ulp", [x.min(), x.max()], [judge.tolerance.ulps] * 2, colour=2, dash=1))
+    bins = tally.profile.bins
+    bins = bins.take(np.isfinite(bins.x))
+    x, is_measured = bins.x, np.isfinite(bins.max_ulp)
+    top = min(max(float(bins.max_ulp[is_measured].max(initial=1)), judge.tolerance.ulps), _MOST_DRAWN)
+    heights = np.clip(bins.max_ulp[is_measured], _LEAST_DRAWN, top)
+    series = [Series("worst error near x", x[is_measured], heights, kind="points")]
+    if not is_measured.all():
+        at = x[~is_measured]
+        series.append(Series("NaN or ∞ mismatch", at, np.full(len(at), 3 * top), 1, kind="points"))
+    if x.size and (bins.allowed_ulps > 0).any() and judge.tolerance.ulps <= top:
+        allowed = np.clip(bins.allowed_ulps, _LEAST_DRAWN, None)
+        series.append(Series("allowed", x, np.minimum(allowed, _MOST_DRAWN * 100), colour=2, dash=1))
     title, spread = f"Error of {_title(name, judge)}", bool(x.size and abs(x).max() > 1000)
+    y_span = (_LEAST_DRAWN / 2, max(10 * top, 2 * float(bins.allowed_ulps.min(initial=top))))
+    y_label = f"ULP (at least {_LEAST_DRAWN})"
     return Chart(
-        [Panel(series, title, x_label="x", y_label=f"ULP (at least {floor})", log_y=True, log_x=spread)]
+        [Panel(series, title, x_label="x", y_label=y_label, y_span=y_span, log_y=True, log_x=spread)]
     )

@@ -3,12 +3,12 @@
 import math
 
 from actcli.core.activation import Activation
-from actcli.kernels.int8_table import CODES
 from actcli.kernels.q15_table import Q15Table
+from actcli.kernels.reports.c_names import c_name
 from actcli.phrases import derivative_name
 from actcli.report import Report
 from actcli.rows import Array
-from actcli.write.c_header import int8_header, q15_header
+from actcli.write.c_header import integer_header, q15_header
 
 
 def q15_notes(function: Activation, order: int, table: Q15Table) -> list[str]:
@@ -31,17 +31,13 @@ def q15_report(function: Activation, order: int, table: Q15Table) -> Report:
 
 def q15_source(function: Activation, order: int, table: Q15Table, command_line: str) -> str:
     comment = [*q15_notes(function, order, table), "", command_line]
-    return q15_header(_c_name(function, order), table.entries.tolist(), table.span, table.scale, comment)
+    return q15_header(c_name(function, order), table.entries.tolist(), table.span, table.scale, comment)
 
 
-def int8_report(entries: Array) -> Report:
-    return Report({"x": CODES, "y": entries})
+def integer_report(table: Array) -> Report:
+    return Report({"x": table[:, 0], "y": table[:, 1]})
 
 
-def int8_source(function: Activation, order: int, entries: Array, command_line: str) -> str:
-    comment = [f"{derivative_name(function, order)} from int8 to int8.", "", command_line]
-    return int8_header(_c_name(function, order), entries.tolist(), comment)
-
-
-def _c_name(function: Activation, order: int) -> str:
-    return f"act_{function.label.replace('-', 'm')}_{('', 'deriv', 'deriv2')[order]}"
+def integer_source(function: Activation, order: int, dtype: str, table: Array, command_line: str) -> str:
+    comment = [f"{derivative_name(function, order)} from {dtype} to {dtype}.", "", command_line]
+    return integer_header(c_name(function, order), dtype, int(table[0, 0]), table[:, 1].tolist(), comment)

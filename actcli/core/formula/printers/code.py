@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
+import numpy as np
+
 from actcli.core.formula.algebra import negate
 from actcli.core.formula.printers.constants import with_constants_worked_out
 from actcli.core.formula.printers.languages import ATOM, SIGN, WRITTEN_OUT, Language, Operator, name_of
@@ -69,6 +71,8 @@ def _render(each: Node, args: Sequence[Printed], language: Language) -> Printed:
 def _number(value: Fraction | float, language: Language) -> Printed:
     if isinstance(value, float) and not math.isfinite(value):
         size = language.nan if math.isnan(value) else language.infinity
+    elif language.in_float32:
+        size = str(np.float32(abs(float(value)))) + "f"
     else:
         size = digits_of(abs(Fraction(value)))
     size += ".0" if size.isdigit() else ""  # C would divide whole numbers as integers

@@ -30,6 +30,7 @@ class Language(NamedTuple):
     nan: str
     array_of: str = "{}"  # a template that gives a number the shape and type of x
     adapt: Callable[[Node], Node] = lambda each: each
+    in_float32: bool = False  # numbers are written as C's 0.1f
 
 
 def name_of(each: Node) -> str:
@@ -146,3 +147,4 @@ C = Language(
     infinity="INFINITY",
     nan="NAN",
 )
+C_FLOAT = C._replace(in_float32=True)  # for plain arithmetic, since its functions would still be double's

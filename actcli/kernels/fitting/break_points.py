@@ -1,0 +1,115 @@
+"""Where to cut a range into pieces.
+
+A piece's error never falls as it grows. So the fewest pieces within an error come from making each as long as
+it can be, and the best pieces of a count come from the least error for which so many are enough.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from itertools import pairwise
+
+from actcli.kernels.fitting.forms import Degrees
+from actcli.rows import Span
+
+_TOLERANCE = 1e-3  # of the error
+_MOST_TRIES = 60
+_LONGEST_STRIDE = math.log(1000)
+_BREAK_DIGITS = 5  # of a piece's width
+
+
+class Cutter:
+    """`error_on` gives the least error of one piece, and any under `floor` is as good as none."""
+
+    def __init__(
+        self, error_on: Callable[[Span], float], span: Span, degrees: Degrees, jumps: list[Span], floor: float
+    ) -> None:
+        self._error_on, self._span, self._jumps, self._floor = cache(error_on), span, jumps, floor
+        self._power = sum(degrees) + 1  # of its width, as which the error of a narrow piece goes
+        self._earlier: tuple[float, list[Span]] = (1.0, [])  # the last cover, which guides the next
+
+    def fewest(self, allowed: float, most: int) -> int | None:
+        pieces = self._cover(allowed, most)
+        return len(pieces) if self._error_on(pieces[-1]) <= allowed else None
+
+    def best(self, count: int, joins: list[float]) -> list[Span]:
+        """Fewer than that count if they leave no error, as two do for relu."""
+        at_joins = self._cut_at(joins)
+        for pieces in ([self._span], at_joins):
+            if len(pieces) <= count and all(self._error_on(each) <= self._floor for each in pieces):
+                return pieces
+        covers = [[self._span]]
+
+        def share_needed(strictness: float) -> float:
+            covers.append(pieces := self._cover(1 / strictness, count))
+            last = (self._error_on(pieces[-1]) * strictness) ** (1 / self._power)
+            return float((len(pieces) - 1 + last) / count)
+
+        whole = self._error_on(self._span)
+        closeness = min(1, 5 / count) * _TOLERANCE / self._power
+        guess = min(count**self._power / whole, 1 / self._floor)
+        _greatest_passing(share_needed, guess, 1 / self._floor, 1 / self._power, closeness)
+        return min(covers, key=lambda pieces: max(map(self._error_on, pieces)))
+
+    def _cut_at(self, joins: list[float]) -> list[Span]:
+        beside = {x for jump in self._jumps for x in jump}
+        cuts = sorted([*self._jumps, *((x, x) for x in joins if x not in beside)])
+        ends = [(0.0, self._span[0]), *cuts, (self._span[1], 0.0)]
+        return [(before[1], after[0]) for before, after in pairwise(ends)]
+
+    def _cover(self, allowed: float, most: int) -> list[Span]:
+        """Each piece but the last is as long as that error lets it be."""
+        (start, stop), pieces = self._span, list[Span]()
+        earlier_error, earlier = self._earlier
+        growth, width = (allowed / earlier_error) ** (1 / self._power), (stop - start) / most
+        while len(pieces) < most - 1:
+            width = next(((b - a) * growth for a, b in earlier if start < a / 2 + b / 2), width)
+            piece, following = self._longest(start, allowed, width)
+            if following is None:
+                break
+            pieces.append(piece)
+            start, width = following, piece[1] - piece[0] or width
+        self._earlier = allowed, pieces
+        return [*pieces, (start, stop)]
+
+    def _longest(self, start: float, allowed: float, guess: float) -> tuple[Span, float | None]:
+        """The piece, and where the next one starts."""
+        ahead = (jump for jump in self._jumps if jump[0] >= start)
+        blocking = (jump for jump in ahead if self._error_on((start, jump[1])) > allowed)
+        stop, following = next(blocking, (self._span[1], None))
+
+        def end_at(width: float) -> float:
+            end = round(start + width, _BREAK_DIGITS - math.floor(math.log10(width)))
+            return stop if width >= stop - start else min(end, stop)
+
+        def share_of_error(width: float) -> float:
+            return self._error_on((start, end_at(width))) / allowed
+
+        if start == stop:
+            return (start, stop), following
+        end = end_at(_greatest_passing(share_of_error, guess, stop - start, self._power, _TOLERANCE))
+        return (start, end), following if end == stop else end
+
+
+def _greatest_passing(
+    share_at: Callable[[float], float], guess: float, most: float, power: float, closeness: float
+) -> float:
+    """The greatest argument up to `most` at which a rising share is at most 1, to within a `closeness` of 1.
+
+    The share goes roughly as a power of the argument, so this is a secant method on logarithms.
+    """
+    low, high, aim = 0.0, math.inf, math.log1p(-closeness / 2)
+    at, slope, before = min(guess, most), power, None
+    for tries in range(_MOST_TRIES):
+        share = share_at(at)
+        low, high = (at, high) if share <= 1 else (low, at)
+        if 1 - closeness <= share <= 1 or low == most or high <= low * (1 + _TOLERANCE / max(power, 1) / 2):
+            break
+        here = math.log(at), math.log(max(share, 1e-300))
+        if before and here[0] != before[0]:
+            slope = max((here[1] - before[1]) / (here[0] - before[0]), power / 100)
+        stride = min(max((aim - here[1]) / slope, -_LONGEST_STRIDE), _LONGEST_STRIDE)
+        at, before = min(at * math.exp(stride), most), here
+        if 0 < low < high < math.inf and (not low < at < high or (tries > 4 and tries % 2)):
+            at = math.sqrt(low) * math.sqrt(high)
+    return low or at

@@ -1,0 +1,185 @@
+"""A fit's coefficients as numbers of a format.
+
+They are fixed one at a time, and after each the others are fitted again to make up for its rounding. A search
+by branch and bound tries the neighbours on both sides.
+"""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.core.arithmetic.wide import Array
+from actcli.kernels.fitting.forms import Form, Ratio, from_products
+from actcli.kernels.fitting.minimax import Solution
+from actcli.kernels.fitting.samples import Samples
+from actcli.kernels.fitting.simplex import least_greatest
+
+_HARMLESS = 1e-4  # of the error
+_NOTHING = 1e-7, 2.0**-75  # a term is left out if it is under these shares of the error or of the function
+_WORTH_A_SHIFT = 4  # times less noise
+
+
+class _Term(NamedTuple):
+    side: int  # 0 for the top, and 1 for the bottom
+    at: int  # its place there
+
+
+def unit_of(form: Form, side: int, at: int) -> Fraction:
+    """What turns a coefficient of the scaled variable into that of x − centre."""
+    return Fraction(form.scale) ** -(at * form.stride + (0 if side else form.lowest))
+
+
+@np.errstate(all="ignore")
+def rounded(solution: Solution, tries: int) -> Solution | None:
+    """It is never worse than with each coefficient rounded alone. `tries` bounds the search for better.
+
+    None if the format cannot hold the coefficients, or its numbers would give the ratio a pole.
+    """
+    ratio, samples, error = _in_plain_powers(solution)
+    ratio = _normalised(ratio, samples)
+    floor = max(error * _NOTHING[0], samples.size * _NOTHING[1])
+    effects = _effects(ratio, samples)
+    for term, effect in effects.items():
+        if (
+            abs(effect).max() * abs(float(ratio[term.side][term.at])) <= floor
+            and ratio[term.side][term.at] != 1
+        ):
+            ratio = _with(ratio, term, Fraction(0))
+    one = _Term(1, ratio.bottom.index(Fraction(1)))
+    free = {term: effect for term, effect in effects.items() if ratio[term.side][term.at] and term != one}
+    search = _Search(samples, free, max(error * (1 + _HARMLESS), floor), tries + len(free))
+    search.consider(search.each_alone(ratio))
+    search.descend(ratio, _coarsest_last(free, ratio, samples))
+    return search.best and Solution(search.best, samples, search.least)
+
+
+class _Search:
+    def __init__(self, samples: Samples, effects: dict[_Term, Array], enough: float, tries: int) -> None:
+        self._samples, self._effects, self._enough, self._tries = samples, effects, enough, tries
+        self.best: Ratio | None = None
+        self.least = math.inf
+
+    def consider(self, ratio: Ratio | None) -> None:
+        if ratio is None or self._samples.dips(ratio)[1]:
+            return
+        if (error := self._samples.greatest_error(ratio)) < self.least:
+            self.best, self.least = ratio, error
+
+    def each_alone(self, ratio: Ratio) -> Ratio | None:
+        for term in self._effects:
+            if not (choices := self._choices(ratio, term)):
+                return None
+            ratio = choices[0]
+        return ratio
+
+    def descend(self, ratio: Ratio, free: list[_Term]) -> None:
+        if not free:
+            self.consider(ratio)
+            return
+        for choice in self._choices(ratio, free[-1]):
+            if self.least <= self._enough or (self._tries <= 0 and self.best):
+                return
+            self._tries -= 1
+            refitted, error = self._refitted(choice, free[:-1])
+            if error < self.least * (1 - _HARMLESS) and self._tries > -len(self._effects):
+                self.descend(refitted, free[:-1])
+
+    def _choices(self, ratio: Ratio, term: _Term) -> list[Ratio]:
+        unit = unit_of(self._samples.form, *term)
+        values = neighbours(ratio[term.side][term.at] * unit, self._samples.target.number_format)
+        return [_with(ratio, term, value / unit) for value in values]
+
+    def _refitted(self, ratio: Ratio, free: list[_Term]) -> tuple[Ratio, float]:
+        errors = self._samples.errors(ratio)
+        if not 0 < (error := float(abs(errors).max())) < math.inf or not free:
+            return ratio, error
+        slopes = np.column_stack([self._effects[term] for term in free])
+        change, share = least_greatest(np.r_[errors, -errors] / error, np.vstack([-slopes, slopes]))
+        for term, step in zip(free, (change * error).tolist(), strict=True):
+            ratio = _with(ratio, term, ratio[term.side][term.at] + Fraction(step))
+        return ratio, error * share
+
+
+def neighbours(value: Fraction, number_format: NumberFormat) -> list[Fraction]:
+    """The format's numbers on either side of a value, the nearer first; none if it is past them all."""
+    if abs(value) > number_format.largest:
+        return []
+    step = Fraction(float(number_format.ulp(np.array([float(abs(value))]))[0]))
+    below = value // step * step
+    near = sorted([below - step, below, below + step, below + 2 * step], key=lambda each: abs(each - value))
+    held = [each for each in near if _is_unmistakable(each, number_format)]
+    return held[:1] if value in held else held[:2]
+
+
+def _is_unmistakable(value: Fraction, number_format: NumberFormat) -> bool:
+    """`compare` takes a float64 of up to 15 digits for that decimal, which is meant only if it is short."""
+    if abs(value) > number_format.largest or float(number_format.round(np.array(float(value)))) != value:
+        return False
+    x = float(value)
+    return number_format.is_narrow or float(f"{x:.15g}") != x or float(f"{x:.12g}") == x
+
+
+def _with(ratio: Ratio, term: _Term, value: Fraction) -> Ratio:
+    sides = [list(side) for side in ratio]
+    sides[term.side][term.at] = value
+    return Ratio(*sides)
+
+
+def _effects(ratio: Ratio, samples: Samples) -> dict[_Term, Array]:
+    """How the fit moves at each sample for a unit of each coefficient."""
+    inverse, fit = 1 / samples.bottoms(ratio), samples.wanted - samples.errors(ratio)
+    return {
+        _Term(side, at): factor * inverse * samples.u**at
+        for side, factor in enumerate([samples.lead, -fit])
+        for at in range(len(ratio[side]))
+    }
+
+
+def _normalised(ratio: Ratio, samples: Samples) -> Ratio:
+    """The bottom's first term becomes a plain power, unless that term is next to nothing."""
+    sizes = [abs(float(each)) * abs(samples.u).min() ** at for at, each in enumerate(ratio.bottom)]
+    at = next(at for at, size in enumerate(sizes) if size >= max(sizes) * 2.0**-20)
+    return Ratio(*([each / ratio.bottom[at] for each in side] for side in ratio))
+
+
+def _in_plain_powers(solution: Solution) -> Solution:
+    """In powers of x itself, unless their terms would cancel so much that rounding shows."""
+    ratio, samples, error = solution
+    form = samples.form
+    if not form.centre or form.lowest:
+        return solution
+    shifts = [Fraction(form.centre) / Fraction(form.scale)] * max(map(len, ratio))
+    plain = Ratio(*(from_products(side, shifts) for side in ratio))
+    if max(abs(each) for side in plain for each in side) > 1e280:
+        return solution
+    about_zero = Solution(plain, Samples(samples.target, form._replace(centre=0.0), samples.x), error)
+    is_harmless = _noise(about_zero) <= max(error * _HARMLESS, _WORTH_A_SHIFT * _noise(solution))
+    return about_zero if is_harmless else solution
+
+
+def _noise(solution: Solution) -> float:
+    """About how much rounding each term would add to the error."""
+    ratio, samples, _ = solution
+    effects = _effects(ratio, samples).items()
+    terms = [abs(effect * float(ratio[side][at])) for (side, at), effect in effects]
+    return float(np.sum(terms, axis=0).max()) * 2.0**-samples.target.number_format.precision
+
+
+def _coarsest_last(effects: dict[_Term, Array], ratio: Ratio, samples: Samples) -> list[_Term]:
+    """Each next term is the one whose rounding leaves least that those before it cannot make up for."""
+    rest = {}
+    for term, effect in effects.items():
+        unit = unit_of(samples.form, *term)
+        size = float(min(abs(ratio[term.side][term.at] * unit), Fraction(1e300)))
+        step = Fraction(float(samples.target.number_format.ulp(np.array([size]))[0])) / unit
+        rest[term] = effect * float(min(step / Fraction(samples.size), Fraction(1e100)))
+    order = []
+    while rest:
+        order.append(term := min(rest, key=lambda each: float(np.linalg.norm(rest[each]))))
+        direction = rest.pop(term)
+        direction = direction / max(float(np.linalg.norm(direction)), 1e-300)
+        rest = {each: effect - direction * (direction @ effect) for each, effect in rest.items()}
+    return order
