@@ -63,7 +63,8 @@ def _nearly_cancels(shape: Shape) -> bool:
     if any(math.isnan(each.at) and math.isfinite(np.fmin(each.left, each.right)) for each in shape.joins):
         return True  # as they do beside a hole
     x = np.linspace(*shape.span, _TRIAL_CELLS + 1)
-    low, high = np.r_[x[:-1], x], np.r_[x[1:], x]
+    middles = x[:-1] / 2 + x[1:] / 2
+    low, high = np.r_[x[:-1], middles], np.r_[x[1:], middles]
     (found,) = enclose([slope], low, high, shape.pieces.sides(low, high))
     widths, slopes = (found.high - found.low)[:_TRIAL_CELLS], found.sizes[0][_TRIAL_CELLS:]
     return bool(np.mean(widths >= _TOO_WIDE * slopes.max()) > 1 / 8)

@@ -12,10 +12,10 @@ from itertools import pairwise
 from actcli.kernels.fitting.forms import Degrees
 from actcli.rows import Span
 
-_TOLERANCE = 1e-3  # of the error
+TOLERANCE = 1.5e-3  # of the error
 _MOST_TRIES = 60
 _LONGEST_STRIDE = math.log(1000)
-_BREAK_DIGITS = 5  # of a piece's width
+_BREAK_DIGITS = 5  # after the point, and more for a piece that is narrower than 1
 
 
 class Cutter:
@@ -46,9 +46,9 @@ class Cutter:
             return float((len(pieces) - 1 + last) / count)
 
         whole = self._error_on(self._span)
-        closeness = min(1, 5 / count) * _TOLERANCE / self._power
+        closeness = min(1, 4 / count) * TOLERANCE / self._power
         guess = min(count**self._power / whole, 1 / self._floor)
-        _greatest_passing(share_needed, guess, 1 / self._floor, 1 / self._power, closeness)
+        _greatest_passing(share_needed, guess, 1 / self._floor, 1 / self._power, closeness, 2 * TOLERANCE)
         return min(covers, key=lambda pieces: max(map(self._error_on, pieces)))
 
     def _cut_at(self, joins: list[float]) -> list[Span]:
@@ -79,7 +79,7 @@ class Cutter:
         stop, following = next(blocking, (self._span[1], None))
 
         def end_at(width: float) -> float:
-            end = round(start + width, _BREAK_DIGITS - math.floor(math.log10(width)))
+            end = round(start + width, _BREAK_DIGITS - math.floor(math.log10(min(width, 1))))
             return stop if width >= stop - start else min(end, stop)
 
         def share_of_error(width: float) -> float:
@@ -87,15 +87,22 @@ class Cutter:
 
         if start == stop:
             return (start, stop), following
-        end = end_at(_greatest_passing(share_of_error, guess, stop - start, self._power, _TOLERANCE))
+        fineness = TOLERANCE / self._power / max(stop - start, 1) / 2
+        end = end_at(_greatest_passing(share_of_error, guess, stop - start, self._power, TOLERANCE, fineness))
         return (start, end), following if end == stop else end
 
 
 def _greatest_passing(
-    share_at: Callable[[float], float], guess: float, most: float, power: float, closeness: float
+    share_at: Callable[[float], float],
+    guess: float,
+    most: float,
+    power: float,
+    closeness: float,
+    fineness: float,
 ) -> float:
-    """The greatest argument up to `most` at which a rising share is at most 1, to within a `closeness` of 1.
+    """The greatest argument up to `most` at which a rising share is at most 1.
 
+    It stops once the share is within `closeness` of 1, or the argument is known to a share of `fineness`.
     The share goes roughly as a power of the argument, so this is a secant method on logarithms.
     """
     low, high, aim = 0.0, math.inf, math.log1p(-closeness / 2)
@@ -103,7 +110,7 @@ def _greatest_passing(
     for tries in range(_MOST_TRIES):
         share = share_at(at)
         low, high = (at, high) if share <= 1 else (low, at)
-        if 1 - closeness <= share <= 1 or low == most or high <= low * (1 + _TOLERANCE / max(power, 1) / 2):
+        if 1 - closeness <= share <= 1 or low == most or high <= low * (1 + fineness):
             break
         here = math.log(at), math.log(max(share, 1e-300))
         if before and here[0] != before[0]:

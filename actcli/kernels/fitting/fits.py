@@ -16,7 +16,7 @@ from actcli.curves.comparison import Gap, greatest_size
 from actcli.curves.floats import within
 from actcli.curves.places import evaluate
 from actcli.errors import ActError
-from actcli.kernels.fitting.break_points import Cutter
+from actcli.kernels.fitting.break_points import TOLERANCE, Cutter
 from actcli.kernels.fitting.forms import Degrees, form_of
 from actcli.kernels.fitting.formulas import Formula, formula_of
 from actcli.kernels.fitting.minimax import Solution, best_ratio
@@ -25,7 +25,7 @@ from actcli.kernels.fitting.samples import Samples
 from actcli.kernels.fitting.target import Target
 from actcli.rows import Span
 
-_ROUGHLY, _CLOSELY = 5e-4, 1e-7  # shares of the error: for choosing a size, and for the fit itself
+_ROUGHLY, _CLOSELY = 1.5e-3, 1e-7  # shares of the error: for choosing a size, and for the fit itself
 _MISSED = 1 + 2e-4  # a true error this much above that on the samples shows a peak that they lack
 _MOST_REFITS = 4
 _SPOILED = 1.01  # times the least error
@@ -34,6 +34,7 @@ _EXACT = 2.0**-62  # of the function's size
 _ROUNDING_TRIES = 48  # shared among the pieces
 _FLOOR = 2.0**-56  # of the function's size. Coefficients in float64 can seldom do better.
 _MOST_LARGER = 4  # sizes to try, where rounding the coefficients keeps a fit from its error
+_HOPELESS = 8  # times that error
 _TRIAL_POINTS = 20_000
 
 
@@ -84,8 +85,8 @@ def fit_of_size(target: Target, degrees: Degrees, count: int = 1) -> Fit:
 def fit_of_least_degree(target: Target, allowed: float, count: int = 1) -> Fit:
     def is_enough(degree: int) -> bool:
         if count > 1:
-            return _cutter(target, Degrees(degree)).fewest(allowed, count) is not None
-        return _rough_error(target, Degrees(degree), target.span) <= allowed * (1 + _ROUGHLY)
+            return _cutter(target, Degrees(degree)).fewest(allowed * (1 + TOLERANCE), count) is not None
+        return _rough_error(target, Degrees(degree), target.span) <= allowed * (1 + _CLOSELY)
 
     limits.FIT_PIECES.check(count)
     _refuse_under_floor(target, allowed)
@@ -103,7 +104,7 @@ def fit_of_fewest_pieces(target: Target, allowed: float, degrees: Degrees) -> Fi
     limits.FIT_DEGREE.check(sum(degrees))
     _refuse_under_floor(target, allowed)
     most = limits.FIT_PIECES.most
-    if (count := _cutter(target, degrees).fewest(allowed * (1 + _ROUGHLY), most)) is None:
+    if (count := _cutter(target, degrees).fewest(allowed * (1 + TOLERANCE), most)) is None:
         raise ActError(
             f"even {most} pieces, which is the limit, cannot stay within {allowed:g}.", limits.FIT_PIECES.fix
         )
@@ -118,7 +119,8 @@ def _first_within(allowed: float, sizes: Iterable[int], fit_of: Callable[[int], 
     for size in list(sizes)[: _MOST_LARGER + 1]:
         if (fit := fit_of(size)).max_error <= allowed:
             return fit
-        least = min(least, fit.max_error)
+        if (least := min(least, fit.max_error)) > allowed * _HOPELESS:
+            break
     raise ActError(
         f"with coefficients in {fit.target.number_format.name}, no fit was found within {allowed:g}. "
         f"The closest leaves {least:.3g}."

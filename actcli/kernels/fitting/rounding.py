@@ -39,16 +39,12 @@ def rounded(solution: Solution, tries: int) -> Solution | None:
     None if the format cannot hold the coefficients, or its numbers would give the ratio a pole.
     """
     ratio, samples, error = _in_plain_powers(solution)
-    ratio = _normalised(ratio, samples)
+    ratio, one = _normalised(ratio, samples)
     floor = max(error * _NOTHING[0], samples.size * _NOTHING[1])
     effects = _effects(ratio, samples)
     for term, effect in effects.items():
-        if (
-            abs(effect).max() * abs(float(ratio[term.side][term.at])) <= floor
-            and ratio[term.side][term.at] != 1
-        ):
+        if abs(effect).max() * abs(float(ratio[term.side][term.at])) <= floor and term != one:
             ratio = _with(ratio, term, Fraction(0))
-    one = _Term(1, ratio.bottom.index(Fraction(1)))
     free = {term: effect for term, effect in effects.items() if ratio[term.side][term.at] and term != one}
     search = _Search(samples, free, max(error * (1 + _HARMLESS), floor), tries + len(free))
     search.consider(search.each_alone(ratio))
@@ -138,11 +134,12 @@ def _effects(ratio: Ratio, samples: Samples) -> dict[_Term, Array]:
     }
 
 
-def _normalised(ratio: Ratio, samples: Samples) -> Ratio:
-    """The bottom's first term becomes a plain power, unless that term is next to nothing."""
+def _normalised(ratio: Ratio, samples: Samples) -> tuple[Ratio, _Term]:
+    """With a coefficient of 1 for the bottom's first term of any size, and that term."""
     sizes = [abs(float(each)) * abs(samples.u).min() ** at for at, each in enumerate(ratio.bottom)]
-    at = next(at for at, size in enumerate(sizes) if size >= max(sizes) * 2.0**-20)
-    return Ratio(*([each / ratio.bottom[at] for each in side] for side in ratio))
+    one = _Term(1, next(at for at, size in enumerate(sizes) if size >= max(sizes) * 2.0**-20))
+    divisor = ratio.bottom[one.at] * unit_of(samples.form, *one)
+    return Ratio(*([each / divisor for each in side] for side in ratio)), one
 
 
 def _in_plain_powers(solution: Solution) -> Solution:

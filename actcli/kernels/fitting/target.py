@@ -45,6 +45,9 @@ class Target:
     def values(self, x: Array) -> Wide:
         """NaN at a hole, as that of sin(x)/x, and at a root if the error is relative."""
         hi, lo = settle(self.root, [x], _TRUTH)
+        for place in self._shape.pieces.joins:
+            if place.zero_of:  # its nearest float stands for it, but may lie on the other side
+                hi[x == place.x] = np.nan
         if self.zero:
             hi[abs(x - self.zero[0]) < (self.span[1] - self.span[0]) * 2.0**-60] = np.nan
         is_lost = (abs(hi) > _EXTREME) | ((abs(hi) < 1 / _EXTREME) & self.is_relative)

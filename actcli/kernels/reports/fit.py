@@ -102,8 +102,8 @@ def fit_chart(name: str, fit: Fit) -> Chart:
     x = np.concatenate([np.append(curve.x, curve.x[-1]) for curve in curves])
     y = np.concatenate([np.append(curve.y, np.nan) for curve in curves])
     bounds = [Series("", fit.target.span, [side * fit.max_error] * 2, colour=None) for side in (-1, 1)]
-    label = "(fit − f) / f" if fit.target.is_relative else "fit − f"
-    title = f"{_title(name, fit)}\n{_error_name(fit)} at most {at_most(fit.max_error, 4)}"
+    label = f"{_error_name(fit)}: " + ("(fit − f) / f" if fit.target.is_relative else "fit − f")
+    title = _title(name, fit)
     reach = 1.15 * fit.max_error
     series = [Series(label, x, drawable(y)), *bounds]
     y_span = (-reach, reach) if reach > 1e-280 else None
