@@ -21,7 +21,7 @@ from actcli.curves.shape import Shape
 from actcli.rows import Span
 
 _TRIAL_CELLS = 256
-_TOO_WIDE = 16  # times the greatest slope. Enclosures as wide as this would need too many splits.
+_TOO_WIDE = 128  # times the greatest slope. Enclosures as wide as this would need too many splits.
 _TOLERANCE = 2.0**-40  # of the greatest size: what a model may leave out
 _NARROWEST = 2.0**-24  # of the span. A cell that still has no model is beside a singularity.
 _MOST_STEPS = 60_000  # models times steps of the tree, which takes about half a second

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -65,9 +66,11 @@ def pattern_ranges(number_format: NumberFormat, span: Span | None) -> list[range
 
 
 def every_input(number_format: NumberFormat, ranges: list[range]) -> Iterator[Array]:
+    """Blocks end at round patterns, so that each lies in one bin of the errors."""
+    unsigned = "u4" if number_format.is_narrow else "u8"
     for patterns in ranges:
-        for start in range(patterns.start, patterns.stop, _BLOCK):
-            stop, unsigned = min(start + _BLOCK, patterns.stop), "u4" if number_format.is_narrow else "u8"
+        inner = range(patterns.start // _BLOCK * _BLOCK + _BLOCK, patterns.stop, _BLOCK)
+        for start, stop in pairwise([patterns.start, *inner, patterns.stop]) if patterns else ():
             yield number_format.from_bits(np.arange(stop - start, dtype=unsigned) + np.array(start, unsigned))
 
 
@@ -141,9 +144,8 @@ def generate_vectors(in_format: NumberFormat, width: int | None, temperature: fl
     peaked[range(len(peaks)), peaks] = min(800, in_format.largest)
     padded[:, : width // 2] = -np.inf
     # Attention adds such a mask to whole rows. A kernel may divide by a low temperature before it subtracts.
-    masks = np.maximum([-1e4, -1e9, in_format.least], in_format.least) * (
-        1 if temperature >= 1 else temperature / 2
-    )
+    room = 1 if temperature >= 1 else temperature / 2
+    masks = np.maximum([-1e4 * room, -1e9, -np.inf], in_format.least * room)
     masked = rng.normal(size=(2, len(masks), width)) + masks[:, None]
     masked[1, :, width // 2 :] = rng.normal(size=width - width // 2)
     return in_format.round(np.concatenate([x, peaked, padded, *np.maximum(masked, in_format.least)]))

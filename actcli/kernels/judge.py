@@ -1,6 +1,5 @@
 """Judging a kernel's outputs against the true values, a block at a time."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from actcli.core.activation import Activation
 from actcli.core.arithmetic import pairs
 from actcli.core.arithmetic.arrays import throughout
-from actcli.core.arithmetic.number_formats import FLOAT32, NumberFormat
+from actcli.core.arithmetic.number_formats import FLOAT32, FLOAT64, NumberFormat
 from actcli.core.arithmetic.pairs import Pair
 from actcli.core.arithmetic.wide import Array, Real
 from actcli.core.compiling.loops import Loop
@@ -68,6 +67,17 @@ class Errors(NamedTuple):
                 column[at] = other
 
 
+class _Values(NamedTuple):
+    position: Array
+    x: Array
+    got: Array
+    times: Array | None
+
+    def at(self, chosen: Array) -> "_Values":
+        times = None if self.times is None else self.times[chosen]
+        return _Values(self.position[chosen], self.x[chosen], self.got[chosen], times)
+
+
 class Judge:
     """Measures errors, on any thread. Inputs and outputs are float64 that hold values of their formats."""
 
@@ -84,39 +94,37 @@ class Judge:
         got: Array,
         times: Array | None = None,
     ) -> Errors:
-        against = partial(self._against, order, position, got, times)
-        errors = against(function, x, slice(None))
+        values = _Values(position, x, got, times)
+        errors = self._against(function, order, values)
         if self.tolerance.flushes:
             at = np.flatnonzero((abs(x) < self.in_format.smallest_normal) & ~errors.is_rounded)
-            flushed = against(function, x * 0, at)
-            _forgive(errors, at[(got[at] - errors.true[at]) * (got[at] - flushed.true) < 0])
+            flushed = self._against(function, order, values.at(at)._replace(x=x[at] * 0))
+            is_between = np.sign(got[at] - errors.true[at]) == -np.sign(got[at] - flushed.true)
+            _forgive(errors, at[is_between])
             _keep_nearer(errors, at, flushed)
         if self.out_format.is_narrow and (as_held := _with_float32_parameters(function)):
             at = np.flatnonzero(~errors.is_rounded)
-            _keep_nearer(errors, at, against(as_held, x, at))
+            _keep_nearer(errors, at, self._against(as_held, order, values.at(at)))
         return errors
 
-    def _against(
-        self,
-        order: int,
-        position: Array,
-        got: Array,
-        times: Array | None,
-        function: Activation,
-        x: Array,
-        at: Array | slice,
-    ) -> Errors:
-        x, got, times = x[at], got[at], None if times is None else times[at]
-        errors = self._errors(position[at], x, got, function.true_values(x, order, self.out_format, times))
+    def _against(self, function: Activation, order: int, values: _Values) -> Errors:
+        errors = self._measured(function, order, values, self.out_format)
         doubt = _NARROW_DOUBT if self.out_format.is_narrow else _FLOAT64_DOUBT
         if (at := np.flatnonzero(abs(errors.ulps - 0.5) < doubt)).size:
             # Beside a tie, only the exact route can tell a correct rounding from a wrong one.
-            right = function.evaluate(x[at], order, self.out_format, None if times is None else times[at])
-            errors.is_rounded[at] = got[at] == right
-            at = at[errors.is_rounded[at] & (errors.ulps[at] > 0.5)]
+            near = values.at(at)
+            is_rounded = near.got == function.evaluate(near.x, order, self.out_format, near.times)
+            if (wrong := at[~is_rounded]).size:  # which is off by just 0.5 if the truth is the tie itself
+                errors.replace(wrong, self._measured(function, order, values.at(wrong), FLOAT64))
+            errors.is_rounded[at] = is_rounded
+            at = at[is_rounded & (errors.ulps[at] > 0.5)]
             errors.ulps[at] = 0.5
             errors.is_over[at] &= self.tolerance.ulps < 0.5
         return errors
+
+    def _measured(self, function: Activation, order: int, values: _Values, truth_for: NumberFormat) -> Errors:
+        position, x, got, times = values
+        return self._errors(position, x, got, function.true_values(x, order, truth_for, times))
 
     @np.errstate(all="ignore")
     def vectorwise(self, function: VectorFunction, position: Array, vectors: Rows, got: Array) -> Errors:

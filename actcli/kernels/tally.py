@@ -12,6 +12,7 @@ from actcli.kernels.judge import Errors, Judge
 WORST_SHOWN = 5
 _NONE = Errors(*[np.empty(0, np.intp)] * len(Errors._fields))
 _TRUNCATED_FROM = 10  # values that show it
+_TRUNCATION_SAMPLE = 20_000  # values of a block, roughly, that are looked at for it
 _SLACK = 0.1  # ULPs, for the error of a value before it is truncated
 
 
@@ -98,19 +99,24 @@ class Tally:
         self.max_rel = float(np.fmax(self.max_rel, np.fmax.reduce(errors.relative)))
         self._signed_ulps += float(errors.signed_ulps.sum())
         self._ulps_to_zero += float(errors.ulps_to_zero.sum())
-        if errors.is_rounded.all():
-            self._cuts["toward 0"][1] += np.count_nonzero(errors.ulps_to_zero < -_SLACK)
-            self._cuts["downward"][1] += np.count_nonzero(errors.signed_ulps > _SLACK)
-            return
-        for counts, loss in zip(self._cuts.values(), (errors.ulps_to_zero, -errors.signed_ulps), strict=True):
+        some = slice(
+            None, None, 1 + len(errors.x) // _TRUNCATION_SAMPLE * 2
+        )  # odd, since inputs may be in order
+        losses = errors.ulps_to_zero[some], -errors.signed_ulps[some]
+        for counts, loss in zip(self._cuts.values(), losses, strict=True):
             beyond = np.count_nonzero(loss > 1 + _SLACK)
-            counts += np.count_nonzero(loss >= 0.5) - beyond, np.count_nonzero(loss < -_SLACK) + beyond
+            short = np.count_nonzero((loss >= 0.5) & ~errors.is_rounded[some]) - beyond
+            counts += short, np.count_nonzero(loss < -_SLACK) + beyond
+        if not errors.is_rounded.all():
+            self._add_outputs(errors)
+
+    def _add_outputs(self, errors: Errors) -> None:
         low, high = float(np.fmin.reduce(errors.got)), float(np.fmax.reduce(errors.got))
-        self.outputs = min(self.outputs[0], low), max(self.outputs[1], high)
-        if not self.has_outputs_past_the_truth:
+        if low < self.outputs[0] or high > self.outputs[1]:
             true = np.array([np.fmin.reduce(errors.true), np.fmax.reduce(errors.true)])
             least, greatest = self._judge.out_format.round(true).tolist()
-            self.has_outputs_past_the_truth = low < least or high > greatest
+            self.has_outputs_past_the_truth |= low < least or high > greatest
+            self.outputs = min(self.outputs[0], low), max(self.outputs[1], high)
 
     def add_row_sums(self, sums: Array) -> None:
         if (sums := sums[~np.isnan(sums)]).size:

@@ -12,6 +12,10 @@ NUMPY = "import numpy as np\n"
 TYPED = SPECIAL + "x = np.array([2, 1, 0.1])\n"
 MODEL = SPECIAL + "x, y = np.load('logits.npy'), np.load('ids.npy')\n"
 GELU = "gelu = lambda x: x * ndtr(x)\n"
+FIT = """from scipy.optimize import linprog
+x = 4 * np.cos(np.linspace(0, np.pi, 1000)); a, one = np.vander(x, 9), np.ones((1000, 1))
+print(linprog([0] * 9 + [1], np.block([[a, -one], [-a, -one]]), np.r_[gelu(x), -gelu(x)], bounds=(None, None)).x)
+"""
 CALIBRATE = """from scipy.optimize import minimize_scalar
 x, y = np.load('{0}.npy'), np.load('{0}_y.npy')
 t = minimize_scalar(lambda t: -log_softmax(x / t, axis=1)[np.arange(len(y)), y].mean(), bounds=(0.05, 20)).x
@@ -70,6 +74,7 @@ RACES = [
     ("calibrate -i few.npy --target few_y.npy", "SciPy", SPECIAL + CALIBRATE.format("few"), 9),
     ("logprobs -i short.json", "plain Python", LOGPROBS.format("short"), 9),
     ("check sigmoid -i small.npy --got small_y.npy", "SciPy", SPECIAL + CHECK.format("small"), 9),
+    ("fit gelu --range -4:4 --degree 8", "SciPy", SPECIAL + GELU + FIT, 9),
     ("lab chain", "SciPy", SPECIAL + "z = [0.5]\nfor _ in range(3): z.append(expit(z[-1]))\nprint(np.cumprod((expit(z) * expit(np.negative(z)))[::-1]))", 9),
     ("lab gradients", "PyTorch", NETWORK + "import torch; from torch.nn import *\nnet = Sequential(*(m for n in (64, 30, 30, 30) for m in (Linear(n, 30), Sigmoid())), Linear(30, 10))\nCrossEntropyLoss()(net(torch.tensor(x / 16).float()), torch.tensor(y)).backward()\nprint([m.bias.grad.norm() for m in net[:-1:2]])", 3),
     ("lab train", "scikit-learn", NETWORK + "from sklearn.neural_network import MLPClassifier as M\nprint([M((30, 30), solver='sgd', momentum=0, batch_size=32, learning_rate_init=r, max_iter=10).fit(x[:1000] / 16, y[:1000]).score(x[1000:] / 16, y[1000:]) for r in [0.1, 1] * 5])", 3),

@@ -45,9 +45,9 @@ def test_float64_errors_are_measured_from_the_unrounded_truth(act):
     _, row = check(act, "exp", "0 1", "1 2.718281828459045")
     ulps = error * 2**51
     first = {"count": 2, "over": 0, "max_ulp": ulps, "max_abs": error, "worst_x": 1}
-    assert row == pytest.approx(
-        first | {"max_rel": error / math.e, "mean_ulp": ulps / 2, "worst_index": 1}, rel=1e-5, abs=0
-    )
+    later = {"max_rel": error / math.e, "mean_ulp": -ulps / 2, "worst_index": 1}  # that float is under e
+    last = {"correctly_rounded": 1, "bias_to_zero": ulps / 2}
+    assert row == pytest.approx(first | later | last, rel=1e-5, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,8 @@ def test_binary_outputs_give_the_format_and_blocks_stay_in_step(act):
     done = act("check relu -i x.txt --got y.npy --format json -o errors.png")
     first = {"count": 100_000, "over": 2, "max_ulp": 9, "max_abs": 9 * 2.0**-19, "worst_x": x[99_000]}
     later = {"max_rel": 9 * 2.0**-19 / float(x[99_000]), "mean_ulp": 14 / 100_000, "worst_index": 99_000}
-    assert json.loads(done.out) == [pytest.approx(first | later, rel=1e-5, abs=0)]
+    last = {"correctly_rounded": 1 - 2e-5, "bias_to_zero": -14 / 100_000}
+    assert json.loads(done.out) == [pytest.approx(first | later | last, rel=1e-5, abs=0)]
     assert (done.status, Path("errors.png").exists()) == (1, True)
     lines = [line.split() for line in act("check relu -i x.txt --got y.npy").out.splitlines()]
     assert ["10", "to", "100", "25000", "1", "9"] in [line[:6] for line in lines]
@@ -109,16 +110,74 @@ def test_the_new_columns_come_last(act):
         z=np.float32([[0, 0]]),
     )
     (row,) = json.loads(act("check identity -i a.npz:x --got a.npz:y --format json").out)
-    assert list(row.items())[5:] == [("max_rel", 2**-23), ("mean_ulp", -1 / 3), ("worst_index", 1)]
+    assert list(row.items())[5:8] == [("max_rel", 2**-23), ("mean_ulp", -1 / 3), ("worst_index", 1)]
+    assert list(row.items())[8:] == [("correctly_rounded", 2 / 3), ("bias_to_zero", 1 / 3)]
     done = act("check softmax -i a.npz:z --got a.npz:p --format json")
     assert (json.loads(done.out)[0]["min_row_sum"], "same" in done.err) == (0.75, True)
+    assert list(json.loads(done.out)[0])[8:] == [
+        "min_row_sum",
+        "max_row_sum",
+        "correctly_rounded",
+        "bias_to_zero",
+    ]
 
 
 def test_the_picture_puts_each_error_at_its_input(act):
     np.savez("a.npz", x=np.float32([-4, 1, 2, 8]), y=np.float32([-4, 1 + 3 * 2**-23, np.nan, 8 + 9 * 2**-20]))
     marks = by_legend(drawn(act, "check identity -i a.npz:x --got a.npz:y --max-ulp 5", status=1))
     assert sorted(marks["worst error near x"].get_xydata().tolist()) == [[-4, 0.01], [1, 3], [8, 9]]
-    assert marks["--max-ulp"].get_xydata().tolist() == [[-4, 5], [8, 5]]
+    assert marks["allowed"].get_xydata().tolist() == [[-4, 5], [1, 5], [2, 5], [8, 5]]
     ((x, y),) = marks["NaN or ∞ mismatch"].get_xydata()
     assert x == 2
     assert y > 9
+
+
+def test_the_picture_draws_the_tolerance_that_was_used(act):
+    np.save("x.npy", np.float32([1, 4, 1024]))
+    marks = by_legend(drawn(act, f"check identity -i x.npy --got x.npy --atol {2**-15} --rtol {2**-22}"))
+    assert marks["allowed"].get_xydata().tolist() == [[1, 258], [4, 66], [1024, 4]]
+
+
+def test_a_range_filters_files_and_keeps_their_indices(act):
+    status, row = check(act, "identity --dtype f32 --range 1:3", "-inf 0 1 3 4 nan", "nan 5 1 3.5 9 0")
+    assert (status, row["count"], row["over"], row["worst_index"]) == (1, 2, 1, 3)
+    assert check(act, "identity --range 1:3", "0 4", "0 4")[1].refused("no values", "--range")
+    assert check(act, "softmax --range 1:3", "1 2", "0.3 0.7")[1].refused("--range")
+    Path("t.txt").write_text("7 2 7")
+    assert check(act, "identity --times t.txt --range 1:3", "0 2 4", "1 4 1")[0] == 0
+
+
+def test_infinite_and_nan_inputs_are_listed_apart(act):
+    x, y = "-inf inf inf nan 1 2", f"nan inf 7 nan 1 {2 + 2**-22}"
+    status, row = check(act, "relu --dtype f32", x, y)
+    assert (status, row["count"], row["over"], row["max_ulp"], row["max_abs"]) == (1, 6, 2, 1, 2**-22)
+    assert (row["mean_ulp"], row["correctly_rounded"], row["worst_index"]) == (0.5, 0.5, 5)
+    table = act("check relu --dtype f32 --got y.txt", x).out.partition("Infinite and NaN inputs")[2]
+    rows = [line.split() for line in table.splitlines()[4:7]]
+    assert rows == [
+        ["-inf", "1", "1", "nan", "0"],
+        ["inf", "2", "1", "7", "inf"],
+        ["nan", "1", "0", "nan", "nan"],
+    ]
+    assert check(act, "relu", "inf -inf", "inf 0")[1]["max_ulp"] is None
+
+
+def test_a_value_is_shown_in_full(act):
+    Path("y.txt").write_text("57344")
+    assert "49152  57344  49152" in act("check identity --dtype e5m2 --got y.txt", "49152").out
+
+
+@pytest.mark.parametrize(
+    ("line", "x", "got", "share"),
+    [
+        ("x/2 --dtype f16", 3 * 2.0**-24, 2 * 2.0**-24, 1),  # a tie, which goes to even
+        ("x/2 --dtype f16", 3 * 2.0**-24, 2.0**-24, 0),
+        ("x+2^-24+2^-70 --dtype f32", 1, 1 + 2.0**-23, 1),  # too near a tie for float64 to tell
+        ("x+2^-24+2^-70 --dtype f32", 1, 1, 0),
+        ("x+2^-53+2^-130", 1, 1 + 2.0**-52, 1),
+        ("x+2^-53+2^-130", 1, 1, 0),
+        ("identity --dtype f32", 1, 1 - 2.0**-24, 0),  # half a ULP below a power of two is another number
+    ],
+)
+def test_what_counts_as_correctly_rounded(act, line, x, got, share):
+    assert check(act, line, repr(x), repr(got))[1]["correctly_rounded"] == share

@@ -85,3 +85,21 @@ def test_int8_tables(act):
 )
 def test_refusals(act, options, word):
     assert act(f"table {options}").refused(word)
+
+
+@needs_cc
+def test_different_headers_never_share_a_guard(act):
+    def compiles(*lines):
+        for count, line in enumerate(lines):
+            assert act(f"{line} -o {count}.h").status == 0
+        Path("both.c").write_text('#include "0.h"\n#include "1.h"\n')
+        return subprocess.run(["cc", "-c", "both.c"], capture_output=True).returncode == 0
+
+    for line in (
+        "table {} --dtype int8 --in-quant 1/{},0 --out-quant 1/128,0",
+        "table {} --dtype q15 --range 0:{}",
+        "fit {} --degree 3 --range 0:{}",
+    ):
+        assert not compiles(line.format("tanh", 4), line.format("tanh", 5))
+        assert compiles(line.format("tanh", 4), line.format("tanh", 4))
+        assert compiles(line.format("tanh", 4), line.format("'gate(x)=tanh(x)'", 5))

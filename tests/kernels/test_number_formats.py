@@ -132,7 +132,35 @@ def test_e4m3_saturates_where_the_truth_is_past_448(act):
     assert (row["max_ulp"], row["max_abs"]) == (0, 0)
     row = judged(act, line, x, [416, -416] * 2)  # the next number down
     assert (row["over"], row["max_ulp"], row["max_abs"]) == (4, 1, 32)
-    assert judged(act, line, x, [np.nan] * 4)["over"] == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "got", "words"),
+    [
+        ("e4m3", 465, 448, "saturates"),
+        ("e4m3", -465, np.nan, "gives NaN"),
+        ("e4m3", 464, np.nan, "FAIL"),  # the tie goes to 448
+        ("e5m2", -61440, -57344, "saturates"),
+        ("e5m2", 61440, np.inf, "gives infinity"),
+        ("e5m2", 61439, np.inf, "FAIL"),
+        ("e5m2", 61440, -np.inf, "FAIL"),
+        ("e5m2", 61440, np.nan, "FAIL"),
+    ],
+)
+def test_either_convention_passes_where_fp8_overflows(act, name, x, got, words):
+    Path("y.txt").write_text(f"{got} 1")
+    done = act(f"check identity --in-dtype f32 --dtype {name} --max-ulp 0.5 --got y.txt", f"{x} 1")
+    assert (done.status, words in done.out) == (words == "FAIL", True)
+
+
+def test_under_ftz_anything_as_close_as_zero_passes(act):
+    tiny = 2.0**-130
+    line, x = "x*2^-30 --dtype f32 --ftz", [2.0**-100] * 5
+    assert judged(act, line, x, [0, tiny / 3, tiny, 1.5 * tiny, 2 * tiny])["over"] == 0
+    assert judged(act, line, x[:2], [-tiny / 3, 2.1 * tiny])["over"] == 2
+    line, x = "x*2^30 --dtype f32 --ftz", [tiny] * 2  # the input is subnormal, and the result is not
+    assert judged(act, line, x, [0, 2.0**-101])["over"] == 0
+    assert judged(act, line, x, [-(2.0**-101), 1.5 * 2.0**-100])["over"] == 2
 
 
 @pytest.mark.parametrize("name", ["e4m3", "e5m2"])
@@ -144,8 +172,8 @@ def test_an_fp8_kernel_rounded_by_ml_dtypes_passes_on_every_input(act, name):
     assert judged(act, f"x^3 --dtype {name} --max-ulp 0.5", x, got)["over"] == 0
 
 
-@pytest.mark.parametrize("name", ["f64", "f32", "f16", "bf16", "e5m2"])
-def test_a_format_with_infinities_may_not_saturate(act, name):
+@pytest.mark.parametrize("name", ["f64", "f32", "f16", "bf16"])
+def test_a_format_of_16_bits_or_more_may_not_saturate(act, name):
     largest = float(ml_dtypes.finfo(TYPES[name]).max)
     line, x = f"2*x --dtype {name}", [largest, -largest]
     assert judged(act, line, x, [np.inf, -np.inf])["over"] == 0

@@ -73,3 +73,32 @@ def test_a_kernel_may_read_one_format_and_write_another(act):
     assert report(act, line)[0]["count"] == 2**16
     Path("x").write_text("0.1 3")
     assert report(act, f"{line} -i x")[0]["count"] == 2
+
+
+def test_a_range_keeps_every_usual_input_in_it_and_makes_up_the_million(act):
+    usual, sent = (inputs_sent(act, f"--dtype f32 {more}", "f4") for more in ("", "--range -1e6:0.5"))
+    assert np.isin(usual[(usual >= -1e6) & (usual <= 0.5)], sent).all()
+    assert (len(sent), sent.min(), sent.max()) == (2**20, -1e6, 0.5)
+    assert np.histogram(sent, 10)[0].min() > 10_000
+
+
+@pytest.mark.parametrize(("dtype", "floats", "high"), [("f32", "f4", 1 + 2**-10), ("f64", "f8", 1 + 2**-39)])
+def test_a_narrow_range_gets_each_of_its_values_once(act, dtype, floats, high):
+    sent = inputs_sent(act, f"--dtype {dtype} --range 1:{high!r}", floats)
+    np.testing.assert_array_equal(sent, np.linspace(1, high, 2**13 + 1))
+
+
+@pytest.mark.parametrize("command", ["sleep 600", "sh -c 'head -c 4000; sleep 600'"])
+def test_a_kernel_that_makes_no_progress_is_ended(act, command):
+    done = act(f"check identity --dtype f32 --timeout 0.3 --run {shlex.quote(command)}")
+    assert done.refused("no progress", "0.3 s")
+
+
+def test_a_kernel_that_reads_slowly_is_making_progress(act):
+    Path("k.py").write_text(
+        "import sys, time\n"
+        "parts = [part for part in iter(lambda: sys.stdin.buffer.read(1 << 17), b'') if not time.sleep(0.1)]\n"
+        "sys.stdout.buffer.writelines(parts)"
+    )
+    assert act(f"check identity --dtype f32 --timeout 2.5 --run '{sys.executable} k.py'").status == 0
+    assert act("check identity --dtype f32 --timeout 0 --run cat").refused("--timeout")

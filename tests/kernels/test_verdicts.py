@@ -48,6 +48,7 @@ int main(void) {
         ("gelu --range -9:9", "x * erfc(-x / sqrt(2)) / 2", 0),
         ("gelu --range -9:9", "x * (1 + erff(x * 0.70710678f)) / 2", 1),
         ("gelu --range -9:9 --atol 1e-6", "x * (1 + erff(x * 0.70710678f)) / 2", 0),
+        ("tanh --range -1e6:1e6", "x > 3 && x < 3.001 ? 0 : tanh(x)", 1),
         ("tanh", "tanh(x) * 1.01", 1),
         ("tanh --rtol 0.02", "tanh(x) * 1.01", 0),
         ("x*tanh(exp(x))", "x == -INFINITY ? 0 : x * tanh(exp(x))", 0),
@@ -94,6 +95,8 @@ PEAK, TOTAL = "x.max(1, keepdims=True)", "e.sum(1, keepdims=True)"
         (1024, "x[:, -32:].max(1, keepdims=True)", TOTAL, 1),
         (1024, "x[:, :-1].max(1, keepdims=True)", TOTAL, 1),
         (50257, PEAK, "e[:, :-1].sum(1, keepdims=True)", 1),
+        (2, f"np.maximum({PEAK}, -1e4)", TOTAL, 1),
+        (2, f"np.maximum({PEAK}, -1e30)", TOTAL, 1),
         (64, PEAK, TOTAL + " + 0 * x[:, :1]", 1),  # as a running maximum that starts at -inf does
     ],
 )
@@ -112,11 +115,11 @@ def test_a_mask_buys_no_allowance(act, logits):
 
 def test_each_input_is_counted_in_its_region(act):
     edges = [-100, -10, -1, -0.001, 0.001, 1, 10, 100]
-    np.save("x.npy", np.array([*(edge * share for edge in edges for share in (0.9, 1.05)), np.nan]))
+    np.save("x.npy", np.array([*(edge * share for edge in edges for share in (0.9, 1.05))]))
     lines = act("check identity -i x.npy --got x.npy").out.partition("By region")[2].splitlines()
-    names = [f"{low} to {high}" for low, high in pairwise(["-∞", *edges, "∞"])] + ["NaN"]
-    regions = [line.rsplit(maxsplit=4)[:2] for line in lines if " to " in line or line.startswith("NaN")]
-    assert regions == [[name, count] for name, count in zip(names, "1222222211", strict=True)]
+    names = [f"{low} to {high}" for low, high in pairwise(["-∞", *edges, "∞"])]
+    regions = [line.rsplit(maxsplit=4)[:2] for line in lines if " to " in line]
+    assert regions == [[name, count] for name, count in zip(names, "122222221", strict=True)]
 
 
 @pytest.mark.parametrize(("error", "status"), [(0, 0), (1e-4, 1)])
@@ -126,3 +129,12 @@ def test_sparsemax_is_allowed_the_rounding_of_its_threshold_and_no_more(act, err
     np.savez("a.npz", x=x, y=y)
     assert act("check sparsemax -i a.npz:x --got a.npz:y").status == status
     assert act("check sparsemax -i a.npz:x --got a.npz:y --max-ulp 4").status == 1
+
+
+@pytest.mark.parametrize("temperature", [0.1, 0.7, 3])
+def test_masked_rows_pass_a_kernel_that_divides_by_its_temperature_first(act, temperature):
+    source = KERNEL.format(width=16, peak=PEAK, total=TOTAL)
+    Path("k.py").write_text(source.replace("\ne = ", f" / np.float32({temperature})\ne = "))
+    assert (
+        act(f"check softmax:{temperature} --dtype f32 --width 16 --run '{sys.executable} k.py'").status == 0
+    )

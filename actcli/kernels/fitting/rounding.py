@@ -18,7 +18,8 @@ from actcli.kernels.fitting.samples import Samples
 from actcli.kernels.fitting.simplex import least_greatest
 
 _HARMLESS = 1e-4  # of the error
-_NOTHING = 1e-7, 2.0**-75  # a term is left out if it is under these shares of the error or of the function
+_NOTHING = 1e-7, 2.0**-75  # of the error, and of the function: a change that does not matter
+_SHORT = 12  # digits
 _WORTH_A_SHIFT = 4  # times less noise
 
 
@@ -43,8 +44,8 @@ def rounded(solution: Solution, tries: int) -> Solution | None:
     floor = max(error * _NOTHING[0], samples.size * _NOTHING[1])
     effects = _effects(ratio, samples)
     for term, effect in effects.items():
-        if abs(effect).max() * abs(float(ratio[term.side][term.at])) <= floor and term != one:
-            ratio = _with(ratio, term, Fraction(0))
+        if term != one:
+            ratio = _without_idle_digits(ratio, term, samples, floor / abs(effect).max())
     free = {term: effect for term, effect in effects.items() if ratio[term.side][term.at] and term != one}
     search = _Search(samples, free, max(error * (1 + _HARMLESS), floor), tries + len(free))
     search.consider(search.each_alone(ratio))
@@ -115,7 +116,18 @@ def _is_unmistakable(value: Fraction, number_format: NumberFormat) -> bool:
     if abs(value) > number_format.largest or float(number_format.round(np.array(float(value)))) != value:
         return False
     x = float(value)
-    return number_format.is_narrow or float(f"{x:.15g}") != x or float(f"{x:.12g}") == x
+    return number_format.is_narrow or float(f"{x:.15g}") != x or float(f"{x:.{_SHORT}g}") == x
+
+
+def _without_idle_digits(ratio: Ratio, term: _Term, samples: Samples, slack: float) -> Ratio:
+    """With a coefficient of 0, or else a short decimal, if a change of at most `slack` makes it one."""
+    value, unit = ratio[term.side][term.at], unit_of(samples.form, *term)
+    if not abs(value) > slack:
+        return _with(ratio, term, Fraction(0))
+    if abs(value) > slack * 10 ** (_SHORT - 1) or not 1e-300 < abs(value * unit) < 1e300:
+        return ratio
+    digits = math.ceil(math.log10(float(abs(value)) / slack) + 0.7)
+    return _with(ratio, term, Fraction(float(f"{float(value * unit):.{digits}g}")) / unit)
 
 
 def _with(ratio: Ratio, term: _Term, value: Fraction) -> Ratio:
