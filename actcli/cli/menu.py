@@ -45,7 +45,7 @@ MAIN = Menu(
             Entry("diff", "Measure how two models' logits differ.", "diff"),
             Entry("calibrate", "Find a classifier's best temperature.", "calibrate"),
             Entry("logprobs", "Read the log-probabilities in an API's response.", "logprobs"),
-            Entry("fit", "Find the best polynomial, ratio or pieces for a function.", "fit"),
+            Entry("fit", "Find a function's best approximation.", "fit"),
             Entry("check", "Measure a kernel's outputs against the true values.", "check"),
         ),
     },
