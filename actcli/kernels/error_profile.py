@@ -3,17 +3,17 @@
 A bin is the leading bits of x as a float32, so bins are narrow at every scale and need no range.
 """
 
-import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from actcli.core.arithmetic.integer_formats import IntegerFormat
 from actcli.core.arithmetic.wide import Array
 from actcli.kernels.judge import Errors, Judge
 
-_REGION_EDGES = np.array([-100, -10, -1, -1e-3, 1e-3, 1, 10, 100])
+_REGION_EDGES = np.array([-np.inf, -100, -10, -1, -1e-3, 1e-3, 1, 10, 100, np.inf])
 _DROPPED_BITS = 18
 _BINS = 1 << 32 - _DROPPED_BITS
 
@@ -97,11 +97,13 @@ class Profile:
         return used.take(np.argsort(used.x))
 
     def regions(self) -> Iterator[Region]:
-        bins, edges = self.bins, [-math.inf, *_REGION_EDGES.tolist(), math.inf]
+        bins, edges, inputs = self.bins, _REGION_EDGES, self._judge.in_format
+        if isinstance(inputs, IntegerFormat):
+            edges = np.r_[np.linspace(inputs.least, inputs.largest + 1, 9)[:-1], inputs.largest]
         index = np.where(
-            bins.x < 0, *(np.searchsorted(_REGION_EDGES, bins.x, side) for side in ("left", "right"))
+            bins.x < 0, *(np.searchsorted(edges[1:-1], bins.x, side) for side in ("left", "right"))
         )
-        for position, (low, high) in enumerate(pairwise(edges)):
+        for position, (low, high) in enumerate(pairwise(edges.tolist())):
             if (inside := bins.take(index == position)).x.size:
                 worst = float(inside.max_ulp.max()), float(inside.max_abs.max())
                 yield Region(low, high, int(inside.values.sum()), int(inside.over.sum()), *worst)

@@ -155,6 +155,16 @@ def test_compare_reads_the_formula_and_finds_the_same_error(act, line):
     assert gap == row["max_error"]
 
 
+@pytest.mark.parametrize(
+    ("text", "degree", "value"), [("x^2-1", "2", 8), ("(-3)/(1+x^2)", "0/2", -0.3), ("0*x-2", "0", -2)]
+)
+def test_a_formula_with_a_leading_minus_comes_back_from_a_csv(act, text, degree, value):
+    formula = (
+        act(f"fit '{text}' --range -1:2 --degree {degree} --format csv").out.splitlines()[1].split(",")[3]
+    )
+    assert as_function(formula)(3) == value
+
+
 def test_an_error_under_float64s_rounding_is_that_of_the_printed_floats(act):
     for degree in (11, 12, 13):
         (row,) = report(act, f"fit exp --range -0.35:0.35 --degree {degree} --relative")

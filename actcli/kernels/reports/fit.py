@@ -1,6 +1,7 @@
 """A fit as a report, as a picture of its error, and as a C function."""
 
 import math
+import re
 
 import numpy as np
 
@@ -25,7 +26,7 @@ _NOTICEABLE = 1.02  # times the error
 
 def fit_report(name: str, fit: Fit, asked_count: int, for_people: bool) -> Report:
     rows = [
-        {"from": low, "to": high, "max_error": error.size, "formula": _text_of(formula)}
+        {"from": low, "to": high, "max_error": error.size, "formula": _text_of(formula, for_people)}
         for (low, high), formula, error in fit.pieces
     ]
     sampled = rests_on_samples(
@@ -42,8 +43,11 @@ def fit_report(name: str, fit: Fit, asked_count: int, for_people: bool) -> Repor
     return report._replace(view=view, summary=[*error_notes(fit), *sampled])
 
 
-def _text_of(formula: Formula) -> str:
-    if len(text := as_code(formula.tree, C)) > limits.FORMULA_LENGTH.most:
+def _text_of(formula: Formula, for_people: bool) -> str:
+    """In a CSV, text that starts with a minus sign gets a quote before it, and act could not read that."""
+    text = as_code(formula.tree, C)
+    text = text if for_people else re.sub(r"^(-\S+) ", r"(\1) ", text)
+    if len(text) > limits.FORMULA_LENGTH.most:
         raise ActError("this fit's formula would be too long for act to read.", "Use a lower --degree.")
     return text
 
