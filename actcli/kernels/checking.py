@@ -10,7 +10,8 @@ from actcli.applying.threads import map_job
 from actcli.core.activation import Activation
 from actcli.core.functions.catalogue import AnyFunction
 from actcli.errors import InputError, locate_errors
-from actcli.kernels.judge import Errors, Judge
+from actcli.kernels.judge import Judge
+from actcli.kernels.measures import Errors
 from actcli.kernels.tally import Tally
 from actcli.kernels.trials import Trial
 from actcli.read.pairing import Follower, flat_pieces

@@ -11,7 +11,8 @@ import numpy as np
 
 from actcli.core.arithmetic.integer_formats import IntegerFormat
 from actcli.core.arithmetic.wide import Array
-from actcli.kernels.judge import Errors, Judge
+from actcli.kernels.judge import Judge
+from actcli.kernels.measures import Errors
 
 _REGION_EDGES = np.array([-np.inf, -100, -10, -1, -1e-3, 1e-3, 1, 10, 100, np.inf])
 _DROPPED_BITS = 18

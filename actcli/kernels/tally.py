@@ -7,7 +7,8 @@ import numpy as np
 
 from actcli.core.arithmetic.wide import Array
 from actcli.kernels.error_profile import Profile
-from actcli.kernels.judge import Errors, Judge
+from actcli.kernels.judge import Judge
+from actcli.kernels.measures import Errors
 
 WORST_SHOWN = 5
 _NONE = Errors(*[np.empty(0, np.intp)] * len(Errors._fields))

@@ -6,7 +6,8 @@ from actcli.core import relu, relu6
 from actcli.core.arithmetic.number_formats import FLOAT16
 from actcli.kernels.checking import check_kernel
 from actcli.kernels.inputs import choose_inputs
-from actcli.kernels.judge import Judge, Tolerance
+from actcli.kernels.judge import Judge
+from actcli.kernels.measures import Tolerance
 from actcli.kernels.trials import Program, StatedFormats, recorded_trial, run_trial
 from actcli.rows import array_numbers
 

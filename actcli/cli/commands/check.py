@@ -17,7 +17,8 @@ from actcli.core.arithmetic.integer_formats import IntegerFormat
 from actcli.core.vector_function import VectorFunction
 from actcli.errors import ActError
 from actcli.kernels.checking import check_kernel
-from actcli.kernels.judge import Judge, Tolerance, usual_ulps
+from actcli.kernels.judge import Judge
+from actcli.kernels.measures import Tolerance, usual_ulps
 from actcli.kernels.reports.check import check_chart, check_report
 from actcli.kernels.reports.verdict import findings
 from actcli.kernels.trials import StatedFormats, decode_signed

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from actcli.core.arithmetic.number_formats import NumberFormat
-from actcli.kernels.judge import Errors, Judge
+from actcli.kernels.judge import Judge
+from actcli.kernels.measures import Errors
 from actcli.kernels.tally import Tally
 from actcli.phrases import number
 from actcli.report import Chart, Column, Panel, Report, Series, columns_of

@@ -14,8 +14,9 @@ from actcli.core.formula.printers.languages import C_FLOAT, C
 from actcli.curves.outline import outline_of
 from actcli.curves.reports.sampled import rests_on_samples
 from actcli.errors import ActError
-from actcli.kernels.fitting.fits import Fit, Piece, error_tree
+from actcli.kernels.fitting.fits import Fit
 from actcli.kernels.fitting.formulas import Formula
+from actcli.kernels.fitting.pieces import Piece, error_tree
 from actcli.kernels.reports.c_names import c_name
 from actcli.phrases import at_most, number
 from actcli.report import Chart, Panel, Report, Series, columns_of, drawable
