@@ -68,7 +68,8 @@ def measure(
     true = wanted = pairs.nearest((hi, lo))
     got, overflows = _with_either_overflow(number_format, got, true) if number_format.is_fp8 else (got, None)
     if number_format.is_fp8 or number_format.saturates:
-        wanted = hi = np.minimum(np.maximum(true, number_format.least), number_format.largest)
+        wanted = np.minimum(np.maximum(true, number_format.least), number_format.largest)
+        hi, lo = pairs.where(wanted == true, (hi, lo), (wanted, None))
     difference = got - hi if lo is None else (got - hi) - pairs.finite_or_zero(lo)
     size, error = abs(wanted - number_format.zero), abs(difference)
     ulp = number_format.ulp(size if number_format.is_narrow else np.maximum(size, _FLOAT64_FLOOR))

@@ -66,3 +66,8 @@ def test_a_narrow_peak_is_found_among_terms_that_cancel():
     bell = "1e-9*exp(-((x - 0.3)/1e-5)^2)"
     gap = largest_gap(get(f"exp(x) + 1e-12*x + {bell}"), get("exp(x)"), (-1.0, 1.0))
     assert (gap.size, gap.x) == pytest.approx((1.0003e-9, 0.3), rel=1e-9, abs=0)
+
+
+def test_a_peak_counts_where_only_part_of_the_range_has_models():
+    gap = largest_gap(get("sqrt(x) + 1e-9*x*(1 - x)"), get("sqrt(x)"), (0.0, 1.0))
+    assert (gap.size, gap.x) == (2.5e-10, 0.5)

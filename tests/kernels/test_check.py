@@ -181,3 +181,11 @@ def test_a_value_is_shown_in_full(act):
 )
 def test_what_counts_as_correctly_rounded(act, line, x, got, share):
     assert check(act, line, repr(x), repr(got))[1]["correctly_rounded"] == share
+
+
+def test_the_greatest_absolute_error_need_not_have_the_most_ulps(act):
+    x = np.float32([1.14, 1.15])  # close, with results on either side of 2
+    y = np.float32(1.75 * x.astype(float)) + np.float32([3 * 2**-23, 2 * 2**-22])
+    np.savez("a.npz", x=x, y=y)
+    (row,) = json.loads(act("check 1.75*x -i a.npz:x --got a.npz:y --format json").out)
+    assert (row["max_abs"], row["worst_index"]) == (abs(y - 1.75 * x.astype(float))[1], 0)

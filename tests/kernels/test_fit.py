@@ -287,6 +287,25 @@ def test_the_c_function_compiles_and_has_the_stated_error(act, line, true):
     )
 
 
+def test_the_error_of_working_in_float_is_relative_where_the_fit_is(act):
+    line = "fit exp --range -10:-9 --degree 7 --relative --dtype f32"
+    x = np.linspace(-10, -9, 20_001, dtype="f4")
+    error = abs(as_function(report(act, line)[0]["formula"])(x) / np.exp(x.astype(float)) - 1).max()
+    assert float(re.search(r"about (\S+)\.", act(line).out)[1]) == pytest.approx(error, rel=0.2, abs=0)
+
+
+def test_the_coefficients_of_a_ratio_stand_under_their_headings(act):
+    lines = act("fit sigmoid --range -2:2 --degree 3/2").out.partition("Coefficients\n\n")[2].splitlines()
+    starts = [each.start() for each in re.finditer(r"\S+", lines[0])]
+    sums = dict.fromkeys(lines[0].split()[1:], 0)
+    for power, line in enumerate(lines[2:6]):
+        for heading, (start, stop) in zip(sums, pairwise([*starts[1:], None]), strict=True):
+            sums[heading] += float(line[start:stop].strip() or 0) * 1.5**power
+    assert sums["added"] + sums["numerator"] / sums["denominator"] == pytest.approx(
+        float(sigma(1.5)), abs=1e-4
+    )
+
+
 def test_a_stated_error_is_rounded_up(act):
     assert Fraction(re.search(r"at most (\S+)", act("fit x --range 0:2/3 --degree 0").out)[1]) == Fraction(
         "0.3334"

@@ -82,6 +82,12 @@ def test_a_ulp_is_one_step_and_absolute_errors_are_real(act):
     assert checked(act, f"{line} --range 0.01:9")["over"] == 0
 
 
+def test_rtol_is_a_share_of_the_real_value(act):
+    np.savez("a.npz", x=np.int8([80]), y=np.int8([90]))
+    line = "identity --dtype int8 --in-quant 0.01,-20 --out-quant 0.01,-20 -i a.npz:x --got a.npz:y"
+    assert [checked(act, f"{line} --rtol {rtol}")["over"] for rtol in (0.099, 0.101)] == [1, 0]
+
+
 def test_integers_read_alike_in_every_form(act):
     x, y = tanh_table().T
     np.savetxt("t.csv", np.c_[x, y], "%d", ",", header="x,y", comments="")
