@@ -17,6 +17,7 @@ from actcli.rows import Span
 
 _TAIL_FROM = 4  # no exponential overflows any format nearer to 0 than this
 _AT_A_ROOT = 0.1  # of the root's size, or of 1: how near to it the worst error must be
+_SOARING = 16  # times the ULPs further off
 _ROUNDINGS = 64  # ULPs of the function's size around a root, which is all that cancellation can lose there
 
 
@@ -80,7 +81,9 @@ def _roots(
             continue
         size = np.nanmax(abs(function.to_nine_digits(root + reach * np.linspace(-1, 1, 9), 0)), initial=0)
         is_rounding = near.max_abs.max() <= _ROUNDINGS * number_format.ulp(np.array(max(size, 1)))
-        if is_rounding and abs(near.x[near.max_ulp.argmax()] - root) <= _AT_A_ROOT * reach:
+        further = float(bins.max_ulp[(distance > 0.5) & (distance <= 1)].max(initial=1))
+        soars = near.max_ulp.max() >= _SOARING * max(further, 1)
+        if is_rounding and soars and abs(near.x[near.max_ulp.argmax()] - root) <= _AT_A_ROOT * reach:
             yield Cause("root", 0, root), distance <= 1
 
 

@@ -148,4 +148,12 @@ def generate_vectors(in_format: NumberFormat, width: int | None, temperature: fl
     masks = np.maximum([-1e4 * room, -1e9, -np.inf], in_format.least * room)
     masked = rng.normal(size=(2, len(masks), width)) + masks[:, None]
     masked[1, :, width // 2 :] = rng.normal(size=width - width // 2)
-    return in_format.round(np.concatenate([x, peaked, padded, *np.maximum(masked, in_format.least)]))
+    # Entries at every depth at which exp turns subnormal or underflows, in float32 and in float64.
+    deep = (
+        -rng.random((height // 16 + 2, width))
+        * np.resize([120, 800], (height // 16 + 2, 1))
+        * (temperature or 1)
+    )
+    deep[range(len(deep)), rng.integers(width, size=len(deep))] = 0
+    finite = np.maximum(np.concatenate([*masked, deep]), in_format.least)
+    return in_format.round(np.concatenate([x, peaked, padded, finite]))

@@ -59,6 +59,11 @@ class Judge:
 
     def _against(self, function: Activation, order: int, values: _Values) -> Errors:
         errors = self._measured(function, order, values, self.out_format)
+        if errors.is_over.any():
+            # The truth has one zero, but in IEEE 754 a pole at 0 takes the sign of −0.
+            at = np.flatnonzero((values.x == 0) & np.signbit(values.x) & np.isinf(errors.true))
+            at = at[values.got[at] == -errors.true[at]]
+            errors.replace(at, self._errors(*values.at(at)[:3], (values.got[at], None)))
         doubt = _NARROW_DOUBT if self.out_format.is_narrow else _FLOAT64_DOUBT
         if (at := np.flatnonzero(abs(errors.ulps - 0.5) < doubt)).size:
             # Beside a tie, only the exact route can tell a correct rounding from a wrong one.

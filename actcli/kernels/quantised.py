@@ -9,7 +9,7 @@ from actcli.core.activation import Activation
 from actcli.core.arithmetic.integer_formats import IntegerFormat
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.wide import Array
-from actcli.core.decimals import as_decimal
+from actcli.core.decimals import as_decimal, with_exact_decimals
 from actcli.core.formula.algebra import minus, over, plus, times
 from actcli.core.formula.tree import X, number, substitute
 from actcli.errors import ActError
@@ -19,8 +19,11 @@ from actcli.rows import Span
 def between_formats(
     function: Activation, order: int, inputs: NumberFormat | None, outputs: NumberFormat | None
 ) -> Activation:
-    """The derivative of that order, as it takes a value of one format to an unrounded value of the other."""
-    root = function.expression.differentiate(order).root
+    """The derivative of that order, as it takes a value of one format to an unrounded value of the other.
+
+    Its decimals are exact, as the scales are, so that 0.3·5 is a tie.
+    """
+    root = with_exact_decimals(function).expression.differentiate(order).root
     if isinstance(inputs, IntegerFormat):
         root = substitute(root, {}, times(number(inputs.scale), minus(X, number(inputs.zero))))
     if isinstance(outputs, IntegerFormat):

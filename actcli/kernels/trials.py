@@ -67,7 +67,8 @@ def recorded_trial(
         and (got.array.dtype.kind == "u" or (got.array.dtype.kind == "i" and got.array.itemsize < 8))
     ):
         raise InputError(
-            f"--got holds {got.array.dtype}.", "If those are bit patterns, name their format with --dtype."
+            f"--got holds {got.array.dtype}.",
+            "If those are bit patterns or quantised values, name their format with --dtype.",
         )
     given = decode_signed(given, "-i", formats, are_patterns, on_progress)
     refuse_other_shape(given, got, "--got")

@@ -58,6 +58,7 @@ def test_a_failure_at_infinite_inputs_alone(act):
     ("line", "kernel"),
     [
         ("tanh", exactly(lambda x: np.tanh(x) * 1.001)),
+        ("tanh --range -1:1", exactly(lambda x: np.tanh(x) * (1 + 5e-6))),  # its ULPs do not soar at the root
         ("tanh", exactly(lambda x: np.where(abs(x) < 0.5, x * 0.99, np.tanh(x)))),  # no rounding is so large
         ("tanh", exactly(lambda x: np.tanh(x) + 1e-6 * (abs(x - 0.6) < 0.1))),  # it does not peak at the root
         ("tanh", exactly(lambda x: np.tanh(x) * (abs(x - 20) > 0.1))),  # it recovers

@@ -117,6 +117,7 @@ def test_fits_that_need_care_are_the_best(act, line, true, count):
         ("abs(x) --range -1:1 --degree 2", 1 / 8),
         ("1/(x+2) --range -1:1 --degree 7", (2 - 3**0.5) ** 7 / 3),
         ("sqrt(x) --range 0:1 --degree 4/4", 7.36563e-4),  # Varga, Ruttan and Carpenter, 1993
+        ("sqrt(x) --range 0:1 --degree 10/10", 4.87596e-6),
         ("step --range -1:2 --degree 3", 0.5),
         ("sigmoid(x)+exp(-((x-3.3)/1e-6)^2) --range 0:5 --degree 4", 0.5),
         ("x^2 --range 0:1 --degree 1 --pieces 5", 1 / 200),
@@ -210,6 +211,10 @@ def test_pieces_cover_the_range_with_equal_errors(act, line, true):
 @pytest.mark.parametrize(
     ("line", "pieces"),
     [
+        (
+            "hard_shrink:0.3 --degree 1 --pieces 5",
+            [(-2, np.nextafter(-0.3, -1), "x"), (-0.3, 0.3, "0.0"), (np.nextafter(0.3, 1), 2, "x")],
+        ),
         ("relu --degree 1 --pieces 4", [(-2, 0, "0.0"), (0, 2, "x")]),
         ("step --degree 0 --max-error 0.1", [(-2, 0, "0.0"), (5e-324, 2, "1.0")]),
         ("sign(x) --degree 1 --pieces 3", [(-2, -5e-324, "-1.0"), (0, 0, "0.0"), (5e-324, 2, "1.0")]),
@@ -222,9 +227,13 @@ def test_pieces_break_at_corners_and_jumps(act, line, pieces):
     assert not any(row["max_error"] for row in rows)
 
 
-def test_a_jump_takes_a_break_of_its_own_among_others(act):
-    rows = report(act, "fit 'x^2 + step(x-1)' --range 0:3 --degree 1 --pieces 3")
-    assert (rows[0]["to"], rows[1]["from"]) == (1, np.nextafter(1, 2))
+@pytest.mark.parametrize("place", [1, 0.1, 0.3])
+@pytest.mark.parametrize("sign", [">", ">="])
+def test_a_jump_takes_a_break_of_its_own_among_others(act, place, sign):
+    span = f"{place}-1:{place}+2"
+    rows = report(act, f"fit 'x^2 + (1 if x {sign} {place} else 0)' --range {span} --degree 1 --pieces 3")
+    assert rows[0]["to"] == np.nextafter(rows[1]["from"], -1)
+    assert (rows[0]["to"] if sign == ">" else rows[1]["from"]) == place
     assert max(row["max_error"] for row in rows) == pytest.approx(1 / 8, rel=0.006)
 
 
@@ -306,6 +315,27 @@ def test_the_coefficients_of_a_ratio_stand_under_their_headings(act):
     )
 
 
+@pytest.mark.parametrize(
+    ("line", "true"),
+    [
+        ("log --range 1e-6:1e6 --degree 6/6", np.log),
+        ("1/sqrt(x) --range 1e-8:1 --degree 6/6 --relative", lambda x: x**-0.5),
+    ],
+)
+def test_a_ratio_follows_a_singularity_beside_the_range(act, line, true):
+    (row,) = report(act, f"fit {line}")
+    x = np.geomspace(row["from"], row["to"], 5000)
+    errors = (as_function(row["formula"])(x) - true(x)) / (true(x) if "--relative" in line else 1)
+    assert alternations(errors, 0.99 * row["max_error"]) >= 14
+    assert "may exist" not in act(f"fit {line}").out
+
+
+def test_what_rounding_costs_is_said(act):
+    words = f"not rounded to f16, the error would be {(2 - 3**0.5) ** 10 / 3:.3g}."
+    assert words in act("fit 1/(x+2) --range -1:1 --degree 10 --dtype f16").out
+    assert "not rounded" not in act("fit 1/(x+2) --range -1:1 --degree 10").out
+
+
 def test_a_stated_error_is_rounded_up(act):
     assert Fraction(re.search(r"at most (\S+)", act("fit x --range 0:2/3 --degree 0").out)[1]) == Fraction(
         "0.3334"
@@ -333,6 +363,7 @@ def test_the_picture_shows_the_error(act):
         ("tanh --range -1:1 --degree 13/12", "limit of 24"),
         ("tanh --range -1:1 --degree 1 --pieces 257", "limit of 256"),
         ("cos(x) --range 0:2 --degree 3 --relative", "root of cos(x) near x = 1.5708"),
+        ("cos(x) --range 0:pi/2 --degree 3 --relative", "root of cos(x)"),
         ("relu --range -1:1 --degree 3 --relative", "one root"),
         ("sqrt(x) --range 0:1 --degree 3 --relative", "root"),
         ("tanh_shrink --range -1:1 --degree 2 --relative", "degree of 3"),

@@ -82,6 +82,12 @@ def test_a_ulp_is_one_step_and_absolute_errors_are_real(act):
     assert checked(act, f"{line} --range 0.01:9")["over"] == 0
 
 
+@pytest.mark.parametrize(("ties", "expected"), [("even", [-4, -2]), ("away", [-5, -2])])
+def test_a_decimal_parameter_makes_ties_too(act, ties, expected):
+    line = f"table leaky_relu:0.3 --dtype int8 --in-quant 1,0 --out-quant 1,0 --ties {ties} --format plain"
+    assert [y for x, y in act(line).rows if x in (-15, -5)] == expected
+
+
 def test_rtol_is_a_share_of_the_real_value(act):
     np.savez("a.npz", x=np.int8([80]), y=np.int8([90]))
     line = "identity --dtype int8 --in-quant 0.01,-20 --out-quant 0.01,-20 -i a.npz:x --got a.npz:y"

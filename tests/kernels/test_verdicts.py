@@ -95,6 +95,7 @@ PEAK, TOTAL = "x.max(1, keepdims=True)", "e.sum(1, keepdims=True)"
         (1024, "x[:, -32:].max(1, keepdims=True)", TOTAL, 1),
         (1024, "x[:, :-1].max(1, keepdims=True)", TOTAL, 1),
         (50257, PEAK, "e[:, :-1].sum(1, keepdims=True)", 1),
+        (8, f"{PEAK} + 60 * (abs(x - {PEAK} + 95) < 5)", TOTAL, 1),  # an exponent that wraps round
         (2, f"np.maximum({PEAK}, -1e4)", TOTAL, 1),
         (2, f"np.maximum({PEAK}, -1e30)", TOTAL, 1),
         (64, PEAK, TOTAL + " + 0 * x[:, :1]", 1),  # as a running maximum that starts at -inf does

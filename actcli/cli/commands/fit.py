@@ -71,7 +71,7 @@ def command(
         return
     given = {"--range": span, "--degree": degree, "--pieces": pieces, "--max-error": max_error}
     given |= {"--relative": relative, "--dtype": dtype, "-o": out.path}
-    notes = fit_notes(title, fit)
+    notes = fit_notes(title, fit, pieces or 1)
     output.write(
         header=lambda: fit_source(function, order, fit, notes, o.command_line("fit", function, order, given))
     )

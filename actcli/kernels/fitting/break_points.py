@@ -34,10 +34,10 @@ class Cutter:
 
     def best(self, count: int, joins: list[float]) -> list[Span]:
         """Fewer than that count if they leave no error, as two do for relu."""
-        at_joins = self._cut_at(joins)
-        for pieces in ([self._span], at_joins):
-            if len(pieces) <= count and all(self._error_on(each) <= self._floor for each in pieces):
-                return pieces
+        if self._error_on(self._span) <= self._floor:
+            return [self._span]
+        if (exact := self._exact_pieces(joins)) and len(exact) <= count:
+            return exact
         covers = [[self._span]]
 
         def share_needed(strictness: float) -> float:
@@ -49,13 +49,23 @@ class Cutter:
         closeness = min(1, 4 / count) * TOLERANCE / self._power
         guess = min(count**self._power / whole, 1 / self._floor)
         _greatest_passing(share_needed, guess, 1 / self._floor, 1 / self._power, closeness, 2 * TOLERANCE)
-        return min(covers, key=lambda pieces: max(map(self._error_on, pieces)))
+        pieces = min(covers, key=lambda pieces: max(map(self._error_on, pieces)))
+        while len(pieces) < count and self._error_on(worst := max(pieces, key=self._error_on)) > self._floor:
+            middle, at = worst[0] / 2 + worst[1] / 2, pieces.index(worst)  # the tolerance left some to spare
+            pieces[at : at + 1] = (worst[0], middle), (middle, worst[1])
+        return pieces
 
-    def _cut_at(self, joins: list[float]) -> list[Span]:
+    def _exact_pieces(self, joins: list[float]) -> list[Span]:
+        """The fewest that break only at joins and leave no error; none if they do leave some."""
         beside = {x for jump in self._jumps for x in jump}
         cuts = sorted([*self._jumps, *((x, x) for x in joins if x not in beside)])
-        ends = [(0.0, self._span[0]), *cuts, (self._span[1], 0.0)]
-        return [(before[1], after[0]) for before, after in pairwise(ends)]
+        pieces: list[Span] = []
+        for (_, low), (high, _) in pairwise([(0.0, self._span[0]), *cuts, (self._span[1], 0.0)]):
+            if self._error_on((low, high)) > self._floor:
+                return []
+            goes_on = pieces and self._error_on((pieces[-1][0], high)) <= self._floor
+            pieces.append((pieces.pop()[0] if goes_on else low, high))
+        return pieces
 
     def _cover(self, allowed: float, most: int) -> list[Span]:
         """Each piece but the last is as long as that error lets it be."""

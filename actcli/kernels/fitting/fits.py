@@ -37,7 +37,7 @@ class Fit(NamedTuple):
         """The greatest on many points, with each operation rounded as C's float or double rounds it."""
         working = np.float32 if self.target.number_format.is_narrow else np.float64
         greatest = 0.0
-        for span, formula, _ in self.pieces:
+        for span, formula, *_ in self.pieces:
             x = np.r_[np.linspace(*span, _TRIAL_POINTS // len(self.pieces) + 200), self.target.landmarks]
             x = within(x, span).astype(working).astype(np.float64)
             x = x[(x >= span[0]) & (x <= span[1]) & (abs(x) >= np.finfo(working).tiny)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.wide import Array, Wide
 from actcli.errors import ActError
 from actcli.kernels.fitting.target import Target
@@ -56,17 +57,28 @@ def form_of(target: Target, span: Span, degrees: Degrees) -> Form:
     if target.zero and low <= target.zero[0] <= high:
         form = Form(span, target.zero[0], scale, lowest=target.zero[1])
     else:
-        middle = round((low / 2 + high / 2) / scale * 4) / 4 * scale if low < high else 0.0
-        held = float(target.number_format.round(np.array(middle)))
-        form = Form(span, held if math.isfinite(held) else 0.0, scale)
+        # Powers of the distance from a singularity are the only ones that can follow a ratio into it.
+        middle, reach = middle_of(span, scale, target.number_format), (high - low) * 5 / 8
+        near = (
+            [x for x in target.singularities if abs(x - low / 2 - high / 2) < reach] if degrees.bottom else []
+        )
+        form = Form(span, min(near, key=lambda x: abs(x - middle), default=middle), scale)
     if form.lowest > degrees.top:
         raise ActError(
             f"to match the root at x = {form.centre:g}, a relative fit needs a degree of {form.lowest}."
         )
-    return _with_symmetry(form, target, degrees) if low == -high < 0 == form.centre else form
+    is_centred = low == -high < 0 and not (form.lowest and form.centre)
+    return (is_centred and _symmetric(form._replace(centre=0.0), target, degrees)) or form
 
 
-def _with_symmetry(form: Form, target: Target, degrees: Degrees) -> Form:
+def middle_of(span: Span, scale: float, number_format: NumberFormat) -> float:
+    """A round number of the format near the middle."""
+    middle = round((span[0] / 2 + span[1] / 2) / scale * 4) / 4 * scale if span[0] < span[1] else 0.0
+    held = float(number_format.round(np.array(middle)))
+    return held if math.isfinite(held) else 0.0
+
+
+def _symmetric(form: Form, target: Target, degrees: Degrees) -> Form | None:
     """The best fit is unique, so it shares a symmetry of the problem.
 
     tanh is odd, sigmoid is 1/2 plus an odd part, and gelu is x/2 plus an even part. Such a first term keeps
@@ -84,7 +96,7 @@ def _with_symmetry(form: Form, target: Target, degrees: Degrees) -> Form:
         is_one_term = not (abs((part - factor * x**power).pair[0]) > noise).any()
         if is_one_term and room >= power and not target.is_relative:
             return symmetric._replace(fixed=(*[Fraction(0)] * power, Fraction(factor.pair[0][0])))
-    return form
+    return None
 
 
 def from_products(multiples: Sequence[Fraction], roots: Sequence[Fraction]) -> Coefficients:

@@ -14,7 +14,7 @@ from actcli.kernels.fitting.forms import Coefficients, Ratio, from_products
 from actcli.kernels.fitting.samples import Samples
 from actcli.kernels.fitting.simplex import least_greatest
 
-_MOST_STEPS, _MOST_REFINEMENTS = 80, 8
+_MOST_STEPS, _MOST_REFINEMENTS = 200, 8
 _EXACT = 2.0**-90  # of the function's size
 _TRUSTED = 1e-9  # the least share of the error before it that a step can foresee
 
@@ -23,6 +23,16 @@ class Solution(NamedTuple):
     ratio: Ratio
     samples: Samples
     error: float  # on the samples
+
+    @property
+    def alternates(self) -> bool:
+        """Whether it has one more peak of alternating sign than unknowns, each within 1% of the greatest.
+
+        By de la Vallée Poussin's theorem, no fit is then better by more than that.
+        """
+        errors = self.samples.errors(self.ratio)
+        signs = np.sign(errors[abs(errors) >= 0.99 * self.error])
+        return bool(1 + np.count_nonzero(np.diff(signs)) >= sum(map(len, self.ratio)))
 
 
 class _NewtonBasis:

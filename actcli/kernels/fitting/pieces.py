@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from actcli.rows import Span
 FLOOR = 2.0**-56  # of the function's size. Coefficients in float64 can seldom do better.
 
 _EXACT = 2.0**-62  # likewise
+_REACH = 1e-14  # likewise: under this, float64 keeps a fit from the least error
 _ROUGHLY, _CLOSELY = 1.5e-3, 1e-7  # shares of the error: for choosing a size, and for the fit itself
 _MISSED = 1 + 2e-4  # a true error this much above that on the samples shows a peak that they lack
 _MOST_REFITS = 4
@@ -34,6 +36,8 @@ class Piece(NamedTuple):
     span: Span
     formula: Formula
     error: Gap  # the true one, of the formula as it is written
+    unrounded: float = 0.0  # the error with unrounded coefficients; 0 if both are at float64's limit
+    may_be_bettered: bool = False  # by more than 1%, even with those
 
 
 def error_tree(target: Target, formula: Formula) -> Node:
@@ -54,8 +58,9 @@ def rough_error(target: Target, degrees: Degrees, span: Span) -> float:
 
 
 def best_piece(target: Target, span: Span, degrees: Degrees, rounding_tries: int) -> Piece:
-    found, least = list[Piece](), math.inf
-    for solution in _solutions(target, degrees, span):
+    found, least, solutions = list[Piece](), math.inf, _solutions(target, degrees, span)
+    best = next(solutions)
+    for solution in chain([best], solutions):
         if solution.error * _SPOILED >= least:
             break
         found += _finished(solution, span, rounding_tries)
@@ -67,12 +72,17 @@ def best_piece(target: Target, span: Span, degrees: Degrees, rounding_tries: int
             "no fit of this size was found with a relative error under 1.",
             "Narrow the --range, or give --pieces.",
         )
-    if not found:
+    if not found and target.number_format.is_narrow:
         raise ActError(
-            f"no fit of bounded error was found with coefficients in {target.number_format.name}.",
+            f"this fit's coefficients cannot be held in {target.number_format.name}.",
             "Try a wider --dtype, or a narrower --range.",
         )
-    return min(found, key=lambda piece: piece.error.size)
+    if not found:
+        raise ActError("no fit was found whose error has a bound.", "Narrow the --range.")
+    piece = min(found, key=lambda piece: piece.error.size)
+    if best.error < best.samples.size * _REACH:
+        return piece._replace(unrounded=best.error * (least > best.samples.size * _REACH))
+    return piece._replace(unrounded=best.error, may_be_bettered=bool(degrees.bottom) and not best.alternates)
 
 
 def _solutions(target: Target, degrees: Degrees, span: Span) -> Iterator[Solution]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.wide import Array
-from actcli.kernels.fitting.forms import Form, Ratio, from_products
+from actcli.kernels.fitting.forms import Form, Ratio, from_products, middle_of
 from actcli.kernels.fitting.minimax import Solution
 from actcli.kernels.fitting.samples import Samples
 from actcli.kernels.fitting.simplex import least_greatest
@@ -39,7 +39,7 @@ def rounded(solution: Solution, tries: int) -> Solution | None:
 
     None if the format cannot hold the coefficients, or its numbers would give the ratio a pole.
     """
-    ratio, samples, error = _in_plain_powers(solution)
+    ratio, samples, error = _recentred(solution)
     ratio, one = _normalised(ratio, samples)
     floor = max(error * _NOTHING[0], samples.size * _NOTHING[1])
     effects = _effects(ratio, samples)
@@ -154,19 +154,32 @@ def _normalised(ratio: Ratio, samples: Samples) -> tuple[Ratio, _Term]:
     return Ratio(*([each / divisor for each in side] for side in ratio)), one
 
 
-def _in_plain_powers(solution: Solution) -> Solution:
+def _recentred(solution: Solution) -> Solution:
     """In powers of x itself, unless their terms would cancel so much that rounding shows."""
+    form, number_format = solution.samples.form, solution.samples.target.number_format
+    if form.lowest or form.stride == 2:
+        return solution
+    is_held = number_format.round(np.array(form.centre)) == np.float64(form.centre)
+    centres = dict.fromkeys(
+        [0.0, middle_of(form.span, form.scale, number_format), *[form.centre] * bool(is_held)]
+    )
+    options = [(_noise(each), each) for centre in centres if (each := _about(centre, solution))]
+    harmless = max(
+        solution.error * _HARMLESS, _WORTH_A_SHIFT * min((noise for noise, _ in options), default=0)
+    )
+    return next((each for noise, each in options if noise <= harmless), solution)
+
+
+def _about(centre: float, solution: Solution) -> Solution | None:
+    """The same fit in powers of x − centre, unless those overflow."""
     ratio, samples, error = solution
-    form = samples.form
-    if not form.centre or form.lowest:
+    if centre == (form := samples.form).centre:
         return solution
-    shifts = [Fraction(form.centre) / Fraction(form.scale)] * max(map(len, ratio))
-    plain = Ratio(*(from_products(side, shifts) for side in ratio))
-    if max(abs(each) for side in plain for each in side) > 1e280:
-        return solution
-    about_zero = Solution(plain, Samples(samples.target, form._replace(centre=0.0), samples.x), error)
-    is_harmless = _noise(about_zero) <= max(error * _HARMLESS, _WORTH_A_SHIFT * _noise(solution))
-    return about_zero if is_harmless else solution
+    shifts = [(Fraction(form.centre) - Fraction(centre)) / Fraction(form.scale)] * max(map(len, ratio))
+    ratio = Ratio(*(from_products(side, shifts) for side in ratio))
+    if max(abs(each) for side in ratio for each in side) > 1e280:
+        return None
+    return Solution(ratio, Samples(samples.target, form._replace(centre=centre), samples.x), error)
 
 
 def _noise(solution: Solution) -> float:
@@ -174,7 +187,10 @@ def _noise(solution: Solution) -> float:
     ratio, samples, _ = solution
     effects = _effects(ratio, samples).items()
     terms = [abs(effect * float(ratio[side][at])) for (side, at), effect in effects]
-    return float(np.sum(terms, axis=0).max()) * 2.0**-samples.target.number_format.precision
+    return (
+        float(np.nan_to_num(np.sum(terms, axis=0).max(), nan=np.inf))
+        * 2.0**-samples.target.number_format.precision
+    )
 
 
 def _coarsest_last(effects: dict[_Term, Array], ratio: Ratio, samples: Samples) -> list[_Term]:

@@ -11,6 +11,7 @@ from actcli.kernels.fitting.forms import Form, Ratio, value_of
 from actcli.kernels.fitting.target import Target
 
 _FOR_EACH_PEAK = 32  # points
+_INTO_A_SINGULARITY = 2.0 ** -np.arange(3, 56, 0.4)
 _BETWEEN = np.linspace(0, 1, 12)[1:-1]
 
 
@@ -35,6 +36,12 @@ class Samples:
         (low, high), peaks = form.span, len(ratio.top) + len(ratio.bottom) + 1
         shares = np.cos(np.linspace(0, np.pi / form.stride, _FOR_EACH_PEAK * peaks + 1))[1:-1]
         x = high * shares if form.stride == 2 else low / 2 + high / 2 + (high / 2 - low / 2) * shares
+        if len(ratio.bottom) > 1 and form.centre in target.singularities:
+            x = np.r_[
+                x,
+                form.centre + form.scale * _INTO_A_SINGULARITY,
+                form.centre - form.scale * _INTO_A_SINGULARITY,
+            ]
         return cls(target, form, within(np.r_[x, target.landmarks], form.span))
 
     def with_points(self, x: Array) -> "Samples":
@@ -70,7 +77,8 @@ class Samples:
         slopes = np.diff(errors) / steps
         bends = np.diff(slopes) / (steps[:-1] + steps[1:])
         rises = np.square(slopes[:-1] + bends * steps[:-1]) / abs(4 * bends)
-        is_peak = (slopes[:-1] * slopes[1:] < 0) & (np.minimum(steps[:-1], steps[1:]) > 2.0**-30)
+        is_even = abs(np.log2(steps[1:] / steps[:-1])) < 20  # as they are not beside a corner or a jump
+        is_peak = (slopes[:-1] * slopes[1:] < 0) & is_even
         at = np.flatnonzero(is_peak & (sizes[1:-1] + rises > sizes.max() * (1 + tolerance)))
         points: Array = (self.x[at, None] + np.outer(self.x[at + 2] - self.x[at], _BETWEEN)).ravel()
         return points

@@ -16,7 +16,7 @@ from actcli.curves.floats import EVERY_SCALE, inside, neighbour
 from actcli.curves.pieces import floats_around
 from actcli.curves.places import evaluate
 from actcli.curves.shape import shape_of
-from actcli.curves.zeros import zeros_of
+from actcli.curves.zeros import pieces_of, zeros_of
 from actcli.errors import ActError
 from actcli.rows import Span
 
@@ -45,9 +45,9 @@ class Target:
     def values(self, x: Array) -> Wide:
         """NaN at a hole, as that of sin(x)/x, and at a root if the error is relative."""
         hi, lo = settle(self.root, [x], _TRUTH)
-        for place in self._shape.pieces.joins:
-            if place.zero_of:  # its nearest float stands for it, but may lie on the other side
-                hi[x == place.x] = np.nan
+        for join in self._shape.joins:
+            if join.is_jump and join.place.zero_of:  # its nearest float stands for it, on whichever side
+                hi[x == join.x], lo[x == join.x] = join.at, 0
         if self.zero:
             hi[abs(x - self.zero[0]) < (self.span[1] - self.span[0]) * 2.0**-60] = np.nan
         is_lost = (abs(hi) > _EXTREME) | ((abs(hi) < 1 / _EXTREME) & self.is_relative)
@@ -61,6 +61,12 @@ class Target:
     @cached_property
     def joins(self) -> list[float]:
         return [each.x for each in self._shape.joins if self.span[0] < each.x < self.span[1]]
+
+    @cached_property
+    def singularities(self) -> list[float]:
+        """The corners, poles and edges in the range or close to it. A ratio's poles crowd toward them."""
+        (low, high), width = self.span, self.span[1] - self.span[0]
+        return [place.x for place in pieces_of(self.root, (low - width / 8, high + width / 8)).joins]
 
     @cached_property
     def jumps(self) -> list[Span]:
@@ -103,8 +109,10 @@ class Target:
 
     def _only_zero(self) -> tuple[float, int] | None:
         """The root and its order. A relative error is bounded only if the fit has exactly that root too."""
-        zeros, hint = zeros_of(self.root, self.span), "Leave out --relative, or narrow the --range."
-        places = [*zeros.points, *(end for stretch in zeros.stretches for end in stretch)]
+        (low, high), hint = self.span, "Leave out --relative, or narrow the --range."
+        places = [end for stretch in zeros_of(self.root, self.span).stretches for end in stretch]
+        wider = zeros_of(self.root, (neighbour(low, -1), neighbour(high, 1)))  # an end at pi/2 means π/2
+        places += [place for place in wider.points if low <= place.x <= high]
         if not places:
             return None
         x = places[0].x

@@ -28,20 +28,30 @@ _NOTICEABLE = 1.02  # times the error
 def fit_report(name: str, fit: Fit, asked_count: int, for_people: bool) -> Report:
     rows = [
         {"from": low, "to": high, "max_error": error.size, "formula": _text_of(formula, for_people)}
-        for (low, high), formula, error in fit.pieces
+        for (low, high), formula, error, *_ in fit.pieces
     ]
-    sampled = rests_on_samples(
-        [each for piece in fit.pieces for each in piece.error.sampled], "the error rests"
-    )
-    if len(fit.pieces) < asked_count:
-        sampled.append(f"More pieces than {len(fit.pieces)} would gain nothing.")
-    report = Report(columns_of(rows), _title(name, fit), sampled, in_full=["from", "to"])
+    remarks = _remarks(fit, asked_count)
+    report = Report(columns_of(rows), _title(name, fit), remarks, in_full=["from", "to"])
     if not for_people:
         return report
     view = [report._replace(title="", summary=())]
     if (coefficients := _coefficients(fit)).columns:
         view.append(coefficients)
-    return report._replace(view=view, summary=[*error_notes(fit), *sampled])
+    return report._replace(view=view, summary=[*_error_notes(fit), *remarks])
+
+
+def _remarks(fit: Fit, asked_count: int) -> list[str]:
+    remarks = rests_on_samples(
+        [each for piece in fit.pieces for each in piece.error.sampled], "the error rests"
+    )
+    if 0 < (unrounded := max(piece.unrounded for piece in fit.pieces)) < fit.max_error / _NOTICEABLE:
+        held = fit.target.number_format.name
+        remarks.append(f"With coefficients not rounded to {held}, the error would be {number(unrounded, 3)}.")
+    if any(piece.may_be_bettered for piece in fit.pieces):
+        remarks.append("The error's peaks are not all equal, so a better ratio of these degrees may exist.")
+    if len(fit.pieces) < asked_count:
+        remarks.append(f"More pieces than {len(fit.pieces)} would gain nothing.")
+    return remarks
 
 
 def _text_of(formula: Formula, for_people: bool) -> str:
@@ -69,7 +79,7 @@ def _c_type(fit: Fit) -> str:
     return "float" if fit.target.number_format.is_narrow else "double"
 
 
-def error_notes(fit: Fit) -> list[str]:
+def _error_notes(fit: Fit) -> list[str]:
     notes = [f"The {_error_name(fit)} is at most {at_most(fit.max_error, 4)} within this range."]
     if (computed := fit.computed_error()) > fit.max_error * _NOTICEABLE:
         amount = f"raises it to about {at_most(computed, 2)}" if math.isfinite(computed) else "overflows"
@@ -83,7 +93,7 @@ def error_notes(fit: Fit) -> list[str]:
 def _coefficients(fit: Fit) -> Report:
     rows, has_ratios = [], any(each.formula.top for each in fit.pieces)
     headings = ("added" if has_ratios else "coefficient", "numerator", "denominator")
-    for count, (_, formula, _) in enumerate(fit.pieces, 1):
+    for count, (_, formula, *_) in enumerate(fit.pieces, 1):
         for power in sorted({power for terms in formula[1:] for power in terms}):
             found = {heading: terms.get(power) for heading, terms in zip(headings, formula[1:], strict=True)}
             piece = count if len(fit.pieces) > 1 else None
@@ -101,7 +111,7 @@ def fit_chart(name: str, fit: Fit) -> Chart:
     steps = max(1000 // len(fit.pieces), 24)
     curves = [
         outline_of(error_tree(fit.target, formula), 0, span, steps=steps)
-        for span, formula, _ in fit.pieces
+        for span, formula, *_ in fit.pieces
         if span[0] < span[1]
     ]
     x = np.concatenate([np.append(curve.x, curve.x[-1]) for curve in curves])
@@ -115,8 +125,8 @@ def fit_chart(name: str, fit: Fit) -> Chart:
     return Chart([Panel(series, title, x_label="x", y_label=label, x_span=fit.target.span, y_span=y_span)])
 
 
-def fit_notes(name: str, fit: Fit) -> list[str]:
-    return [_title(name, fit) + ".", *error_notes(fit)]
+def fit_notes(name: str, fit: Fit, asked_count: int) -> list[str]:
+    return [_title(name, fit) + ".", *_error_notes(fit), *_remarks(fit, asked_count)]
 
 
 def fit_source(function: Activation, order: int, fit: Fit, notes: list[str], command_line: str) -> str:

@@ -8,6 +8,7 @@ from actcli.core.activation import Activation
 from actcli.core.arithmetic.integer_formats import IntegerFormat
 from actcli.core.arithmetic.number_formats import BFLOAT16
 from actcli.core.functions.catalogue import AnyFunction
+from actcli.core.vector_function import VectorFunction
 from actcli.errors import format_count
 from actcli.kernels.diagnosis import Cause, likely_causes, past_the_range
 from actcli.kernels.judge import Judge
@@ -16,9 +17,12 @@ from actcli.phrases import at_most, number
 
 # Where the failures of each cause are, and what to make of that.
 _CAUSES = {
-    "special": ("at infinite or NaN inputs", "If the kernel never gets those, leave them out with --range."),
+    "special": ("at infinite or NaN inputs", "{leave_out}"),
     "subnormal": ("where the result is subnormal", "{flush}"),
-    "tail": ("at x {beyond} {x}, where it gives 0, infinity or NaN", "An overflow is the likely cause."),
+    "tail": (
+        "at x {beyond} {x}, where it gives 0, infinity or NaN",
+        "An overflow or a cut-off is the likely cause.",
+    ),
     "root": ("beside the root at x = {x}", "Terms cancel there, so a small error is many ULPs."),
 }
 
@@ -69,20 +73,24 @@ def _about_failures(
     if tally.mismatches:
         count = format_count(tally.mismatches, "finite input")
         yield f"At {count}, the result is NaN or infinite where the truth is not, or the reverse."
+    takes_vectors = isinstance(function, VectorFunction)
     has_integers = any(isinstance(each, IntegerFormat) for each in (judge.in_format, judge.out_format))
     located = function if isinstance(function, Activation) and not has_integers else None
-    yield from (_in_words(cause, tally, judge) for cause in likely_causes(tally, judge, located))
+    yield from (
+        _in_words(cause, tally, judge, takes_vectors) for cause in likely_causes(tally, judge, located)
+    )
     special = [float(each.worst.absolute[0]) for each in tally.special.values() if each.over]
     if not tally.mismatches and (atol := max([tally.least_atol, *special])) < np.inf:
         yield f"It would pass with --atol {at_most(atol * (1 + 2.0**-50), 3)}."
 
 
-def _in_words(cause: Cause, tally: Tally, judge: Judge) -> str:
+def _in_words(cause: Cause, tally: Tally, judge: Judge, takes_vectors: bool) -> str:
     worst, (place, meaning) = tally.worst_over, _CAUSES[cause.kind]
     is_flushed = not judge.tolerance.flushes and (abs(worst.got - worst.true) <= abs(worst.true)).all()
     parts = {
         "x": number(cause.x, 4),
         "beyond": "≥" if cause.x > 0 else "≤",
+        "leave_out": "If the kernel never gets those, leave them out with --range." * (not takes_vectors),
         "flush": "If the hardware flushes those to 0, say --ftz." * bool(is_flushed),
     }
     some = "One failure is" if cause.count_over == 1 else f"{cause.count_over:,} failures are"
