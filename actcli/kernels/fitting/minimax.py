@@ -14,7 +14,7 @@ from actcli.kernels.fitting.forms import Coefficients, Ratio, from_products
 from actcli.kernels.fitting.samples import Samples
 from actcli.kernels.fitting.simplex import least_greatest
 
-_MOST_STEPS, _MOST_REFINEMENTS = 200, 8
+_MOST_BOLD_STEPS, _MOST_STEPS, _MOST_REFINEMENTS = 12, 200, 8
 _EXACT = 2.0**-90  # of the function's size
 _TRUSTED = 1e-9  # the least share of the error before it that a step can foresee
 
@@ -60,20 +60,19 @@ class _NewtonBasis:
 @np.errstate(all="ignore")
 def best_ratio(samples: Samples, ratio: Ratio, tolerance: float) -> Solution:
     """From any start that has no pole. Samples are added until the error between them is within a share."""
+    if len(ratio.bottom) > 1 and not any(ratio.top):
+        ratio = _by_bold_steps(samples, ratio)
     errors, refinements_left = samples.errors(ratio), _MOST_REFINEMENTS
-    is_bold = not any(ratio.top)
     for _ in range(_MOST_STEPS):
         if (error := float(abs(errors).max(initial=0))) <= samples.size * _EXACT:
             break
-        better, foreseen = _step(samples, ratio, errors / error, error, is_bold)
+        better, foreseen = _step(samples, ratio, errors / error, error, is_bold=False)
         new_errors, (dips, has_pole) = samples.errors(better), samples.dips(better)
         share = float(abs(new_errors).max()) / error
         if share < 1 and not has_pole:
             ratio, errors = better, new_errors
         if len(ratio.bottom) == 1:
             goes_on = share < 1 - tolerance and (foreseen < _TRUSTED or share > foreseen * (1 + tolerance))
-        elif is_bold:
-            goes_on, is_bold = True, share < 0.9 and not has_pole
         else:
             goes_on = share < 1 - tolerance / 10 and not has_pole
         if goes_on:
@@ -86,18 +85,33 @@ def best_ratio(samples: Samples, ratio: Ratio, tolerance: float) -> Solution:
     return Solution(ratio, samples, float(abs(errors).max(initial=0)))
 
 
+def _by_bold_steps(samples: Samples, ratio: Ratio) -> Ratio:
+    """The best without a pole among those of Loeb's method, which is quick but may wander."""
+    errors = samples.errors(ratio)
+    best, least = ratio, (error := float(abs(errors).max(initial=0)))
+    for _ in range(_MOST_BOLD_STEPS):
+        if not samples.size * _EXACT < error < np.inf:
+            break
+        ratio, foreseen = _step(samples, ratio, errors / error, error, is_bold=True)
+        errors, expected = samples.errors(ratio), foreseen * error
+        if (error := float(abs(errors).max())) < least and not samples.dips(ratio)[1]:
+            best, least = ratio, error
+        if abs(error - expected) < 0.1 * error:  # the bottom has settled
+            break
+    return best
+
+
 def _step(samples: Samples, ratio: Ratio, shares: Array, error: float, is_bold: bool) -> tuple[Ratio, float]:
     """A better ratio, and the share of the error that it is foreseen to leave.
 
     With q for the new bottom over the old, it makes the greatest of (|new error| − old greatest)·q least.
-    That is negative only if q stays positive. A bold step leaves out the old greatest, as Loeb's method
-    does: it is much quicker at first, but may bring a pole.
+    That is negative only if q stays positive. A bold step leaves out the old greatest.
     """
     inverse = 1 / samples.bottoms(ratio)
     top = _NewtonBasis(samples.u, samples.lead * inverse, len(ratio.top))
     bottom = _NewtonBasis(samples.u, inverse, len(ratio.bottom))
     # The bottom keeps its mean, which fixes the scale of both. A mean of q would trap it wherever it nears 0.
-    means = np.average(bottom.columns[:, 1:], axis=0, weights=1 / inverse)
+    means = np.average(bottom.columns[:, 1:], axis=0, weights=None if is_bold else 1 / inverse)
     growth = np.c_[np.zeros_like(top.columns), bottom.columns[:, 1:] - means]
     slopes = growth * samples.wanted[:, None]
     slopes[:, : len(ratio.top)] = -top.columns
