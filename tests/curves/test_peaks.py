@@ -32,9 +32,8 @@ def test_a_model_holds_on_its_cell(text):
         useful += 1e-14 < model.truncation < 1
         with mp.workdps(60):
             for t in np.linspace(first + 1e-9, 1 - 1e-9, 6):
-                error = mp.polyval(model.coefficients[::-1], mp.mpf(t)) - SMOOTH[text](
-                    centre + mp.mpf(reach) * t
-                )
+                value = sum(each * mp.mpf(t) ** power for power, each in enumerate(model.coefficients))
+                error = value - SMOOTH[text](centre + mp.mpf(reach) * t)
                 assert abs(error) <= model.truncation + model.rounding
     assert useful
 

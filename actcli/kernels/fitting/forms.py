@@ -59,9 +59,8 @@ def form_of(target: Target, span: Span, degrees: Degrees) -> Form:
     else:
         # Powers of the distance from a singularity are the only ones that can follow a ratio into it.
         middle, reach = middle_of(span, scale, target.number_format), (high - low) * 5 / 8
-        near = (
-            [x for x in target.singularities if abs(x - low / 2 - high / 2) < reach] if degrees.bottom else []
-        )
+        singular = target.singularities if degrees.bottom else []
+        near = [x for x in singular if abs(x - low / 2 - high / 2) < reach]
         form = Form(span, min(near, key=lambda x: abs(x - middle), default=middle), scale)
     if form.lowest > degrees.top:
         raise ActError(

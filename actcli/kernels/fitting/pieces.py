@@ -80,9 +80,10 @@ def best_piece(target: Target, span: Span, degrees: Degrees, rounding_tries: int
     if not found:
         raise ActError("no fit was found whose error has a bound.", "Narrow the --range.")
     piece = min(found, key=lambda piece: piece.error.size)
-    if best.error < best.samples.size * _REACH:
-        return piece._replace(unrounded=best.error * (least > best.samples.size * _REACH))
-    return piece._replace(unrounded=best.error, may_be_bettered=bool(degrees.bottom) and not best.alternates)
+    if least <= (reach := best.samples.size * _REACH):
+        return piece
+    is_in_doubt = degrees.bottom > 0 and best.error > reach and not best.alternates
+    return piece._replace(unrounded=best.error, may_be_bettered=is_in_doubt)
 
 
 def _solutions(target: Target, degrees: Degrees, span: Span) -> Iterator[Solution]:
@@ -93,10 +94,8 @@ def _solutions(target: Target, degrees: Degrees, span: Span) -> Iterator[Solutio
     solution = _solve(target, degrees, span, _CLOSELY)
     while True:
         form = solution.samples.form
-        fewer, is_exact = (
-            form.stride if degrees.bottom else 2,
-            solution.error <= solution.samples.size * _EXACT,
-        )
+        fewer = form.stride if degrees.bottom else 2
+        is_exact = solution.error <= solution.samples.size * _EXACT
         if not (may_give_way := is_exact and degrees.bottom and degrees.top - fewer >= form.lowest):
             yield solution
         if degrees.top - fewer < form.lowest:

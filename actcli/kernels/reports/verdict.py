@@ -56,9 +56,8 @@ def _bound(judge: Judge) -> str:
     allowed = judge.tolerance
     bound = f"{allowed.ulps:g} ULP" + (" and the allowance for its sum" if allowed.allows_for_sums else "")
     others = {f"{allowed.absolute:g}": allowed.absolute, f"{allowed.relative:g} of itself": allowed.relative}
-    return bound + (" and " + " + ".join(text for text, size in others.items() if size)) * any(
-        others.values()
-    )
+    terms = " + ".join(text for text, size in others.items() if size)
+    return f"{bound} and {terms}" if terms else bound
 
 
 def _about_failures(
