@@ -67,13 +67,10 @@ def _roots(
     """Errors that are small beside the function's size, peak at a root, and end not far from it."""
     from actcli.curves.zeros import zeros_of
 
-    failures = bins.take((bins.over > 0) & np.isfinite(bins.max_ulp))
-    if not failures.x.size:
-        return
     span = max(inputs[0] - 1, -1000.0), min(inputs[1] + 1, 1000.0)
-    for root in (
-        [each.x for each in zeros_of(function.expression.root, span).points[:50]] if span[0] < span[1] else []
-    ):
+    if span[0] >= span[1] or not ((bins.over > 0) & np.isfinite(bins.max_ulp)).any():
+        return
+    for root, *_ in zeros_of(function.expression.root, span).points[:50]:
         reach = max(abs(root), 1)
         distance = abs(bins.x - root) / reach
         near = bins.take((distance <= 1) & (bins.over > 0))
@@ -82,7 +79,7 @@ def _roots(
         size = np.nanmax(abs(function.to_nine_digits(root + reach * np.linspace(-1, 1, 9), 0)), initial=0)
         is_rounding = near.max_abs.max() <= _ROUNDINGS * number_format.ulp(np.array(max(size, 1)))
         further = float(bins.max_ulp[(distance > 0.5) & (distance <= 1)].max(initial=1))
-        soars = near.max_ulp.max() >= _SOARING * max(further, 1)
+        soars = near.max_ulp.max() >= _SOARING * further
         if is_rounding and soars and abs(near.x[near.max_ulp.argmax()] - root) <= _AT_A_ROOT * reach:
             yield Cause("root", 0, root), distance <= 1
 

@@ -47,23 +47,30 @@ class Judge:
         values = _Values(position, x, got, times)
         errors = self._against(function, order, values)
         if self.tolerance.flushes:
-            at = np.flatnonzero((abs(x) < self.in_format.smallest_normal) & ~errors.is_rounded)
-            flushed = self._against(function, order, values.at(at)._replace(x=x[at] * 0))
-            is_between = np.sign(got[at] - errors.true[at]) == -np.sign(got[at] - flushed.true)
-            _forgive(errors, at[is_between])
-            _keep_nearer(errors, at, flushed)
-        if self.out_format.is_narrow and (as_held := _with_float32_parameters(function)):
-            at = np.flatnonzero(~errors.is_rounded)
+            self._allow_flushed_inputs(function, order, values, errors)
+        as_held = _with_float32_parameters(function) if self.out_format.is_narrow else None
+        if as_held and (at := np.flatnonzero(~errors.is_rounded)).size:
             _keep_nearer(errors, at, self._against(as_held, order, values.at(at)))
         return errors
+
+    def _allow_flushed_inputs(
+        self, function: Activation, order: int, values: _Values, errors: Errors
+    ) -> None:
+        is_subnormal = abs(values.x) < self.in_format.smallest_normal
+        if not (at := np.flatnonzero(is_subnormal & ~errors.is_rounded)).size:
+            return
+        some = values.at(at)
+        flushed = self._against(function, order, some._replace(x=some.x * 0))
+        _forgive(errors, at[np.sign(some.got - errors.true[at]) == -np.sign(some.got - flushed.true)])
+        _keep_nearer(errors, at, flushed)
 
     def _against(self, function: Activation, order: int, values: _Values) -> Errors:
         errors = self._measured(function, order, values, self.out_format)
         if errors.is_over.any():
             # The truth has one zero, but in IEEE 754 a pole at 0 takes the sign of −0.
             at = np.flatnonzero((values.x == 0) & np.signbit(values.x) & np.isinf(errors.true))
-            at = at[values.got[at] == -errors.true[at]]
-            errors.replace(at, self._errors(*values.at(at)[:3], (values.got[at], None)))
+            if (at := at[values.got[at] == -errors.true[at]]).size:
+                errors.replace(at, self._errors(*values.at(at)[:3], (values.got[at], None)))
         doubt = _NARROW_DOUBT if self.out_format.is_narrow else _FLOAT64_DOUBT
         if (at := np.flatnonzero(abs(errors.ulps - 0.5) < doubt)).size:
             # Beside a tie, only the exact route can tell a correct rounding from a wrong one.
@@ -103,10 +110,9 @@ class Judge:
     ) -> Errors:
         operands = [each[None] for each in (got, *truth, allowance) if each is not None]
         loop = Loop(measure, self.out_format, self.tolerance, truth[1] is not None, allowance is not None)
-        *measured, overflows, allowed = (each if each is None else each[0] for each in loop.map(*operands))
-        overflows = np.broadcast_to(False, x.shape) if overflows is None else overflows
+        *measured, allowed = (each if each is None else each[0] for each in loop.map(*operands))
         allowed = np.broadcast_to(self.tolerance.ulps, x.shape) if allowed is None else allowed
-        return Errors._make([position, x, got, *measured, overflows, allowed])
+        return Errors._make([position, x, got, *measured, allowed])
 
 
 def _keep_nearer(errors: Errors, at: Array, second: Errors) -> None:

@@ -47,7 +47,6 @@ class Errors(NamedTuple):
     ulps_to_zero: Array  # the same, but positive where got is the nearer to 0
     is_over: Array
     is_rounded: Array  # correctly
-    overflows: Array  # the truth, in a float format of 8 bits
     allowed_ulps: Array
 
     def at(self, chosen: Array) -> "Errors":
@@ -66,7 +65,7 @@ def measure(
     """The columns of `Errors` that follow from the outputs, the truth's parts, and any allowance for sums."""
     got, hi, lo = *operands[:2], operands[2] if has_lo else None
     true = wanted = pairs.nearest((hi, lo))
-    got, overflows = _with_either_overflow(number_format, got, true) if number_format.is_fp8 else (got, None)
+    got = _as_if_saturated(number_format, got, true) if number_format.is_fp8 else got
     if number_format.is_fp8 or number_format.saturates:
         wanted = np.minimum(np.maximum(true, number_format.least), number_format.largest)
         hi, lo = pairs.where(wanted == true, (hi, lo), (wanted, None))
@@ -95,19 +94,18 @@ def measure(
     signed, zero = np.copysign(ulps, difference), number_format.zero
     to_zero = np.where(wanted > zero, -signed, np.where(wanted < zero, signed, -ulps))
     relative = error / np.maximum(size, number_format.smallest_normal)
-    verdicts = is_over | (ulps == np.inf), is_rounded, overflows
+    verdicts = is_over | (ulps == np.inf), is_rounded
     return [true, ulps, absolute, relative, signed, to_zero, *verdicts, allowed if varies else None]
 
 
-def _with_either_overflow(number_format: NumberFormat, got: Array, true: Array) -> tuple[Array, Array]:
-    """The outputs as if they saturated, and where the truth overflows.
+def overflows(number_format: NumberFormat, true: Array) -> Array:
+    """For a float format of 8 bits. The largest number of one that saturates is even, so a tie goes to it."""
+    tie = number_format.largest + float(number_format.ulp(np.array(number_format.largest))) / 2
+    is_past: Array = abs(true) > tie if number_format.saturates else abs(true) >= tie
+    return is_past
 
-    A cast to 8 bits may saturate, or may give infinity, or NaN in a format that has none.
-    """
-    largest = number_format.largest
-    tie = largest + float(number_format.ulp(np.array(largest))) / 2
-    if number_format.saturates:  # its largest number is even, so the tie goes down to it
-        overflows, is_marked = abs(true) > tie, np.isnan(got)
-    else:
-        overflows, is_marked = abs(true) >= tie, got == true * np.inf
-    return np.where(overflows & is_marked, np.copysign(largest, true), got), overflows
+
+def _as_if_saturated(number_format: NumberFormat, got: Array, true: Array) -> Array:
+    """A cast to 8 bits may saturate, or may give infinity, or NaN in a format that has none."""
+    is_marked = np.isnan(got) if number_format.saturates else got == true * np.inf
+    return np.where(overflows(number_format, true) & is_marked, np.copysign(number_format.largest, true), got)

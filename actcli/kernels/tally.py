@@ -8,7 +8,7 @@ import numpy as np
 from actcli.core.arithmetic.wide import Array
 from actcli.kernels.error_profile import Profile
 from actcli.kernels.judge import Judge
-from actcli.kernels.measures import Errors
+from actcli.kernels.measures import Errors, overflows
 
 WORST_SHOWN = 5
 _NONE = Errors(*[np.empty(0, np.intp)] * len(Errors._fields))
@@ -61,7 +61,9 @@ class Tally:
     def add(self, errors: Errors) -> None:
         self._rounded += int(np.count_nonzero(errors.is_rounded))
         if self._judge.out_format.is_fp8:
-            self._add_overflows(errors.got[errors.overflows & errors.is_rounded])
+            self._add_overflows(
+                errors.got[overflows(self._judge.out_format, errors.true) & errors.is_rounded]
+            )
         ends = errors.x.min(), errors.x.max()
         if not np.isfinite(ends).all():
             for name, special in self.special.items():
@@ -100,9 +102,8 @@ class Tally:
         self.max_rel = float(np.fmax(self.max_rel, np.fmax.reduce(errors.relative)))
         self._signed_ulps += float(errors.signed_ulps.sum())
         self._ulps_to_zero += float(errors.ulps_to_zero.sum())
-        some = slice(
-            None, None, 1 + len(errors.x) // _TRUNCATION_SAMPLE * 2
-        )  # odd, since inputs may be in order
+        stride = 1 + len(errors.x) // _TRUNCATION_SAMPLE * 2  # odd, since inputs may be in order
+        some = slice(None, None, stride)
         losses = errors.ulps_to_zero[some], -errors.signed_ulps[some]
         for counts, loss in zip(self._cuts.values(), losses, strict=True):
             beyond = np.count_nonzero(loss > 1 + _SLACK)

@@ -90,6 +90,9 @@ class NumberFormat:
         """The nearest numbers of this format, rounded once, in its storage type."""
         return x.astype(self.storage, copy=False)
 
+    def holds(self, x: float) -> bool:
+        return float(self.round(np.array(x))) == x
+
     def as_given(self, x: Array) -> Array:
         """The values that some numbers from a file stand for."""
         return self.round(x)

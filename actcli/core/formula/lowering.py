@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from typing import Any
 
 from actcli.core.formula.algebra import absolute, greater, lesser
 from actcli.core.formula.conditions import HOLDS
@@ -10,7 +11,7 @@ from actcli.core.formula.derivative import derivative
 from actcli.core.formula.identities import stabilise_for_evaluating
 from actcli.core.formula.tree import ONE, ZERO, Node, body_of, fold, node, number, rebuild
 
-_ARITHMETIC: dict[str, Callable[..., Fraction]] = {
+ARITHMETIC: dict[str, Callable[..., Any]] = {
     "neg": operator.neg,
     "add": operator.add,
     "sub": operator.sub,
@@ -26,10 +27,10 @@ def lower(root: Node) -> Node:
 
 
 def _lower_node(each: Node, args: Sequence[Node]) -> Node:
-    if each.op in _ARITHMETIC and all(arg.op == "number" and _size(arg.value) < _MOST_BITS for arg in args):
+    if each.op in ARITHMETIC and all(arg.op == "number" and _size(arg.value) < _MOST_BITS for arg in args):
         is_defined = not (each.op == "div" and args[1] is ZERO)
         return (
-            number(_ARITHMETIC[each.op](*(arg.value for arg in args))) if is_defined else rebuild(each, args)
+            number(ARITHMETIC[each.op](*(arg.value for arg in args))) if is_defined else rebuild(each, args)
         )
     match each.op, args:
         case "abs", [a]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actcli.core.arithmetic.number_formats import NumberFormat
+from actcli.core.arithmetic.pairs import constant
 from actcli.core.arithmetic.wide import Array, Wide
 from actcli.errors import ActError
 from actcli.kernels.fitting.target import Target
@@ -45,6 +46,14 @@ class Form(NamedTuple):
         """0, with room for each power up to those degrees."""
         top, bottom = max(degrees.top - self.lowest, -1) // self.stride, degrees.bottom // self.stride
         return Ratio([Fraction(0)] * (top + 1), [Fraction(1)] + [Fraction(0)] * bottom)
+
+    def power_of(self, side: int, at: int) -> int:
+        """That of x − centre for a coefficient of the top (side 0) or the bottom (side 1)."""
+        return at * self.stride + (0 if side else self.lowest)
+
+    def unit_of(self, side: int, at: int) -> Fraction:
+        """What turns a coefficient of the scaled variable into that of x − centre."""
+        return Fraction(self.scale) ** -self.power_of(side, at)
 
     def variable(self, x: Array) -> Wide:
         s: Wide = (Wide(x) - self.centre) * (1 / self.scale)
@@ -110,6 +119,6 @@ def value_of(coefficients: Sequence[Fraction], u: Wide) -> Wide:
     """By Horner's rule, to about 32 digits of the largest term."""
     total = Wide(np.zeros(u.shape))
     for at, coefficient in enumerate(reversed(coefficients)):
-        hi = float(coefficient)
-        total = (total * u if at else total) + Wide(np.float64(hi), np.float64(coefficient - Fraction(hi)))
+        term = Wide(*constant(*coefficient.as_integer_ratio()))
+        total = (total * u if at else total) + term
     return total

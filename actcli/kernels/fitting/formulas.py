@@ -1,7 +1,6 @@
 """A finished piece of a fit, and its formula in Horner form."""
 
-import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
@@ -10,19 +9,12 @@ import numpy as np
 
 from actcli.core.arithmetic.wide import Array
 from actcli.core.formula.algebra import negate, times
+from actcli.core.formula.lowering import ARITHMETIC
 from actcli.core.formula.tree import ZERO, Node, X, fold, node, number
 from actcli.kernels.fitting.minimax import Solution
-from actcli.kernels.fitting.rounding import neighbours, unit_of
+from actcli.kernels.fitting.rounding import neighbours
 
 Terms = Mapping[int, float]  # the coefficients that are not 0, by their powers
-
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "neg": operator.neg,
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "div": operator.truediv,
-}
 
 
 class Formula(NamedTuple):
@@ -45,7 +37,7 @@ class Formula(NamedTuple):
 
         def step(each: Node, args: Sequence[Any]) -> Any:
             if each.args:
-                return _OPERATIONS[each.op](*args)
+                return ARITHMETIC[each.op](*args)
             return x if each is X else x.dtype.type(float(each.value))
 
         return np.broadcast_to(fold(self.tree, step), x.shape)
@@ -55,7 +47,7 @@ def formula_of(solution: Solution) -> Formula:
     form, number_format = solution.samples.form, solution.samples.target.number_format
     top, bottom = (
         {
-            at * form.stride + (0 if side else form.lowest): float(each * unit_of(form, side, at))
+            form.power_of(side, at): float(each * form.unit_of(side, at))
             for at, each in enumerate(coefficients)
             if each
         }

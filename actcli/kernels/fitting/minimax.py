@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from actcli.core.arithmetic.pairs import from_ratio
 from actcli.core.arithmetic.wide import Array
 from actcli.kernels.fitting.forms import Coefficients, Ratio, from_products
 from actcli.kernels.fitting.samples import Samples
@@ -132,5 +133,5 @@ def _step(samples: Samples, ratio: Ratio, shares: Array, error: float, is_bold: 
 
 def _shortened(value: Fraction) -> Fraction:
     """To 32 digits."""
-    hi = Fraction(float(value))
-    return hi + Fraction(float(value - hi))
+    hi, lo = from_ratio(*value.as_integer_ratio())
+    return Fraction(hi) + Fraction(lo)

@@ -12,7 +12,7 @@ import numpy as np
 
 from actcli.core.arithmetic.number_formats import NumberFormat
 from actcli.core.arithmetic.wide import Array
-from actcli.kernels.fitting.forms import Form, Ratio, from_products, middle_of
+from actcli.kernels.fitting.forms import Ratio, from_products, middle_of
 from actcli.kernels.fitting.minimax import Solution
 from actcli.kernels.fitting.samples import Samples
 from actcli.kernels.fitting.simplex import least_greatest
@@ -26,11 +26,6 @@ _WORTH_A_SHIFT = 4  # times less noise
 class _Term(NamedTuple):
     side: int  # 0 for the top, and 1 for the bottom
     at: int  # its place there
-
-
-def unit_of(form: Form, side: int, at: int) -> Fraction:
-    """What turns a coefficient of the scaled variable into that of x − centre."""
-    return Fraction(form.scale) ** -(at * form.stride + (0 if side else form.lowest))
 
 
 @np.errstate(all="ignore")
@@ -85,7 +80,7 @@ class _Search:
                 self.descend(refitted, free[:-1])
 
     def _choices(self, ratio: Ratio, term: _Term) -> list[Ratio]:
-        unit = unit_of(self._samples.form, *term)
+        unit = self._samples.form.unit_of(*term)
         values = neighbours(ratio[term.side][term.at] * unit, self._samples.target.number_format)
         return [_with(ratio, term, value / unit) for value in values]
 
@@ -113,7 +108,7 @@ def neighbours(value: Fraction, number_format: NumberFormat) -> list[Fraction]:
 
 def _is_unmistakable(value: Fraction, number_format: NumberFormat) -> bool:
     """`compare` takes a float64 of up to 15 digits for that decimal, which is meant only if it is short."""
-    if abs(value) > number_format.largest or float(number_format.round(np.array(float(value)))) != value:
+    if abs(value) > number_format.largest or float(value) != value or not number_format.holds(float(value)):
         return False
     x = float(value)
     return number_format.is_narrow or float(f"{x:.15g}") != x or float(f"{x:.{_SHORT}g}") == x
@@ -121,7 +116,7 @@ def _is_unmistakable(value: Fraction, number_format: NumberFormat) -> bool:
 
 def _without_idle_digits(ratio: Ratio, term: _Term, samples: Samples, slack: float) -> Ratio:
     """With a coefficient of 0, or else a short decimal, if a change of at most `slack` makes it one."""
-    value, unit = ratio[term.side][term.at], unit_of(samples.form, *term)
+    value, unit = ratio[term.side][term.at], samples.form.unit_of(*term)
     if not abs(value) > slack:
         return _with(ratio, term, Fraction(0))
     if abs(value) > slack * 10 ** (_SHORT - 1) or not 1e-300 < abs(value * unit) < 1e300:
@@ -150,7 +145,7 @@ def _normalised(ratio: Ratio, samples: Samples) -> tuple[Ratio, _Term]:
     """With a coefficient of 1 for the bottom's first term of any size, and that term."""
     sizes = [abs(float(each)) * abs(samples.u).min() ** at for at, each in enumerate(ratio.bottom)]
     one = _Term(1, next(at for at, size in enumerate(sizes) if size >= max(sizes) * 2.0**-20))
-    divisor = ratio.bottom[one.at] * unit_of(samples.form, *one)
+    divisor = ratio.bottom[one.at] * samples.form.unit_of(*one)
     return Ratio(*([each / divisor for each in side] for side in ratio)), one
 
 
@@ -159,10 +154,8 @@ def _recentred(solution: Solution) -> Solution:
     form, number_format = solution.samples.form, solution.samples.target.number_format
     if form.lowest or form.stride == 2:
         return solution
-    is_held = number_format.round(np.array(form.centre)) == np.float64(form.centre)
-    centres = dict.fromkeys(
-        [0.0, middle_of(form.span, form.scale, number_format), *[form.centre] * bool(is_held)]
-    )
+    own = [form.centre] if number_format.holds(form.centre) else []
+    centres = dict.fromkeys([0.0, middle_of(form.span, form.scale, number_format), *own])
     options = [(_noise(each), each) for centre in centres if (each := _about(centre, solution))]
     harmless = max(
         solution.error * _HARMLESS, _WORTH_A_SHIFT * min((noise for noise, _ in options), default=0)
@@ -197,7 +190,7 @@ def _coarsest_last(effects: dict[_Term, Array], ratio: Ratio, samples: Samples) 
     """Each next term is the one whose rounding leaves least that those before it cannot make up for."""
     rest = {}
     for term, effect in effects.items():
-        unit = unit_of(samples.form, *term)
+        unit = samples.form.unit_of(*term)
         size = float(min(abs(ratio[term.side][term.at] * unit), Fraction(1e300)))
         step = Fraction(float(samples.target.number_format.ulp(np.array([size]))[0])) / unit
         rest[term] = effect * float(min(step / Fraction(samples.size), Fraction(1e100)))

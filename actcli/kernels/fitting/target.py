@@ -122,7 +122,7 @@ class Target:
                 f"{self._name} is 0 at x = {first:g} and {second:g}, and a relative fit matches one root.",
                 hint,
             )
-        is_held = not places[0].zero_of and self.number_format.round(np.array(x)) == np.float64(x)
+        is_held = not places[0].zero_of and self.number_format.holds(x)
         if not (is_held and (order := self._order_of_zero(x))):
             raise ActError(f"no fit can match the root of {self._name} near x = {x:g} exactly.", hint)
         return x, order
